@@ -1,0 +1,1 @@
+"""Proved maximum-likelihood estimators and decision rules."""

@@ -1,0 +1,1 @@
+"""Real algebra and analysis with proofs. Nothing here knows any statistics."""

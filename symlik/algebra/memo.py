@@ -1,0 +1,19 @@
+"""Bounded memoisation of pure functions, which a benchmark can empty between problems."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any, TypeVar, cast
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+_clearers: list[Callable[[], None]] = []
+
+
+def memo(function: _Function) -> _Function:
+    cached = lru_cache(maxsize=1 << 14)(function)
+    _clearers.append(cached.cache_clear)
+    return cast(_Function, cached)
+
+
+def forget() -> None:
+    for clear in _clearers:
+        clear()

@@ -1,0 +1,1 @@
+"""The frozen records of a derivation, and their value on data."""

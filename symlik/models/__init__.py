@@ -1,0 +1,1 @@
+"""Families of distributions, `~` statements and the problems built from them."""

@@ -1,0 +1,50 @@
+"""A problem, as it stands once it has been read. Samples of the same size share one index."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from symlik.algebra.columns import Values
+from symlik.algebra.expr import Expr
+from symlik.models.statement import Statement
+
+Rule = Literal["ml", "map", "bayes", "lrt", "neyman-pearson"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Problem:
+    title: str = ""
+    statement: str = ""  # Markdown, in the author's words
+    assume: tuple[Expr, ...] = ()  # `assume`, `integers` (as `whole`), and that each sample size is an integer >= 1
+    samples: Mapping[str, tuple[Expr, Expr]] = field(default_factory=dict)  # each column's index and size
+    data: Values = field(default_factory=dict)
+    originals: Mapping[str, object] = field(default_factory=dict)  # a Python caller's own SymPy symbols, by name
+
+
+@dataclass(frozen=True, kw_only=True)
+class EstimationProblem(Problem):
+    parameters: tuple[Expr, ...]
+    model: tuple[Statement, ...] = ()
+    likelihood: Expr | None = None  # exactly one of model, likelihood and log_likelihood is given
+    log_likelihood: Expr | None = None
+    written: tuple[Expr, ...] = ()  # where a bare likelihood has a value, as Statement.written
+    functions: tuple[tuple[str, Expr], ...] = ()  # functions of the parameters to estimate too, each with its text
+    prior: tuple[Statement, ...] = ()
+    show: frozenset[str] = frozenset()
+    level: Expr | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class DecisionProblem(Problem):
+    h1: tuple[Statement, ...]
+    h0: tuple[Statement, ...]  # over the same observations, in the same order
+    rule: Rule = "ml"
+    labels: Mapping[str, str] = field(default_factory=dict)
+    pi0: Expr | None = None
+    pi1: Expr | None = None  # both or neither
+    costs: tuple[Expr, Expr] | None = None  # of a false alarm, of a miss
+    tau: Expr | None = None
+    alpha: Expr | None = None
+    power: Expr | None = None
+    region: Expr | None = None  # the user's own rule
+    ties: Literal["h0", "h1"] | None = None  # None is h0, unstated

@@ -1,0 +1,28 @@
+"""One `~` statement: what is observed, and its distribution."""
+
+from dataclasses import dataclass
+
+from symlik.algebra.conditions import TRUE, every
+from symlik.algebra.expr import Expr
+
+
+@dataclass(frozen=True)
+class Statement:
+    """The density is a formula that holds on the support. Outside the support the density is 0."""
+
+    variables: tuple[Expr, ...]  # a symbol k, an item x[i], or the components of a vector
+    family: str  # "Normal", ..., or "pdf", "pmf", "Table"
+    arguments: tuple[tuple[str, Expr], ...]  # as the author gave them, each with its role: ("sd", sigma)
+    density: Expr
+    support: Expr  # a condition; it says `whole` of each count
+    space: Expr  # the condition that the family puts on its arguments
+    discrete: bool
+    index: Expr | None = None  # for a sample, i and n
+    size: Expr | None = None
+    entries: tuple[tuple[Expr, Expr], ...] = ()  # a Table's (value, probability) pairs
+    event: Expr | None = None  # under Censored: 1 where the lifetime is seen, 0 where it exceeds the variable
+    written: Expr = TRUE  # where the author's formulas have a value: x/x is 1, but needs x != 0
+
+    def for_each(self, condition: Expr) -> Expr:
+        """The condition, for every observation that the statement covers."""
+        return condition if self.index is None or self.size is None else every(condition, self.index, self.size)
