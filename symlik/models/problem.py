@@ -1,7 +1,7 @@
 """A problem, as it stands once it has been read. Samples of the same size share one index."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, fields
 from typing import Literal
 
 from symlik.algebra.columns import Values
@@ -19,6 +19,26 @@ class Problem:
     samples: Mapping[str, tuple[Expr, Expr]] = field(default_factory=dict)  # each column's index and size
     data: Values = field(default_factory=dict)
     originals: Mapping[str, object] = field(default_factory=dict)  # a Python caller's own SymPy symbols, by name
+
+    @property
+    def formulas(self) -> tuple[Expr, ...]:
+        """Every expression and condition in it, data apart."""
+        return tuple(e for part in self._parts() for e in (part.formulas if isinstance(part, Statement) else (part,)))
+
+    @property
+    def names(self) -> frozenset[str]:
+        """The symbols and columns that can be given a value."""
+        return frozenset().union(*[part.names if isinstance(part, Statement) else part.free for part in self._parts()])
+
+    def _parts(self) -> Iterator[Expr | Statement]:
+        stack = [getattr(self, key.name) for key in fields(self)]
+        while stack:
+            top = stack.pop()
+            if isinstance(top, tuple):
+                stack += top
+            elif isinstance(top, Expr | Statement):
+                yield top
+        yield from (size for _, size in self.samples.values())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -26,3 +26,16 @@ class Statement:
     def for_each(self, condition: Expr) -> Expr:
         """The condition, for every observation that the statement covers."""
         return condition if self.index is None or self.size is None else every(condition, self.index, self.size)
+
+    @property
+    def formulas(self) -> tuple[Expr, ...]:
+        """Every expression and condition in it."""
+        given = [argument for _, argument in self.arguments] + [part for entry in self.entries for part in entry]
+        optional = [part for part in (self.size, self.event) if part is not None]
+        return (*self.variables, self.density, self.support, self.space, self.written, *given, *optional)
+
+    @property
+    def names(self) -> frozenset[str]:
+        """Its symbols and columns, without its index."""
+        names = frozenset().union(*[formula.free for formula in self.formulas])
+        return names if self.index is None else names - self.index.free

@@ -1,0 +1,182 @@
+"""To and from SymPy, which only carries objects in and out. Importing this module imports SymPy."""
+
+from collections.abc import Callable, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from functools import partial
+from typing import Any
+
+import sympy
+
+from symlik.algebra import conditions as cond
+from symlik.algebra import sympy_functions as extra
+from symlik.algebra.derived import DERIVED
+from symlik.algebra.expr import BINDERS, INF, MINUS_INF, PI, E, Expr, add, is_finite, item, mul, node, num, power, sym
+from symlik.algebra.functions import aggregate, call
+from symlik.algebra.rewrite import written_out
+from symlik.errors import InputError
+
+_SAME_NAME = ("sign", "floor", "gamma", "factorial", "binomial", "polygamma", "sin", "cos", "tan", "asin", "atan")
+_RELATIONS = {"<": cond.lt, "<=": cond.le, "==": cond.eq, "!=": cond.ne, ">=": cond.ge, ">": cond.gt}
+_CONSTANTS = {sympy.E: E, sympy.pi: PI, sympy.oo: INF, -sympy.oo: MINUS_INF}
+_READERS: dict[str, Callable[..., Expr]] = {
+    **DERIVED,
+    **{name: partial(call, name) for name in (*_SAME_NAME, *extra.NAMED)},
+    "Add": add,
+    "Mul": mul,
+    "Pow": power,
+    "Max": partial(call, "max"),
+    "Min": partial(call, "min"),
+    "And": cond.all_of,
+    "Or": cond.any_of,
+    "Not": cond.negate,
+    "BooleanTrue": cond.all_of,
+    "BooleanFalse": cond.any_of,
+    "KroneckerDelta": lambda a, b: cond.indicator(cond.eq(a, b)),
+    "UnevaluatedExpr": lambda e: e,
+}
+_SIGNS = {"positive": cond.gt, "negative": cond.lt, "nonnegative": cond.ge, "nonpositive": cond.le, "nonzero": cond.ne}
+_LONGEST_WRITTEN_OUT = 1000
+
+
+def from_sympy(e: Any) -> Expr:
+    """The expression or condition. A Float is the decimal that it prints as."""
+    if e.is_Rational:
+        return num(Fraction(int(e.p), int(e.q)))
+    if e.is_Float:
+        return num(_decimal(e))
+    if isinstance(e, sympy.Indexed):
+        if len(e.indices) != 1:
+            raise InputError(f"`{e}` has more than one index")
+        return item(_name(e.base), from_sympy(e.indices[0]))
+    if isinstance(e, sympy.Symbol | sympy.Idx | sympy.IndexedBase):
+        return sym(_name(e))
+    if e in _CONSTANTS:
+        return _CONSTANTS[e]
+    if e.is_Relational:
+        return _RELATIONS[e.rel_op](from_sympy(e.lhs), from_sympy(e.rhs))
+    if isinstance(e, sympy.Piecewise):
+        return cond.cases(*[(_finite(value), from_sympy(condition)) for value, condition in e.args])
+    if isinstance(e, sympy.Sum | sympy.Product):
+        return _aggregate(e)
+    if isinstance(e, sympy.Heaviside):  # SymPy's default of 1/2 at 0 would put a support's end out of reach
+        return DERIVED["Heaviside"](*map(_finite, e.pargs))
+    if isinstance(e, sympy.Contains) and isinstance(e.args[1], sympy.Interval | sympy.FiniteSet):
+        return from_sympy(e.args[1].as_relational(e.args[0]))
+    name = type(e).__name__
+    if type(e) in extra.BINDING.values():
+        function, *ends = e.args
+        return node(name.lower(), (from_sympy(function.expr), *map(from_sympy, (*function.variables, *ends))))
+    if name not in _READERS or isinstance(e, sympy.core.function.AppliedUndef):
+        raise InputError(f"SymPy's `{name}` is not supported, in `{str(e)[:80]}`")
+    return _READERS[name](*map(_finite, e.args))
+
+
+def _finite(e: Any) -> Expr:
+    converted = from_sympy(e)
+    if not is_finite(converted):
+        raise InputError("infinity can only be one side of an inequality")
+    return converted
+
+
+def _decimal(e: Any) -> Fraction:
+    number = Decimal(repr(float(e))) if e._prec == 53 and sympy.Float(float(e)) == e else Decimal(str(e))
+    if abs(number.adjusted()) > 1000:
+        raise InputError(f"`{e}` is too large or too small")
+    return Fraction(number)
+
+
+def _name(symbol: Any) -> str:
+    return str(symbol.label if isinstance(symbol, sympy.Idx | sympy.IndexedBase) else symbol.name)
+
+
+def _aggregate(e: Any) -> Expr:
+    body = _finite(e.function)
+    for index, low, high in e.limits:
+        low, high = _finite(low), _finite(high)
+        count = high - low + 1
+        if count.op == "num" and count.value < 1:
+            raise InputError(f"the range of `{str(e)[:80]}` is empty")
+        op = "sum" if isinstance(e, sympy.Sum) else "product"
+        made = aggregate(op, body, sym(_name(index)), high, low)
+        is_short = low.is_integer and high.is_integer and count.value <= _LONGEST_WRITTEN_OUT
+        body = written_out(made) if made is not body and made.op == op and is_short and "item" not in body.ops else made
+    return body
+
+
+def symbols_in(e: Any) -> dict[str, Any]:
+    """The caller's free symbols and indexed bases, by name."""
+    bases = {_name(base): base for base in e.atoms(sympy.IndexedBase)}
+    indices = {index for part in e.atoms(sympy.Indexed) for index in part.indices if index in e.free_symbols}
+    found: dict[str, Any] = {}
+    for symbol in e.free_symbols - indices:
+        is_own = isinstance(symbol, sympy.Symbol) and symbol.name not in bases
+        if is_own and found.setdefault(symbol.name, symbol) != symbol:
+            raise InputError(f"two different SymPy symbols are named `{symbol.name}`: their assumptions differ")
+    return found | bases
+
+
+def assumptions_of(symbol: Any, index: Expr | None = None) -> Expr:
+    """What a symbol, or each item of an indexed base, is declared to be: its sign, and whether it is an integer."""
+    x = sym(_name(symbol)) if index is None else item(_name(symbol), index)
+    sign = next((holds(x, 0) for name, holds in _SIGNS.items() if getattr(symbol, f"is_{name}")), cond.TRUE)
+    return cond.all_of(cond.whole(x) if symbol.is_integer else cond.TRUE, sign)
+
+
+def _tail(x: Any) -> Any:
+    return sympy.erfc(x / sympy.sqrt(2)) / 2
+
+
+_WRITERS: dict[str, Callable[..., Any]] = {
+    **{name: getattr(sympy, name) for name in (*_SAME_NAME, "log")},
+    **{op: getattr(sympy, op.title()) for op in (*cond.MASKS, "add", "mul", "pow", "abs", "max", "min", "and", "or")},
+    **extra.NAMED,
+    "e": lambda: sympy.E,
+    "pi": lambda: sympy.pi,
+    "inf": lambda: sympy.oo,
+    "undefined": lambda: sympy.nan,
+    "true": lambda: sympy.true,
+    "false": lambda: sympy.false,
+    "not": sympy.Not,
+    "ceil": sympy.ceiling,
+    "Q": _tail,
+    "Qinv": lambda p: sympy.sqrt(2) * sympy.erfinv(1 - 2 * p),
+    "whole": lambda x: sympy.Eq(sympy.floor(x), x),
+    "indicator": lambda condition: sympy.Piecewise((1, condition), (0, True)),
+}
+_BINDERS: dict[str, Callable[..., Any]] = {
+    "sum": sympy.Sum,
+    "product": sympy.Product,
+    "integral": sympy.Integral,
+    "mean": lambda body, limits: sympy.Sum(body, limits) / (limits[2] - limits[1] + 1),
+    "every": lambda holds, limits: sympy.Eq(sympy.Sum(sympy.Piecewise((0, holds), (1, True)), limits), 0),
+    **{op: partial(extra.binding, function) for op, function in extra.BINDING.items()},
+}
+
+
+def to_sympy(e: Expr, originals: Mapping[str, Any] | None = None) -> Any:
+    """The expression or condition, in the caller's own symbols where `originals` has them by name."""
+    symbols = originals or {}
+    done: dict[Expr, Any] = {}
+
+    def convert(part: Expr) -> Any:
+        if part not in done:
+            done[part] = _written(part, [convert(arg) for arg in part.args], symbols)
+        return done[part]
+
+    return convert(e)
+
+
+def _written(e: Expr, args: list[Any], symbols: Mapping[str, Any]) -> Any:
+    op = e.op
+    if op == "num":
+        return sympy.Rational(e.value.numerator, e.value.denominator)
+    if op == "sym":
+        return symbols[e.value] if e.value in symbols else sympy.Symbol(e.value)
+    if op == "item":
+        return (symbols[e.value] if e.value in symbols else sympy.IndexedBase(e.value))[args[0]]
+    if op == "cases":
+        return sympy.Piecewise(*zip(args[::2], args[1::2], strict=True))
+    if op in BINDERS:
+        return _BINDERS[op](args[0], tuple(args[1:4]), *args[4:])
+    return _WRITERS[op](*args)

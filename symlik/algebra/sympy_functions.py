@@ -1,0 +1,135 @@
+"""SymPy functions for what SymPy lacks: order statistics, a bracketed root, and gamma and beta tails and quantiles.
+
+Each stays as it is while it holds a symbol, and has a value once it does not.
+"""
+
+from typing import Any
+
+import mpmath
+import sympy
+
+
+class _Certified(sympy.Function):  # type: ignore[misc]
+    """Its digits are those of the expression that it stands for."""
+
+    def _eval_is_extended_real(self) -> bool:
+        return True
+
+    def _eval_evalf(self, prec: int) -> Any:
+        from symlik.algebra.expr import Undefined
+        from symlik.algebra.numbers import Point
+        from symlik.algebra.sympy_bridge import from_sympy
+        from symlik.errors import InputError, Unsolved
+
+        if self.free_symbols:
+            return None
+        digits = mpmath.libmp.prec_to_dps(prec) + 3
+        try:
+            return sympy.Float(str(Point({}).number(from_sympy(self)).digits(digits)), digits)
+        except (InputError, Undefined, Unsolved):
+            return None
+
+
+class gamma_p(_Certified):
+    """gamma_p(a, x): the regularised lower incomplete gamma function."""
+
+
+class gamma_q(_Certified):
+    """gamma_q(a, x) = 1 - gamma_p(a, x)."""
+
+
+class gamma_pinv(_Certified):
+    """gamma_pinv(a, p): the x at which gamma_p(a, x) = p."""
+
+
+class gamma_qinv(_Certified):
+    """gamma_qinv(a, p): the x at which gamma_q(a, x) = p."""
+
+
+class beta_i(_Certified):
+    """beta_i(a, b, x): the regularised incomplete beta function."""
+
+
+class beta_inv(_Certified):
+    """beta_inv(a, b, p): the x at which beta_i(a, b, x) = p."""
+
+
+class _Binding(_Certified):
+    """f(Lambda(i, body), low, high, ...), so that the variable is bound."""
+
+    def _sympystr(self, printer: Any) -> str:
+        function, low, high, *rest = self.args
+        parts = (function.expr, sympy.Tuple(function.variables[0], low, high), *rest)
+        return f"{type(self).__name__}({', '.join(map(printer.doprint, parts))})"
+
+
+class Root(_Binding):
+    """The point of (low, high) at which the function passes from negative to positive."""
+
+
+class _OrderStatistic(_Binding):
+    symbol = ""
+
+    def doit(self, **hints: Any) -> Any:
+        function, low, high, *rest = (arg.doit(**hints) for arg in self.args)
+        if low.is_Integer and high.is_Integer and low <= high:
+            chosen = self._choose([function(k) for k in range(low, high + 1)], *rest)
+            if chosen is not None:
+                return chosen
+        return self.func(function, low, high, *rest)
+
+    def _eval_evalf(self, prec: int) -> Any:
+        value = self.doit()
+        return None if isinstance(value, _OrderStatistic) else value._evalf(prec)
+
+    def _choose(self, terms: list[Any], *rest: Any) -> Any:
+        raise NotImplementedError
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        function, low, high, *rest = self.args
+        index, low, high, body = map(printer._print, (function.variables[0], low, high, function.expr))
+        rank = f"^{{({printer._print(rest[0])})}}" if rest else ""
+        text = rf"{self.symbol}_{{{low} \le {index} \le {high}}}{rank}\left({body}\right)"
+        return rf"\left({text}\right)^{{{exp}}}" if exp else text
+
+
+class Greatest(_OrderStatistic):
+    symbol = r"\max"
+
+    def _choose(self, terms: list[Any], *rest: Any) -> Any:
+        return sympy.Max(*terms)
+
+
+class Least(_OrderStatistic):
+    symbol = r"\min"
+
+    def _choose(self, terms: list[Any], *rest: Any) -> Any:
+        return sympy.Min(*terms)
+
+
+class Ranked(_OrderStatistic):
+    """The r-th smallest term."""
+
+    symbol = r"\operatorname*{order}"
+
+    def _choose(self, terms: list[Any], *rest: Any) -> Any:
+        is_known = rest[0].is_Integer and 1 <= rest[0] <= len(terms) and all(term.is_comparable for term in terms)
+        return sorted(terms)[rest[0] - 1] if is_known else None
+
+
+class Median(_OrderStatistic):
+    symbol = r"\operatorname*{median}"
+
+    def _choose(self, terms: list[Any], *rest: Any) -> Any:
+        if not all(term.is_comparable for term in terms):
+            return None
+        terms = sorted(terms)
+        return (terms[len(terms) // 2] + terms[(len(terms) - 1) // 2]) / 2
+
+
+def binding(function: Any, body: Any, limits: tuple[Any, Any, Any], *rest: Any) -> Any:
+    return function(sympy.Lambda(limits[0], body), *limits[1:], *rest)
+
+
+NAMED = {function.__name__: function for function in (gamma_p, gamma_q, gamma_pinv, gamma_qinv, beta_i, beta_inv)}
+BINDING = {"greatest": Greatest, "least": Least, "median": Median, "ranked": Ranked, "root": Root}

@@ -1,0 +1,159 @@
+"""A problem's keys and their values as given, from a TOML file, Python or the command line, and where each stands."""
+
+import os
+import re
+import tomllib
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from decimal import Decimal, InvalidOperation
+from pathlib import Path
+from typing import Any, TypeVar
+
+from symlik.algebra.expr import TooLarge, Undefined
+from symlik.errors import InputError
+from symlik.reading.limits import MAX_FILE
+from symlik.reading.mistakes import listed, pointing, quoted, suggestion
+
+_Read = TypeVar("_Read")
+COMMON_KEYS = ("title", "statement", "assume", "integers", "data")
+ESTIMATION_KEYS = ("model", "likelihood", "log_likelihood", "estimate", "prior", "show", "level")
+DECISION_KEYS = ("h1", "h0", "labels", "pi0", "pi1", "costs", "tau", "alpha", "power", "region", "rule", "ties")
+KEYS = COMMON_KEYS + ESTIMATION_KEYS + DECISION_KEYS
+
+
+@dataclass(frozen=True)
+class Description:
+    keys: Mapping[str, Any]
+    path: Path | None = None
+    source: str = ""  # the file's text
+
+    def __contains__(self, key: str) -> bool:
+        return key in self.keys
+
+    @property
+    def folder(self) -> Path:
+        """Where a relative path to data starts."""
+        return self.path.parent if self.path else Path()
+
+    def place(self, key: str, value: object = None) -> str:
+        if self.path is None:
+            return key
+        match = re.search(rf"""^[ \t]*\[?["']?{re.escape(key)}["']?[ \t]*[=\].]""", self.source, re.MULTILINE)
+        if match is None:
+            return f"{self.path}: {key}"
+        position = max(match.start(), self.source.find(value, match.end()) if isinstance(value, str) else 0)
+        return f"{self.path}:{self.source.count(chr(10), 0, position) + 1}: {key}"
+
+    def mistake(self, key: str | None, message: str) -> InputError:
+        """A mistake in one key, or in the problem as a whole."""
+        place = self.path if key is None else self.place(key)
+        return InputError(f"{place}: {message}" if place else message)
+
+    @contextmanager
+    def at(self, key: str, value: object = None) -> Iterator[None]:
+        try:
+            yield
+        except (InputError, Undefined, TooLarge) as error:
+            raise InputError(f"{self.place(key, value)}: {error}") from None
+
+    def items(self, key: str) -> list[Any]:
+        """The key's list. One item may stand alone."""
+        value = self.keys.get(key, [])
+        if isinstance(value, set | frozenset):
+            return sorted(value, key=str)
+        return list(value) if isinstance(value, list | tuple) else [value]
+
+    def each(self, key: str, read: Callable[[Any], _Read]) -> list[_Read]:
+        results = []
+        for value in self.items(key):
+            with self.at(key, value):
+                results.append(read(value))
+        return results
+
+    def one(self, key: str, read: Callable[[Any], _Read]) -> _Read | None:
+        with self.at(key):
+            return read(self.keys[key]) if key in self.keys else None
+
+    @property
+    def is_decision(self) -> bool:
+        return "h1" in self or "h0" in self
+
+
+def read_file(path: Path, limit: int | None = None) -> str:
+    try:
+        if limit is not None and path.stat().st_size > limit:
+            raise InputError(f"{path}: the file is larger than the limit of {limit:,} bytes")
+        with path.open(encoding="utf-8-sig") as file:
+            return file.read(limit)
+    except OSError as error:
+        raise InputError(f"{path}: {(error.strerror or 'it cannot be read').lower()}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: this is not UTF-8 text. Save it as UTF-8.") from None
+    except ValueError as error:
+        if isinstance(error, InputError):
+            raise
+        raise InputError(f"{quoted(path)} is not a path") from None
+
+
+def parse_toml(source: str, path: Path | str) -> dict[str, Any]:
+    """The keys, with decimals kept exact."""
+    try:
+        return tomllib.loads(source, parse_float=Decimal)
+    except (RecursionError, InvalidOperation):
+        raise InputError(f"{path}: a value is nested too deeply, or a number is too large") from None
+    except ValueError as error:
+        match = re.fullmatch(r"(.*) \(at line (\d+), column (\d+)\)", str(error))
+        if match is None:
+            raise InputError(f"{path}: this is not valid TOML: {str(error).partition(';')[0]}") from None
+        line, column = source.split("\n")[int(match[2]) - 1], int(match[3]) - 1
+        message = f"{path}:{match[2]}: this is not valid TOML: {match[1].lower()}{_toml_hint(line)}"
+        raise pointing(line, column, column + 1, message) from None
+
+
+def _toml_hint(line: str) -> str:
+    if re.search("[“”‘’]", line):
+        return '. Use straight quotes, ", in place of curly ones.'
+    if "\\" in line:
+        return ". Put text that has a backslash in single quotes."
+    if re.match(r"""\s*\w+\s*=\s*[^\s"'\[{]""", line):
+        return '. Anything but a plain number goes in quotes, as in "5/6".'
+    return '. Each line is like `key = "value"`.' if "=" not in line else ""
+
+
+def describe(source: Mapping[str, Any] | str | os.PathLike[str]) -> Description:
+    """The description in a mapping or a TOML file, with its keys checked."""
+    if isinstance(source, Mapping):
+        description = Description({key: value for key, value in source.items() if not _is_blank(value)})
+    elif isinstance(source, str | os.PathLike):
+        text = read_file(Path(source), MAX_FILE)
+        keys = parse_toml(text, Path(source))
+        description = Description(
+            {key: value for key, value in keys.items() if not _is_blank(value)}, Path(source), text
+        )
+    else:
+        raise InputError(f"a problem is the path of a TOML file or a mapping of its keys, not {quoted(source)}")
+    _check_keys(description)
+    return description
+
+
+def _is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, list | tuple | dict) and not value)
+
+
+def _check_keys(description: Description) -> None:
+    if not description.keys:
+        raise description.mistake(None, "the problem is empty: give `model` and `estimate`, or `h1` and `h0`")
+    for key in description.keys:
+        if key not in KEYS:
+            hint = ". Did you mean `estimate`?" if key == "for" else suggestion(str(key), KEYS)
+            place = description.place(str(key)).removesuffix(str(key))
+            raise InputError(f"{place}unknown key {quoted(key)}{hint}")
+    foreign = [key for key in (ESTIMATION_KEYS if description.is_decision else DECISION_KEYS) if key in description]
+    if foreign and description.is_decision:
+        hint = ". The prior of a decision is `pi0` or `pi1`." if "prior" in foreign else ""
+        raise description.mistake(
+            foreign[0], f"a decision between `h1` and `h0` takes no {listed(foreign, 'or')}{hint}"
+        )
+    if foreign:
+        raise description.mistake(foreign[0], "this key belongs to a decision, which needs `h1` and `h0`")

@@ -1,0 +1,107 @@
+"""The formulas of one problem, from text, numbers or SymPy objects, in one scope."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from symlik.algebra.calculus import domain
+from symlik.algebra.conditions import CONDITIONS, TRUE, truth
+from symlik.algebra.expr import Expr, is_finite, num
+from symlik.errors import InputError
+from symlik.models.statement import Statement
+from symlik.reading.expressions import Formula, Scope, read_condition, read_expression
+from symlik.reading.limits import check_size
+from symlik.reading.mistakes import quoted
+from symlik.reading.samples import Samples
+from symlik.reading.scalars import exact_number, is_sympy
+from symlik.reading.statements import read_statement
+from symlik.reading.tokens import Cursor, Token, plain_name
+
+
+class Formulas:
+    def __init__(self, variables: Iterable[str] = (), taken: Iterable[str] = ()) -> None:
+        self.variables = frozenset(variables)
+        self.samples = Samples(frozenset(taken))
+        self.originals: dict[str, Any] = {}  # the caller's SymPy symbols
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(self.variables, self.samples.columns)
+
+    def statement(self, value: object) -> Statement:
+        statement = read_statement(statement_text(value), self.scope, self.samples)
+        for part in (statement.density, statement.support, statement.space):
+            self.samples.discover(statement.for_each(part))
+        return statement
+
+    def expression(self, value: object) -> Formula:
+        if isinstance(value, str):
+            return read_expression(value, self.scope)
+        if is_sympy(value):
+            formula = self._from_sympy(value)
+            if formula.value.op not in CONDITIONS and is_finite(formula.value):
+                return formula
+        elif not isinstance(value, bool) and (number := exact_number(value)) is not None:
+            check_size(num(number))
+            return Formula(num(number), TRUE)
+        raise InputError(f"expected a number or an expression, not {quoted(value)}")
+
+    def condition(self, value: object) -> Formula:
+        if isinstance(value, str):
+            return read_condition(value, self.scope)
+        if isinstance(value, bool):  # what SymPy's == gives
+            if not value:
+                raise InputError("this is False. In SymPy an equation is `Eq(a, b)`, not `a == b`.")
+            return Formula(truth(value), TRUE)
+        if is_sympy(value) and (formula := self._from_sympy(value)).value.op in CONDITIONS:
+            return formula
+        raise InputError(f"expected a condition, such as `x > 0`, not {quoted(value)}")
+
+    def _from_sympy(self, value: object) -> Formula:
+        from symlik.algebra.sympy_bridge import from_sympy, symbols_in
+
+        e = from_sympy(value)
+        for name, symbol in symbols_in(value).items():
+            if self.originals.setdefault(name, symbol) != symbol:
+                raise InputError(f"two different SymPy symbols are named `{name}`: their assumptions differ")
+        for part in e.walk():
+            check_size(part)
+        return Formula(e, domain(e))
+
+    def declared(self) -> list[Expr]:
+        """What the caller's symbols say of themselves, such as positive=True."""
+        if not self.originals:
+            return []
+        from symlik.algebra.sympy_bridge import assumptions_of
+
+        return [
+            self.samples.quantified(assumptions_of(symbol, self.samples.columns.get(name, (None,))[0]))
+            for name, symbol in self.originals.items()
+        ]
+
+
+def statement_text(value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"expected a statement such as `k ~ Binomial(n, p)`, not {quoted(value)}")
+    return value
+
+
+def separated(values: Iterable[Any]) -> Iterator[Any]:
+    """The items, with any text such as "mu, sigma" split at its outer commas."""
+    for value in values:
+        if not isinstance(value, str):
+            yield value
+            continue
+        commas: list[Token] = [token for _, token in Cursor(value).outer() if token.kind in (",", "end")]
+        starts = [0, *[comma.end for comma in commas]]
+        yield from (value[start : comma.start].strip() for start, comma in zip(starts, commas, strict=False))
+
+
+def name_of(value: object) -> str:
+    """A name given as text or as a SymPy symbol, in its one spelling."""
+    return plain_name(str(value).strip().partition("[")[0])
+
+
+def pairs(value: object, example: str) -> Mapping[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"expected a table such as `{example}`, not {quoted(value)}")
+    return value
