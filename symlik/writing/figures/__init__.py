@@ -1,0 +1,1 @@
+"""Figures: frozen descriptions, which are sampled and drawn only on request."""

@@ -1,0 +1,64 @@
+r"""Names and numbers: mu0 is \mu_0, lambda_1 is \lambda_1, xm is x_{\mathrm{m}}, and rate is upright."""
+
+import re
+
+from flint import fmpz
+
+from symlik.algebra.expr import Rational
+from symlik.algebra.memo import memo
+from symlik.writing.tex.commands import GREEK, SPELLINGS
+
+_SUBSCRIPTED = re.compile(r"([^\W\d_]+)(?:_(\w+)|(\d+))|(x)(m)|([a-z])(min|max)")
+_ACCENTED = re.compile(r"(.+?)_?(bar|hat)")
+
+
+@memo
+def name_parts(name: str) -> tuple[str, str]:
+    """The LaTeX of a name's stem and of its subscript."""
+    if match := _SUBSCRIPTED.fullmatch(name):
+        stem, subscript = (group for group in match.groups() if group)
+        if subscript not in ("bar", "hat"):
+            return _word(stem), r"\mathrm{m}" if name == "xm" else ",".join(map(_word, subscript.split("_")))
+    return _word(name), ""
+
+
+def _word(word: str) -> str:
+    if word in GREEK:
+        return "\\" + word
+    if word in SPELLINGS and word.isalpha():
+        return SPELLINGS[word]
+    if word.isascii() and (word.isdigit() or (len(word) == 1 and word.isalpha())):
+        return word
+    if (match := _ACCENTED.fullmatch(word)) and (len(match[1]) == 1 or match[1] in GREEK):
+        return rf"\{match[2]}{{{_word(match[1])}}}"
+    letters = re.sub(r"\W", "", word).replace("_", r"\_")
+    return rf"\mathrm{{{letters}}}" if letters.isascii() else rf"\text{{{letters}}}"
+
+
+def script(mark: str, text: str) -> str:
+    """A subscript or superscript, with braces only where they are needed."""
+    return "" if not text else mark + text if len(text) == 1 else f"{mark}{{{text}}}"
+
+
+def capital(stem: str) -> str:
+    """The random variable whose values go by this stem. A stem with no capital of its own is set in bold."""
+    if len(stem) == 1 and stem.islower():
+        return stem.upper()
+    return "\\" + stem[1:].capitalize() if stem[1:].capitalize() in GREEK else rf"\boldsymbol{{{stem}}}"
+
+
+def integer(value: int) -> str:
+    digits = str(fmpz(value))
+    significant = digits.rstrip("0")
+    zeros = len(digits) - len(significant)
+    if zeros < 9:
+        return digits
+    return f"10^{{{zeros}}}" if significant == "1" else rf"{significant} \times 10^{{{zeros}}}"
+
+
+def decimal(value: Rational, places: int = 12) -> str | None:
+    """A positive fraction's decimal expansion, if it has no more places than that."""
+    whole, part = divmod(value * 10**places, 10**places)
+    if part.denominator != 1 or whole > 10**15:
+        return None
+    return f"{whole}.{int(part):0{places}d}".rstrip("0").rstrip(".")
