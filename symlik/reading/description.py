@@ -20,6 +20,7 @@ COMMON_KEYS = ("title", "statement", "assume", "integers", "data")
 ESTIMATION_KEYS = ("model", "likelihood", "log_likelihood", "estimate", "prior", "show", "level")
 DECISION_KEYS = ("h1", "h0", "labels", "pi0", "pi1", "costs", "tau", "alpha", "power", "region", "rule", "ties")
 KEYS = COMMON_KEYS + ESTIMATION_KEYS + DECISION_KEYS
+_RIVALS = ({"pi0", "pi1"}, {"model", "likelihood", "log_likelihood"})  # ways of saying one thing
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Description:
     keys: Mapping[str, Any]
     path: Path | None = None
     source: str = ""  # the file's text
+    amended: frozenset[str] = frozenset()  # keys that do not come from the file
 
     def __contains__(self, key: str) -> bool:
         return key in self.keys
@@ -37,7 +39,7 @@ class Description:
         return self.path.parent if self.path else Path()
 
     def place(self, key: str, value: object = None) -> str:
-        if self.path is None:
+        if self.path is None or key in self.amended:
             return key
         match = re.search(rf"""^[ \t]*\[?["']?{re.escape(key)}["']?[ \t]*[=\].]""", self.source, re.MULTILINE)
         if match is None:
@@ -121,18 +123,24 @@ def _toml_hint(line: str) -> str:
     return '. Each line is like `key = "value"`.' if "=" not in line else ""
 
 
-def describe(source: Mapping[str, Any] | str | os.PathLike[str]) -> Description:
-    """The description in a mapping or a TOML file, with its keys checked."""
+def describe(
+    source: Mapping[str, Any] | str | os.PathLike[str], amended: Mapping[str, Any] | None = None
+) -> Description:
+    """The description in a mapping or a TOML file, with its keys checked. `amended` replaces some of them."""
     if isinstance(source, Mapping):
-        description = Description({key: value for key, value in source.items() if not _is_blank(value)})
+        keys, path, text = dict(source), None, ""
     elif isinstance(source, str | os.PathLike):
-        text = read_file(Path(source), MAX_FILE)
-        keys = parse_toml(text, Path(source))
-        description = Description(
-            {key: value for key, value in keys.items() if not _is_blank(value)}, Path(source), text
-        )
+        path = Path(source)
+        text = read_file(path, MAX_FILE)
+        keys = parse_toml(text, path)
     else:
         raise InputError(f"a problem is the path of a TOML file or a mapping of its keys, not {quoted(source)}")
+    amended = amended or {}
+    for rivals in _RIVALS:
+        if not rivals.isdisjoint(amended):
+            keys = {key: value for key, value in keys.items() if key not in rivals}
+    keys = {key: value for key, value in {**keys, **amended}.items() if not _is_blank(value)}
+    description = Description(keys, path, text, frozenset(amended))
     _check_keys(description)
     return description
 

@@ -17,14 +17,15 @@ from symlik.reading.mistakes import placed, quoted, suggestion
 from symlik.reading.scalars import exact_number
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
+_HERE = Path()
 
 
 def read_values(given: Mapping[Any, Any], problem: Problem) -> Values:
     """Exact values by name, with each sample's size filled in from its length."""
-    return read_data([given], problem, Path())
+    return read_data([given], problem)
 
 
-def read_data(parts: Iterable[Any], problem: Problem, folder: Path) -> Values:
+def read_data(parts: Iterable[Any], problem: Problem, folder: Path = _HERE) -> Values:
     """The values in some mappings, data frames and CSV files together."""
     values: Values = {}
     for part in parts:

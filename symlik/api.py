@@ -1,0 +1,116 @@
+"""The public functions. Each imports the engine when it is called, so that importing symlik costs nothing."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from symlik.errors import InputError
+
+if TYPE_CHECKING:
+    from symlik.models.problem import DecisionProblem, EstimationProblem
+    from symlik.reading.description import Description
+    from symlik.results.decision import DecisionResult
+    from symlik.results.estimation import EstimationResult
+
+
+def estimate(
+    model: Any = None,
+    estimate: Any = None,
+    *,
+    likelihood: Any = None,
+    log_likelihood: Any = None,
+    prior: Any = None,
+    assume: Any = None,
+    integers: Any = None,
+    data: Any = None,
+    show: Any = None,
+    level: Any = None,
+    title: str | None = None,
+    statement: str | None = None,
+    **others: Any,
+) -> EstimationResult:
+    """Derive the maximum-likelihood estimator or, with a prior, the MAP estimator.
+
+        estimate("k ~ Binomial(n, p)", "p").estimator["p"]      # k/n
+
+    The keywords are the keys of a problem file. Each takes text or SymPy objects, alone or in a list.
+    A SymPy expression in place of `model` is the likelihood. Raises InputError at any mistake.
+    """
+    keys = _keys(locals())
+    from symlik.models.problem import EstimationProblem
+    from symlik.reading.problems import read_problem
+    from symlik.reading.scalars import is_sympy
+
+    if is_sympy(model) and likelihood is None:
+        keys |= {"model": None, "likelihood": model}
+    problem = read_problem(keys)
+    if not isinstance(problem, EstimationProblem):
+        raise InputError("`h1` and `h0` make this a decision: use `decide`")
+    return _estimated(problem)
+
+
+def decide(
+    h1: Any = None,
+    h0: Any = None,
+    *,
+    pi0: Any = None,
+    pi1: Any = None,
+    costs: Mapping[str, Any] | None = None,
+    tau: Any = None,
+    alpha: Any = None,
+    power: Any = None,
+    rule: str | None = None,
+    ties: str | None = None,
+    region: Any = None,
+    labels: Mapping[str, str] | None = None,
+    assume: Any = None,
+    integers: Any = None,
+    data: Any = None,
+    title: str | None = None,
+    statement: str | None = None,
+    **others: Any,
+) -> DecisionResult:
+    """Derive the likelihood-ratio rule between two hypotheses, and its error probabilities.
+
+        decide(h1="k ~ Poisson(6)", h0="k ~ Poisson(2)").region      # k >= 4
+
+    The keywords are the keys of a problem file. Raises InputError at any mistake.
+    """
+    keys = _keys(locals())
+    from symlik.models.problem import DecisionProblem
+    from symlik.reading.problems import read_problem
+
+    problem = read_problem(keys) if h1 is not None or h0 is not None else None
+    if not isinstance(problem, DecisionProblem):
+        raise InputError("a decision needs `h1` and `h0`")
+    return _decided(problem)
+
+
+def derive(problem: Mapping[str, Any] | str | os.PathLike[str] | Description) -> EstimationResult | DecisionResult:
+    """Solve a problem of either kind, from the path of a TOML file or a mapping with the same keys."""
+    from symlik.models.problem import EstimationProblem
+    from symlik.reading.problems import read_problem
+
+    read = read_problem(problem)
+    return _estimated(read) if isinstance(read, EstimationProblem) else _decided(read)
+
+
+def _keys(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Unknown keywords are kept, so that the reader can suggest the right ones."""
+    return {key: value for key, value in arguments.items() if key != "others"} | dict(arguments["others"])
+
+
+def _estimated(problem: EstimationProblem) -> EstimationResult:
+    from symlik.estimation import solve
+    from symlik.results.estimation import EstimationResult
+
+    return EstimationResult(solve(problem))
+
+
+def _decided(problem: DecisionProblem) -> DecisionResult:
+    from symlik.decision import solve
+    from symlik.results.decision import DecisionResult
+
+    return DecisionResult(solve(problem))

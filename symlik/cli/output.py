@@ -1,0 +1,87 @@
+"""Solving a problem and sending its write-up to the terminal or a file."""
+
+import json
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from symlik.cli import UNPROVED
+from symlik.cli.options import problem_keys
+from symlik.errors import InputError
+
+if TYPE_CHECKING:
+    from symlik.results.base import Result
+
+_FORMATS = {".tex": "latex", ".md": "markdown", ".qmd": "markdown", ".json": "json"}
+_INPUT_SUFFIXES = (".toml", ".csv", ".tsv")
+
+OUTPUT = (
+    click.option(
+        "--format",
+        "form",
+        type=click.Choice(["text", "latex", "markdown", "json"]),
+        help="Default: text, or what the name of the output file says.",
+    ),
+    click.option("--standalone", is_flag=True, help="A whole LaTeX document, in place of a fragment."),
+    click.option("--detail", type=click.Choice(["brief", "full"]), default="full", help="Default: full."),
+    click.option("-o", "--output", type=click.Path(dir_okay=False, path_type=Path), help="Write to this file."),
+)
+
+
+def run(flags: dict[str, Any], path: Path | None = None) -> None:
+    """Solve the problem that the flags state, or that they amend in the file, and write it up."""
+    from symlik.api import derive
+    from symlik.reading.description import describe
+
+    form, standalone, detail, output = (flags.pop(name) for name in ("form", "standalone", "detail", "output"))
+    form = form or ("latex" if standalone else _FORMATS.get(output.suffix if output else "", "text"))
+    if standalone and form != "latex":
+        raise InputError("--standalone is for --format latex")
+    keys = problem_keys(flags)
+    description = describe(path, keys) if path else describe(keys)
+    if output is not None:
+        _protect_inputs(output, [path, *_files(description.items("data"), description.folder)])
+    result = derive(description)
+    emit(_rendered(result, form, standalone, detail), output)
+    if result.status != "proved":
+        click.echo("unproved: the write-up ends at the claim that could not be shown", err=True)
+        raise click.exceptions.Exit(UNPROVED)
+
+
+def _files(parts: list[Any], folder: Path) -> list[Path]:
+    values = [value for part in parts for value in (part.values() if isinstance(part, Mapping) else [part])]
+    return [folder / value for value in values if isinstance(value, str | Path)]
+
+
+def _protect_inputs(output: Path, inputs: list[Path | None]) -> None:
+    is_input = any(path and os.path.realpath(path) == os.path.realpath(output) for path in inputs)
+    if is_input or (output.suffix.lower() in _INPUT_SUFFIXES and output.exists()):
+        raise InputError(f"{output} holds a problem or its data, so the write-up is not written over it")
+    if output.suffix.lower() == ".pdf":
+        raise InputError(f"for a PDF, write {output.with_suffix('.tex')} with --standalone and run pdflatex on it")
+
+
+def _rendered(result: "Result", form: str, standalone: bool, detail: Any) -> str:
+    if form == "json":
+        return json.dumps(result.to_dict(detail), indent=2, ensure_ascii=False) + "\n"
+    if form == "latex":
+        return result.to_latex(standalone, detail)
+    return result.to_markdown(detail) if form == "markdown" else result.to_text(detail)
+
+
+def emit(text: str, output: Path | None) -> None:
+    """To standard output, or to a file, which is written whole or not at all."""
+    if output is None or str(output) == "-":
+        click.echo(text, nl=False)
+        return
+    try:
+        # Replacing a device such as /dev/stdout would destroy it.
+        with click.open_file(
+            str(output), "w", encoding="utf-8", atomic=output.is_file() or not output.exists()
+        ) as file:
+            file.write(text)
+    except OSError as error:
+        raise InputError(f"{output} cannot be written: {(error.strerror or 'unknown error').lower()}") from None

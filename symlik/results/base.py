@@ -1,0 +1,94 @@
+"""What every result can do: say whether it is proved, and show itself as a write-up, as data or as code."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import Any, Literal, get_args
+
+from symlik.algebra.columns import Values
+from symlik.algebra.expr import Expr
+from symlik.errors import InputError
+from symlik.models.problem import Problem
+from symlik.reading.mistakes import quoted, suggestion
+from symlik.reading.values import read_data, read_values
+from symlik.writing import formats
+from symlik.writing.document import Detail, Display, Document
+
+Status = Literal["proved", "unproved"]
+
+
+class Result(ABC):
+    """A subclass holds `record`, and says how to write it up."""
+
+    record: Any
+
+    @property
+    def problem(self) -> Problem:
+        problem: Problem = self.record.problem
+        return problem
+
+    @property
+    def status(self) -> Status:
+        """Either "proved", or "unproved" if the write-up ends at a claim that could not be shown."""
+        status: Status = self.record.status
+        return status
+
+    @abstractmethod
+    def _write_up(self, detail: Detail) -> Document: ...
+
+    def _summary(self) -> dict[str, Any]:
+        """The answer, as data that `json` can write."""
+        return {}
+
+    def _values(self, mapping: Any, keywords: Mapping[str, Any]) -> Values:
+        """The arguments of `.at`: a mapping, data frame or CSV file, and keywords. With none, the problem's data."""
+        if mapping is None:
+            return read_values(keywords, self.problem) if keywords else dict(self.problem.data)
+        return read_data([mapping, keywords], self.problem)
+
+    def _sympy(self, e: Expr) -> Any:
+        """The formula in the caller's own symbols."""
+        from symlik.algebra.sympy_bridge import to_sympy
+
+        return to_sympy(e, self.problem.originals)
+
+    def document(self, detail: Detail = "full") -> Document:
+        """The write-up, before it is put in any format."""
+        if detail not in get_args(Detail):
+            raise InputError(f"unknown level of detail {quoted(detail)}{suggestion(str(detail), get_args(Detail))}")
+        return self._write_up(detail)
+
+    def to_latex(self, standalone: bool = False, detail: Detail = "full") -> str:
+        """A fragment to paste into notes, or a whole document."""
+        return formats.to_latex(self.document(detail), standalone)
+
+    def to_markdown(self, detail: Detail = "full") -> str:
+        return formats.to_markdown(self.document(detail))
+
+    def to_text(self, detail: Detail = "full") -> str:
+        """For a terminal."""
+        return formats.to_text(self.document(detail))
+
+    def to_dict(self, detail: Detail = "full") -> dict[str, Any]:
+        """What `--format json` prints."""
+        return {"status": self.status, **self._summary(), **formats.to_dict(self.document(detail))}
+
+    def to_code(self, language: str = "python", **options: Any) -> str:
+        """Source text that computes the answer. Raises Unsolved if the answer is not proved."""
+        from symlik.export import to_code
+
+        return to_code(self.record, language, **options)
+
+    def __str__(self) -> str:
+        return self.to_text().rstrip("\n")
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.status}>"
+
+    def _repr_markdown_(self) -> str:
+        return self.to_markdown()
+
+    def _repr_latex_(self) -> str | None:
+        """A notebook typesets only mathematics from LaTeX, so this is the boxed answer without the prose."""
+        boxes = [block for block in self.document().blocks if isinstance(block, Display) and block.boxed]
+        lines = r" \\ ".join(line for box in boxes for line in box.lines)
+        return rf"$$\begin{{gathered}} {lines} \end{{gathered}}$$" if boxes else None
