@@ -185,6 +185,10 @@ def is_finite(e: Expr) -> bool:
     return e is not INF and e is not MINUS_INF
 
 
+def magnitude(c: Rational) -> Rational:
+    return -c if c < 0 else c
+
+
 def by_key(e: Expr) -> str:
     return e.key
 
@@ -290,7 +294,7 @@ def _numeric_power(base: Rational, exponent: Rational) -> Expr:
             raise Undefined("division by zero")
         return ZERO
     bits = max(base.numerator.bit_length(), base.denominator.bit_length()) - 1
-    if bits * abs(exponent) > MAX_BITS:
+    if bits * magnitude(exponent) > MAX_BITS:
         raise TooLarge("a power is too large to write out")
     if isinstance(exponent, int):
         return num(base**exponent if exponent > 0 else Fraction(base) ** exponent)
@@ -331,7 +335,7 @@ def exp(u: Expr) -> Expr:
         powers, rest = [], []
         for term in u.terms:
             c, inner = split_coefficient(term)
-            if inner.op == "log" and abs(c) <= 1000:
+            if inner.op == "log" and -1000 <= c <= 1000:
                 powers.append(power(inner.args[0], num(c)))
             else:
                 rest.append(term)

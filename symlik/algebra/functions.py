@@ -26,6 +26,7 @@ from symlik.algebra.expr import (
     add,
     by_key,
     lift,
+    magnitude,
     mul,
     node,
     num,
@@ -109,7 +110,7 @@ def _exact(name: str, args: tuple[Expr, ...]) -> Expr | None:
 def _absolute(e: Expr) -> Expr:
     c, rest = split_coefficient(e)
     if c != 1:
-        return scale(abs(c), _absolute(rest))
+        return scale(magnitude(c), _absolute(rest))
     if e is ONE or e.op in ("abs", "pi", "indicator") or split_power(e)[0].op == "e":
         return e
     return node("abs", (e,))

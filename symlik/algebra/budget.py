@@ -1,0 +1,42 @@
+"""One bound on the effort spent on a problem: a count of steps, which is repeatable, and a clock as backstop."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from symlik.errors import Unsolved
+
+STEPS = 200_000
+SECONDS = 8.0
+
+
+class Exhausted(Unsolved):
+    """The budget has run out, so that no other method is worth trying within it."""
+
+
+@dataclass
+class _Budget:
+    steps: int
+    deadline: float
+
+
+_open: ContextVar[tuple[_Budget, ...]] = ContextVar("budgets", default=())
+
+
+@contextmanager
+def budget(seconds: float = SECONDS) -> Iterator[None]:
+    """Bound the work inside. Budgets nest, and work counts against each one that is open."""
+    token = _open.set((*_open.get(), _Budget(int(STEPS * seconds / SECONDS), time.process_time() + seconds)))
+    try:
+        yield
+    finally:
+        _open.reset(token)
+
+
+def spend(steps: int = 1) -> None:
+    for account in _open.get():
+        account.steps -= steps
+        if account.steps < 0 or time.process_time() > account.deadline:
+            raise Exhausted("the proof needs more effort than one problem is allowed")

@@ -1,0 +1,56 @@
+"""Case analysis. Work is written as if every sign were known, and is run again under each answer to a Split."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from symlik.algebra.budget import spend
+from symlik.algebra.conditions import FALSE
+from symlik.algebra.expr import Expr
+from symlik.algebra.facts import Contradiction, Facts, Split
+from symlik.errors import Unsolved
+
+T = TypeVar("T")
+MAX_BRANCHES = 400
+
+
+@dataclass(frozen=True)
+class Branch(Generic[T]):
+    guard: tuple[Expr, ...]  # conditions that hold together
+    facts: Facts  # with the guard
+    result: T
+
+
+def explore(facts: Facts, work: Callable[[Facts], T], about: frozenset[str] | None = None) -> list[Branch[T]]:
+    """The result of the work in disjoint cases, which cover all that the facts allow. A case may be empty.
+
+    With `about`, only splits that mention one of those names are made here. Others go to the enclosing exploration.
+    """
+    branches: list[Branch[T]] = []
+    pending: list[tuple[tuple[Expr, ...], Facts]] = [((), facts)]
+    while pending:
+        spend()
+        guard, known = pending.pop()
+        try:
+            if FALSE not in known.conditions:
+                branches.append(Branch(guard, known, work(known)))
+        except Contradiction:
+            continue
+        except Split as split:
+            if about is not None and about.isdisjoint(split.alternatives[0].free):
+                raise
+            if len(branches) + len(pending) > MAX_BRANCHES:
+                raise Unsolved("there are too many cases") from None
+            if any(condition in guard for condition in split.alternatives):
+                raise Unsolved("a case split does not settle its own question") from None
+            pending += [((*guard, condition), known.given(condition)) for condition in reversed(split.alternatives)]
+    return branches
+
+
+def without_splits(facts: Facts, work: Callable[[Facts], T]) -> T | None:
+    """The result of the work if it needs no case split and succeeds."""
+    try:
+        return work(facts)
+    except (Split, Contradiction, Unsolved):
+        spend(0)
+        return None

@@ -1,0 +1,95 @@
+"""Sign charts with no closed form, by Rolle's theorem.
+
+Between two sign changes of its derivative a function is strictly monotone, so it crosses 0 at most once there, and
+its limits at the two ends tell whether it does. Each crossing is a `root` node, whose digits can be certified.
+"""
+
+from collections.abc import Callable, Iterator
+
+from symlik.algebra.budget import Exhausted
+from symlik.algebra.calculus import derivative, domain
+from symlik.algebra.cells import Cell
+from symlik.algebra.conditions import NEGATIVE, POSITIVE, conjuncts
+from symlik.algebra.expr import Expr
+from symlik.algebra.facts import Facts
+from symlik.algebra.functions import root
+from symlik.algebra.limits import limit
+from symlik.algebra.rational import atoms_of, linear_in
+from symlik.algebra.signs import SIGN_OF
+from symlik.algebra.solving import Chart, crossing, times
+from symlik.algebra.sums import holds_in_a_sum
+from symlik.errors import Unsolved
+
+_MAX_DEPTH = 4
+
+
+def by_derivative(
+    factor: Expr, whole: Expr, x: Expr, cell: Cell, facts: Facts, depth: int, chart: Callable[..., Chart]
+) -> Chart:
+    """The chart of one factor of `whole`."""
+    inside = cell.inside(x, facts)
+    multiples = [pair for pair in _multiples(factor, whole, x, inside) if _is_continuous(pair[0], x, inside)]
+    for g, sign in multiples:
+        if (slope := inside.signs(derivative(g, x))) in (NEGATIVE, POSITIVE):
+            return times(sign, _from_slopes(g, x, [(cell, SIGN_OF[slope])], facts))
+    if depth < _MAX_DEPTH and not holds_in_a_sum(factor, x):
+        for g, sign in reversed(multiples[-2 if depth == 0 else -1 :]):
+            try:
+                return times(sign, _from_slopes(g, x, chart(derivative(g, x), x, cell, facts, depth + 1), facts))
+            except Exhausted:
+                raise
+            except Unsolved:
+                continue
+    raise Unsolved(f"the sign changes of a function of {x.value} could not be counted")
+
+
+def _multiples(factor: Expr, whole: Expr, x: Expr, inside: Facts) -> Iterator[tuple[Expr, int]]:
+    """Multiples of the factor that may be monotone, each with the sign of its multiplier.
+
+    First come those that set a constant against a function of x, as in mean(x) - t/(1 - exp(-t)).
+    """
+    constants = [atom for atom in atoms_of(factor) if atom.free and not atom.has(x)]
+    splits = [linear_in(factor, atom) for atom in sorted(constants, key=lambda atom: atom.op != "sum")[:2]]
+    for parts, atom in zip(splits, sorted(constants, key=lambda atom: atom.op != "sum"), strict=False):
+        if parts and not holds_in_a_sum(factor, x) and (signs := inside.signs(parts[0])) in (NEGATIVE, POSITIVE):
+            yield atom + parts[1] / parts[0], SIGN_OF[signs]
+    if (signs := inside.signs(whole / factor)) in (NEGATIVE, POSITIVE):
+        yield whole, SIGN_OF[signs]
+    yield factor, 1
+
+
+def _is_continuous(g: Expr, x: Expr, inside: Facts) -> bool:
+    return all(inside.proves(need) for need in conjuncts(domain(g)) if need.has(x))
+
+
+def _from_slopes(g: Expr, x: Expr, slopes: Chart, facts: Facts) -> Chart:
+    runs: list[tuple[Cell, int]] = []
+    for cell, slope in slopes:
+        if not cell.is_point:
+            if slope is None:
+                raise Unsolved("a derivative is undefined")
+            start = runs.pop()[0].low if runs and runs[-1][1] == slope else cell.low
+            runs.append((Cell(start, cell.high), slope))
+    result: Chart = []
+    before = facts.sign(limit(g, x, runs[0][0].low, 1, facts))
+    for cell, slope in runs:
+        if result:
+            result.append((Cell(cell.low, cell.low), before))
+        after = slope or before if slope * before >= 0 else facts.sign(limit(g, x, cell.high, -1, facts))
+        if before * after < 0:
+            result += crossing(cell, root(slope * g, x, cell.low, cell.high), after)
+        else:
+            result.append((cell, before or after))
+        before = after
+    return coalesced(result)
+
+
+def coalesced(parts: Chart) -> Chart:
+    """Without the cuts at which nothing changes."""
+    result: Chart = []
+    for cell, sign in parts:
+        if not cell.is_point and len(result) > 1 and result[-2][1] == result[-1][1] == sign:
+            result[-2:] = [(Cell(result[-2][0].low, cell.high), sign)]
+        else:
+            result.append((cell, sign))
+    return result

@@ -1,0 +1,389 @@
+"""Facts, and the one prover of signs.
+
+`signs(e)` is the set of signs that the facts do not exclude, wherever e is defined. It factors e, and for each
+factor tries, in turn: certified numbers, what was assumed, a simpler expression of the same sign, the terms of a
+sum, and z3 with the lemmas. `sign` and `decide` go on to split into cases: see cases.py.
+
+A fact `every(c, i, ...)` also gives c itself, about the generic observation x[i]. Any other fact that mentions x[i]
+is about one particular observation, and is set aside (`general`) while reasoning about sums.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from symlik.algebra import aggregates, equivalents, lemmas, normal
+from symlik.algebra.balls import constant_value
+from symlik.algebra.budget import spend
+from symlik.algebra.conditions import (
+    ANY,
+    FALSE,
+    MASKS,
+    NEGATIVE,
+    NIL,
+    NONZERO,
+    POSITIVE,
+    TRUE,
+    all_of,
+    any_of,
+    conjuncts,
+    difference,
+    eq,
+    ge,
+    le,
+    mask_of,
+    mirror,
+    negate,
+    relation,
+)
+from symlik.algebra.expr import AGGREGATES, ONE, Expr, Rational, Undefined, is_finite, split_coefficient
+from symlik.algebra.memo import memo
+from symlik.algebra.rational import Factors, factored, is_zero, product_of
+from symlik.algebra.rewrite import outermost, substitute, written_out
+from symlik.algebra.signs import SIGN_OF, is_single, of_power, of_product, structural
+from symlik.algebra.solver import Clause, encode, unsatisfiable
+from symlik.errors import Unsolved
+
+_T = TypeVar("_T")
+_WRITTEN_OUT = 6  # a fact about a sample this small is also stated for x[1], x[2], ...
+_MAX_ATOMS = 60
+_ITEM = frozenset({"item"})
+
+
+class Split(Exception):
+    """The facts leave a question open. It is settled under each of these disjoint, exhaustive conditions."""
+
+    def __init__(self, *alternatives: Expr) -> None:
+        self.alternatives = alternatives
+
+
+class Contradiction(Exception):
+    """The facts have no solution, so the case at hand is empty."""
+
+
+def is_particular(e: Expr) -> bool:
+    return any(found.args[0].free for found in outermost(e, _ITEM))
+
+
+class Facts:
+    def __init__(self, equalities: dict[Expr, Expr], general: Facts | None = None) -> None:
+        self.stated: tuple[Expr, ...] = ()
+        self.equalities = equalities  # atoms that have been eliminated
+        self.conditions: dict[Expr, None] = {}  # in normal form
+        self.bounds: dict[Expr, int] = {}  # signs of irreducible factors
+        self.universals: tuple[Expr, ...] = ()
+        self.general: Facts = general or self
+        self.parent: Facts | None = None
+        self.normal_forms: dict[Expr, Expr] = {}
+        self.tidy_forms: dict[Expr, Expr] = {}
+        self._signs: dict[Expr, int] = {}
+        self._factor_signs: dict[Expr, int] = {}
+        self._proved: dict[Expr, bool] = {}
+        self._children: dict[tuple[Expr, ...], Facts] = {}
+
+    @staticmethod
+    def of(*conditions: Expr) -> Facts:
+        return _nothing().given(*conditions)
+
+    def given(self, *conditions: Expr, particular: bool = False) -> Facts:
+        new = tuple(part for part in conjuncts(all_of(*conditions)) if part not in self.stated)
+        if not new:
+            return self
+        if new not in self._children:
+            lasting = [] if particular else [c for c in new if not is_particular(c)]
+            is_general = self.general is self and len(lasting) == len(new)
+            child = self._extended(new, None if is_general else self.general.given(*lasting))
+            if len(self._children) > 256:
+                self._children.clear()
+            self._children[new] = child
+        return self._children[new]
+
+    def _extended(self, new: tuple[Expr, ...], general: Facts | None) -> Facts:
+        spend()
+        child = Facts(self.equalities, general)
+        child.stated, child.parent = self.stated + new, self
+        child.conditions, child.bounds, child.universals = dict(self.conditions), dict(self.bounds), self.universals
+        pending = list(new)
+        while pending:
+            found = child._absorb(pending.pop(0), pending)
+            if found is not None:  # an atom can be eliminated: start again without it
+                atom, value = found
+                stated = (*child.stated, *pending, relation(atom, child.signs(atom)))
+                try:
+                    earlier = {a: substitute(v, {atom: value}) for a, v in child.equalities.items()}
+                    child = Facts({**earlier, atom: value}, general)
+                except Undefined:
+                    child, stated = Facts({}), (*stated, FALSE)
+                child.stated = tuple(dict.fromkeys(stated))
+                pending = [FALSE] if FALSE in stated else list(child.stated)
+        return child
+
+    def _absorb(self, condition: Expr, pending: list[Expr]) -> tuple[Expr, Expr] | None:
+        """Take in one condition, adding what follows from it to `pending`. Returns an equation that it solves."""
+        if condition.op == "every":
+            body, index, low, size = condition.args
+            if low is ONE:
+                self.universals += (condition,)
+                pending[:0] = [body]
+                if size.is_integer and size.value <= _WRITTEN_OUT:
+                    pending.append(written_out(condition))
+            self.conditions[condition] = None
+            return None
+        try:
+            condition = normal.normal_condition(condition, self)
+        except Undefined:
+            condition = FALSE
+        if condition.op == "and" or condition is TRUE:
+            pending[:0] = conjuncts(condition)
+            return None
+        solved = self._absorb_relation(condition, pending) if condition.op in MASKS else None
+        self.conditions[condition] = None
+        for cache in (self._signs, self._factor_signs, self._proved, self.normal_forms, self._children):
+            cache.clear()
+        return solved
+
+    def _absorb_relation(self, condition: Expr, pending: list[Expr]) -> tuple[Expr, Expr] | None:
+        mask = MASKS[condition.op]
+        c, factors = factored(difference(condition))
+        fixed, unknown = mask_of(c), []
+        for factor, k in factors:
+            signs = of_power(structural(factor, self), k)
+            if signs in (NEGATIVE, POSITIVE):
+                fixed = of_product(fixed, signs)
+            else:
+                unknown.append((factor, k))
+        if not mask & NIL:
+            for factor, _ in unknown:
+                self.bounds[factor] = self.bounds.get(factor, ANY) & NONZERO
+        if len(unknown) != 1 or fixed == NIL:
+            return None
+        (factor, k), mask = unknown[0], mask if fixed == POSITIVE else mirror(mask)
+        allowed = sum(sign for sign in (NEGATIVE, NIL, POSITIVE) if of_power(sign, k) & mask)
+        if allowed & NIL and allowed != NIL and not AGGREGATES.isdisjoint(factor.ops):
+            allowed &= self.signs(factor)
+        allowed = self.bounds[factor] = self.bounds.get(factor, ANY) & allowed
+        if allowed != NIL:
+            return None
+        if (each := aggregates.vanishing_terms(factor, self)) is not None and each not in self.universals:
+            self.stated += (each,)
+            pending.insert(0, each)
+            pending.append(eq(factor, 0))
+            return None
+        return _solved_for_an_atom(factor)
+
+    def normal(self, e: Expr) -> Expr:
+        """`e` in the form that the prover works on: see normal.py."""
+        return normal.normal_form(e, self)
+
+    def is_whole(self, e: Expr) -> bool:
+        return aggregates.is_whole(e, self)
+
+    def signs(self, e: Expr) -> int:
+        if e.op == "num":
+            return mask_of(e.value)
+        if not is_finite(e):
+            return mask_of(e.args[0].value if e.args else 1)
+        return _remembered(self._signs, e, ANY, self._find_signs)
+
+    def _find_signs(self, e: Expr, mask: int) -> int:
+        mask &= structural(e, self)
+        return mask if is_single(mask) else mask & self._signs_by_factors(*factored(self.normal(e)))
+
+    def _signs_by_factors(self, c: Rational, factors: Factors) -> int:
+        mask, unknown = mask_of(c), 0
+        for factor, k in factors:
+            signs = of_power(self.factor_signs(factor), k)
+            mask, unknown = of_product(mask, signs), unknown + (signs & NONZERO == NONZERO)
+        return self._narrowed(product_of(c, factors), mask) if unknown > 1 else mask
+
+    def factor_signs(self, factor: Expr) -> int:
+        inherited = (self.parent._factor_signs if self.parent else self.bounds).get(factor, ANY)
+        return _remembered(self._factor_signs, factor, inherited, self._prove_factor)
+
+    def _prove_factor(self, factor: Expr, mask: int) -> int:
+        if is_single(mask) or is_single(mask := mask & structural(factor, self)):
+            return mask
+        spend()
+        if (simpler := equivalents.same_sign(factor, self)) is not None:
+            mask &= self.signs(simpler)
+        if not is_single(mask) and "sum" in factor.ops:
+            mask &= aggregates.signs_from_terms(factor, self)
+        for bits in () if factor.free else (256, 2048):
+            if not is_single(mask) and (value := constant_value(factor, bits)) is not None:
+                mask &= POSITIVE if value > 0 else NEGATIVE if value < 0 else NIL if value == 0 else ANY
+        return self._narrowed(factor, mask)
+
+    def _narrowed(self, e: Expr, mask: int) -> int:
+        if is_single(mask):
+            return mask
+        background = self._background([encode(relation(e, POSITIVE)), *self._integrality([e])])[1:]
+        for sign in (NEGATIVE, POSITIVE, NIL):
+            if mask & sign and mask != sign and unsatisfiable([encode(relation(e, sign)), *background]):
+                mask ^= sign
+        return mask
+
+    def _integrality(self, expressions: Iterable[Expr]) -> list[Clause]:
+        """An integer is not strictly between -1 and 0, or 0 and 1."""
+        return [encode(any_of(le(e, -1), eq(e, 0), ge(e, 1)), True) for e in expressions if self.is_whole(e)]
+
+    def _background(self, clauses: list[Clause]) -> list[Clause]:
+        """The clauses, followed by each fact and lemma that is connected to them through shared atoms."""
+        facts = [(encode(c), c) for c in self.conditions]
+        atoms: dict[Expr, None] = {}
+        position = 0
+        while position < len(clauses) and len(atoms) < _MAX_ATOMS:
+            for atom in clauses[position].atoms:
+                if atom not in atoms:
+                    clauses += [encode(lemma, True) for lemma in self._lemmas(atom, atoms)]
+                    clauses += self._integrality([atom])
+                    atoms[atom] = None
+                    for clause, condition in [fact for fact in facts if atom in fact[0].atoms]:
+                        facts.remove((clause, condition))
+                        clauses.append(clause)
+                        if condition.op in MASKS and len(clause.atoms) + (condition.op in ("lt", "gt", "ne")) > 1:
+                            clauses += self._integrality([difference(condition)])
+            position += 1
+        return clauses + [clause for clause, _ in facts if not clause.atoms]
+
+    def _lemmas(self, atom: Expr, earlier: Iterable[Expr]) -> list[Expr]:
+        if atom.op == "sym":
+            return []
+        found = list(lemmas.about(atom))
+        for other in earlier:
+            if other.args:
+                found += lemmas.about_pair(atom, other) + lemmas.about_pair(other, atom)
+        return found + aggregates.lemmas_for(atom, list(earlier), self)
+
+    def proves(self, condition: Expr) -> bool:
+        op = condition.op
+        if op in ("true", "false"):
+            return condition is TRUE
+        if op in MASKS:
+            return not self.signs(difference(condition)) & ~MASKS[op]
+        if op == "and":
+            return all(map(self.proves, condition.args))
+        return condition in self.conditions or _remembered(self._proved, condition, False, self._proves_compound)
+
+    def _proves_compound(self, condition: Expr, _: bool) -> bool:
+        if condition.op == "every":
+            return aggregates.term_facts(condition, self).proves(condition.args[0])
+        if condition.op == "or" and any(map(self.proves, condition.args)):
+            return True
+        return self._refutes(negate(self.normal(condition)))
+
+    def _refutes(self, condition: Expr) -> bool:
+        if condition is FALSE or negate(condition) in self.conditions:
+            return True
+        gaps = [difference(part) for part in outermost(condition, frozenset(MASKS))]
+        return unsatisfiable(self._background([encode(condition), *self._integrality(gaps)]))
+
+    def possible(self, condition: Expr = TRUE) -> bool:
+        """False if the condition is refuted. By default, whether the facts themselves may be consistent."""
+        if condition is TRUE:
+            return all(self.bounds.values()) and not self._refutes(all_of(*self.conditions))
+        return not self.proves(negate(condition))
+
+    def equal(self, a: Expr, b: Expr) -> bool:
+        if a is b or not (is_finite(a) and is_finite(b)):
+            return a is b
+        return is_zero(self.normal(a - b)) or self.signs(a - b) == NIL
+
+    def compare(self, a: Expr, b: Expr) -> int:
+        """The sign of a - b, where either may be infinite."""
+        if is_finite(a) and is_finite(b):
+            return self.sign(a - b)
+        return 0 if a is b else -self.sign(b) if is_finite(a) else self.sign(a)
+
+    def sign(self, e: Expr) -> int:
+        """-1, 0 or 1. Raises Split if the facts allow more than one."""
+        mask = self.signs(e)
+        if is_single(mask):
+            return _only(mask)
+        c, factors = factored(self.normal(e))
+        result = SIGN_OF[mask_of(c)]
+        for factor, k in sorted(factors, key=lambda pair: len(pair[0].key)):
+            if is_single(signs := of_power(self.factor_signs(factor), k)):
+                result *= _only(signs)
+            elif k % 2 == 0:
+                result *= not self.decide(eq(factor, 0))
+            else:
+                result *= self._split_factor(factor, signs)
+        return result
+
+    def _split_factor(self, factor: Expr, signs: int) -> int:
+        if (found := equivalents.sign_by_parts(factor, self)) is not None:
+            return found
+        self._require_splittable(factor)
+        raise Split(*[relation(factor, sign) for sign in (POSITIVE, NEGATIVE, NIL) if sign & signs])
+
+    def _require_splittable(self, e: Expr) -> None:
+        if not e.free:
+            raise Unsolved("two constants could be shown neither to differ nor to be equal")
+        if is_particular(e):
+            raise Unsolved("a sign differs from one observation to another")
+
+    def decide(self, condition: Expr) -> bool:
+        """Whether the condition holds. Raises Split if the facts allow both."""
+        if self.proves(condition):
+            return True
+        if self.proves(negate(condition)):
+            return False
+        op = condition.op
+        if op in ("and", "or"):
+            return (all if op == "and" else any)(map(self.decide, condition.args))
+        if op in MASKS:
+            return self._decide_relation(difference(condition), MASKS[op])
+        self._require_splittable(condition)
+        raise Split(condition, negate(condition))
+
+    def _decide_relation(self, e: Expr, mask: int) -> bool:
+        c, factors = factored(self.normal(e))
+        unknown = [(f, k) for f, k in factors if not is_single(of_power(self.factor_signs(f), k))]
+        if len(unknown) == 1:
+            factor, k = unknown[0]
+            if self.signs(product_of(c, tuple(pair for pair in factors if pair[0] is not factor))) == NEGATIVE:
+                mask = mirror(mask)
+            allowed = sum(sign for sign in (NEGATIVE, NIL, POSITIVE) if of_power(sign, k) & mask)
+            if (simpler := equivalents.same_sign(factor, self)) is not None:
+                return self.decide(relation(simpler, allowed))
+            if k % 2 == 0 or not equivalents.has_parts(factor):
+                self._require_splittable(factor)
+                signs = self.factor_signs(factor)
+                raise Split(relation(factor, allowed & signs), relation(factor, ~allowed & signs))
+        return bool(mask_of(self.sign(e)) & mask) if len(unknown) != 1 else bool(mask_of(self.sign(factor)) & allowed)
+
+
+def _remembered(cache: dict[Expr, _T], e: Expr, weakest: _T, find: Callable[[Expr, _T], _T]) -> _T:
+    """While an answer is being sought, a circular appeal to it gets the weakest one."""
+    if e in cache:
+        return cache[e]
+    cache[e] = weakest
+    try:
+        found = cache[e] = find(e, weakest)
+    except BaseException:
+        cache.pop(e, None)
+        raise
+    return found
+
+
+def _only(mask: int) -> int:
+    if not mask:
+        raise Contradiction
+    return SIGN_OF[mask]
+
+
+def _solved_for_an_atom(e: Expr) -> tuple[Expr, Expr] | None:
+    """From e = 0. An observation goes before a statistic, and that before a symbol, which may be a sample's size."""
+    kinds = _ITEM if is_particular(e) else AGGREGATES if AGGREGATES & e.ops else {"sym", "item"}
+    for term in sorted(e.terms, key=lambda term: "least" in term.ops):
+        c, atom = split_coefficient(term)
+        rest = e - term
+        if atom.op in kinds and atom not in (outermost(rest, _ITEM) if kinds is _ITEM else rest.walk()):
+            return atom, -rest / c
+    return None
+
+
+@memo
+def _nothing() -> Facts:
+    return Facts({})
