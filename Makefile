@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 .PHONY: notes test lint clean
 
 notes: $(VENV)/.installed
-	$(BIN)/symlik notes derivations
+	$(BIN)/symlik notes derivations --out build/notes
 
 test: $(VENV)/.installed-dev
 	$(BIN)/python -m pytest -n auto

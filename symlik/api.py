@@ -36,14 +36,16 @@ def estimate(
         estimate("k ~ Binomial(n, p)", "p").estimator["p"]      # k/n
 
     The keywords are the keys of a problem file. Each takes text or SymPy objects, alone or in a list.
-    A SymPy expression in place of `model` is the likelihood. Raises InputError at any mistake.
+    A SymPy expression in place of `model` is the likelihood, unless it is a random variable of `sympy.stats`.
+    Raises InputError at any mistake.
     """
     keys = _keys(locals())
     from symlik.models.problem import EstimationProblem
     from symlik.reading.problems import read_problem
+    from symlik.reading.random_variables import is_random_variable
     from symlik.reading.scalars import is_sympy
 
-    if is_sympy(model) and likelihood is None:
+    if is_sympy(model) and not is_random_variable(model) and likelihood is None:
         keys |= {"model": None, "likelihood": model}
     problem = read_problem(keys)
     if not isinstance(problem, EstimationProblem):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import sympy
@@ -32,6 +32,7 @@ _READERS: dict[str, Callable[..., Expr]] = {
     "Not": cond.negate,
     "BooleanTrue": cond.all_of,
     "BooleanFalse": cond.any_of,
+    "Cases": lambda *args: cond.cases(*zip(args[::2], args[1::2], strict=True)),
     "KroneckerDelta": lambda a, b: cond.indicator(cond.eq(a, b)),
     "UnevaluatedExpr": lambda e: e,
 }
@@ -104,21 +105,21 @@ def _aggregate(e: Any) -> Expr:
     return body
 
 
-def symbols_in(e: Any) -> dict[str, Any]:
-    """The caller's free symbols and indexed bases, by name."""
-    bases = {_name(base): base for base in e.atoms(sympy.IndexedBase)}
-    indices = {index for part in e.atoms(sympy.Indexed) for index in part.indices if index in e.free_symbols}
-    found: dict[str, Any] = {}
-    for symbol in e.free_symbols - indices:
-        is_own = isinstance(symbol, sympy.Symbol) and symbol.name not in bases
-        if is_own and found.setdefault(symbol.name, symbol) != symbol:
-            raise InputError(f"two different SymPy symbols are named `{symbol.name}`: their assumptions differ")
-    return found | bases
+def symbols_in(e: Any) -> list[tuple[str, Any]]:
+    """The caller's symbols, indices and indexed bases, with their names."""
+    labelled = {_name(part): part for part in e.atoms(sympy.IndexedBase, sympy.Idx)}
+    plain = [(symbol.name, symbol) for symbol in e.atoms(sympy.Symbol) if symbol.name not in labelled]
+    return sorted([*plain, *labelled.items()], key=lambda pair: pair[0])
 
 
-def assumptions_of(symbol: Any, index: Expr | None = None) -> Expr:
-    """What a symbol, or each item of an indexed base, is declared to be: its sign, and whether it is an integer."""
-    x = sym(_name(symbol)) if index is None else item(_name(symbol), index)
+def respelt(e: Any, spelling: Callable[[str], str]) -> Any:
+    """`e` with each symbol's name in another spelling."""
+    names = {symbol: spelling(symbol.name) for symbol in e.atoms(sympy.Symbol)}
+    return e.xreplace({symbol: sympy.Symbol(name) for symbol, name in names.items() if name != symbol.name})
+
+
+def assumptions_of(symbol: Any, x: Expr) -> Expr:
+    """What a symbol or an indexed base is declared to be, as a condition on x: its sign, and if it is an integer."""
     sign = next((holds(x, 0) for name, holds in _SIGNS.items() if getattr(symbol, f"is_{name}")), cond.TRUE)
     return cond.all_of(cond.whole(x) if symbol.is_integer else cond.TRUE, sign)
 
@@ -142,14 +143,13 @@ _WRITERS: dict[str, Callable[..., Any]] = {
     "Q": _tail,
     "Qinv": lambda p: sympy.sqrt(2) * sympy.erfinv(1 - 2 * p),
     "whole": lambda x: sympy.Eq(sympy.floor(x), x),
-    "indicator": lambda condition: sympy.Piecewise((1, condition), (0, True)),
 }
 _BINDERS: dict[str, Callable[..., Any]] = {
     "sum": sympy.Sum,
     "product": sympy.Product,
     "integral": sympy.Integral,
     "mean": lambda body, limits: sympy.Sum(body, limits) / (limits[2] - limits[1] + 1),
-    "every": lambda holds, limits: sympy.Eq(sympy.Sum(sympy.Piecewise((0, holds), (1, True)), limits), 0),
+    "every": lambda holds, limits: sympy.Eq(sympy.Sum(extra.Cases(0, holds, 1, True), limits), 0),
     **{op: partial(extra.binding, function) for op, function in extra.BINDING.items()},
 }
 
@@ -157,14 +157,16 @@ _BINDERS: dict[str, Callable[..., Any]] = {
 def to_sympy(e: Expr, originals: Mapping[str, Any] | None = None) -> Any:
     """The expression or condition, in the caller's own symbols where `originals` has them by name."""
     symbols = originals or {}
-    done: dict[Expr, Any] = {}
 
-    def convert(part: Expr) -> Any:
-        if part not in done:
-            done[part] = _written(part, [convert(arg) for arg in part.args], symbols)
-        return done[part]
+    @cache
+    def convert(part: Expr, is_bound: bool) -> Any:
+        args = [convert(arg, is_bound or part.op in BINDERS) for arg in part.args]
+        if part.op not in ("cases", "indicator"):
+            return _written(part, args, symbols)
+        args = args if part.op == "cases" else [1, args[0], 0, True]
+        return extra.Cases(*args) if is_bound else sympy.Piecewise(*zip(args[::2], args[1::2], strict=True))
 
-    return convert(e)
+    return convert(e, False)
 
 
 def _written(e: Expr, args: list[Any], symbols: Mapping[str, Any]) -> Any:
@@ -175,8 +177,6 @@ def _written(e: Expr, args: list[Any], symbols: Mapping[str, Any]) -> Any:
         return symbols[e.value] if e.value in symbols else sympy.Symbol(e.value)
     if op == "item":
         return (symbols[e.value] if e.value in symbols else sympy.IndexedBase(e.value))[args[0]]
-    if op == "cases":
-        return sympy.Piecewise(*zip(args[::2], args[1::2], strict=True))
     if op in BINDERS:
         return _BINDERS[op](args[0], tuple(args[1:4]), *args[4:])
     return _WRITERS[op](*args)

@@ -9,11 +9,13 @@ import mpmath
 import sympy
 
 
-class _Certified(sympy.Function):  # type: ignore[misc]
-    """Its digits are those of the expression that it stands for."""
-
+class _Real(sympy.Function):  # type: ignore[misc]
     def _eval_is_extended_real(self) -> bool:
         return True
+
+
+class _Certified(_Real):
+    """Its digits are those of the expression that it stands for."""
 
     def _eval_evalf(self, prec: int) -> Any:
         from symlik.algebra.expr import Undefined
@@ -73,9 +75,7 @@ class _OrderStatistic(_Binding):
     def doit(self, **hints: Any) -> Any:
         function, low, high, *rest = (arg.doit(**hints) for arg in self.args)
         if low.is_Integer and high.is_Integer and low <= high:
-            chosen = self._choose([function(k) for k in range(low, high + 1)], *rest)
-            if chosen is not None:
-                return chosen
+            return self._choose([function(k) for k in range(low, high + 1)], *rest)
         return self.func(function, low, high, *rest)
 
     def _eval_evalf(self, prec: int) -> Any:
@@ -113,18 +113,38 @@ class Ranked(_OrderStatistic):
     symbol = r"\operatorname*{order}"
 
     def _choose(self, terms: list[Any], *rest: Any) -> Any:
-        is_known = rest[0].is_Integer and 1 <= rest[0] <= len(terms) and all(term.is_comparable for term in terms)
-        return sorted(terms)[rest[0] - 1] if is_known else None
+        return Smallest(rest[0], *terms)
 
 
 class Median(_OrderStatistic):
     symbol = r"\operatorname*{median}"
 
     def _choose(self, terms: list[Any], *rest: Any) -> Any:
-        if not all(term.is_comparable for term in terms):
-            return None
-        terms = sorted(terms)
-        return (terms[len(terms) // 2] + terms[(len(terms) - 1) // 2]) / 2
+        return (Smallest(len(terms) // 2 + 1, *terms) + Smallest((len(terms) + 1) // 2, *terms)) / 2
+
+
+class Smallest(_Real):
+    """Smallest(r, a, b, ...): the r-th smallest of a, b, ..."""
+
+    @classmethod
+    def eval(cls, rank: Any, *terms: Any) -> Any:
+        is_known = rank.is_Integer and 1 <= rank <= len(terms) and all(term.is_comparable for term in terms)
+        return sorted(terms)[rank - 1] if is_known else None
+
+
+class Cases(_Real):
+    """Cases(value, condition, ...) is Piecewise for use inside a sum, from which SymPy would wrongly lift a Piecewise."""
+
+    @classmethod
+    def eval(cls, *args: Any) -> Any:
+        for value, condition in zip(args[::2], args[1::2], strict=True):
+            if condition is not sympy.false:
+                return value if condition is sympy.true else None
+        return sympy.nan
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        piecewise = sympy.Piecewise(*zip(self.args[::2], self.args[1::2], strict=True))
+        return str(printer._print(piecewise)) + (f"^{{{exp}}}" if exp else "")
 
 
 def binding(function: Any, body: Any, limits: tuple[Any, Any, Any], *rest: Any) -> Any:

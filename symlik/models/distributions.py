@@ -94,7 +94,8 @@ def _adding_to_one(probabilities: Sequence[Expr]) -> Expr:
     except Unsolved:
         excess = total - 1
     if excess is not ZERO and excess.op == "num":
-        raise InputError(f"the probabilities total {excess.value + 1}, not 1")
+        amount = excess.value + 1 if len(excess.key) < 20 else "more than 1" if excess.value > 0 else "less than 1"
+        raise InputError(f"the probabilities must total 1, but they total {amount}")
     return TRUE if excess is ZERO else eq(total, 1)
 
 

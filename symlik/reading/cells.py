@@ -13,6 +13,7 @@ from symlik.reading.limits import exact_decimal
 from symlik.reading.mistakes import quoted
 
 _SPELLING = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "’": " ", "'": " "})
+_SPELLING |= {ord(wide): plain for wide, plain in zip("０１２３４５６７８９．，－", "0123456789.,-", strict=True)}
 _TRUTHS = {"true": "1", "false": "0"}
 _FRACTION = re.compile(r"[-+]?[0-9]{1,30}/(?!0+$)[0-9]{1,30}")
 _GROUPED = {

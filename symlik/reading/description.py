@@ -14,6 +14,8 @@ from symlik.algebra.expr import TooLarge, Undefined
 from symlik.errors import InputError
 from symlik.reading.limits import MAX_FILE
 from symlik.reading.mistakes import listed, pointing, quoted, suggestion
+from symlik.reading.scalars import is_sympy
+from symlik.reading.tokens import plain_name
 
 _Read = TypeVar("_Read")
 COMMON_KEYS = ("title", "statement", "assume", "integers", "data")
@@ -66,6 +68,11 @@ class Description:
             return sorted(value, key=str)
         return list(value) if isinstance(value, list | tuple) else [value]
 
+    def words(self, *keys: str) -> set[str]:
+        """What looks like a name in the formulas of these keys, which need not have been read yet."""
+        texts = [str(value) for key in keys for value in self.items(key) if isinstance(value, str) or is_sympy(value)]
+        return {plain_name(word) for word in re.findall(r"[^\W\d]\w*", " ".join(texts))}
+
     def each(self, key: str, read: Callable[[Any], _Read]) -> list[_Read]:
         results = []
         for value in self.items(key):
@@ -116,6 +123,8 @@ def parse_toml(source: str, path: Path | str) -> dict[str, Any]:
 def _toml_hint(line: str) -> str:
     if re.search("[“”‘’]", line):
         return '. Use straight quotes, ", in place of curly ones.'
+    if "\u00a0" in line:
+        return ". This line has a no-break space: retype its spaces."
     if "\\" in line:
         return ". Put text that has a backslash in single quotes."
     if re.match(r"""\s*\w+\s*=\s*[^\s"'\[{]""", line):
@@ -133,6 +142,7 @@ def describe(
         path = Path(source)
         text = read_file(path, MAX_FILE)
         keys = parse_toml(text, path)
+        keys.pop("notes", None)  # how `symlik notes` shows the problem, which is no part of it
     else:
         raise InputError(f"a problem is the path of a TOML file or a mapping of its keys, not {quoted(source)}")
     amended = amended or {}

@@ -1,19 +1,21 @@
 """The formulas of one problem, from text, numbers or SymPy objects, in one scope."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from symlik.algebra.calculus import domain
 from symlik.algebra.conditions import CONDITIONS, TRUE, truth
-from symlik.algebra.expr import Expr, is_finite, num
+from symlik.algebra.expr import Expr, is_finite, item, num, sym
 from symlik.errors import InputError
 from symlik.models.statement import Statement
 from symlik.reading.expressions import Formula, Scope, read_condition, read_expression
 from symlik.reading.limits import check_size
 from symlik.reading.mistakes import quoted
+from symlik.reading.random_variables import is_random_variable, read_random_variable
 from symlik.reading.samples import Samples
 from symlik.reading.scalars import exact_number, is_sympy
-from symlik.reading.statements import read_statement
+from symlik.reading.statements import observed_names, read_statement
 from symlik.reading.tokens import Cursor, Token, plain_name
 
 
@@ -28,7 +30,9 @@ class Formulas:
         return Scope(self.variables, self.samples.columns)
 
     def statement(self, value: object) -> Statement:
-        statement = read_statement(statement_text(value), self.scope, self.samples)
+        if is_random_variable(value):
+            return read_random_variable(value, self.expression)
+        statement = read_statement(str(value), self.scope, self.samples)
         for part in (statement.density, statement.support, statement.space):
             self.samples.discover(statement.for_each(part))
         return statement
@@ -57,32 +61,40 @@ class Formulas:
         raise InputError(f"expected a condition, such as `x > 0`, not {quoted(value)}")
 
     def _from_sympy(self, value: object) -> Formula:
-        from symlik.algebra.sympy_bridge import from_sympy, symbols_in
+        from symlik.algebra.sympy_bridge import from_sympy, respelt, symbols_in
 
-        e = from_sympy(value)
-        for name, symbol in symbols_in(value).items():
+        for spelling, symbol in symbols_in(value):
+            name = name_of(spelling)
+            if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
+                raise InputError(f"the symbol {quoted(spelling)} needs a plain name, such as `theta` or `mu_0`")
             if self.originals.setdefault(name, symbol) != symbol:
-                raise InputError(f"two different SymPy symbols are named `{name}`: their assumptions differ")
+                raise InputError(f"two SymPy symbols are named `{name}`, but differ in their kind or assumptions")
+        e = from_sympy(respelt(value, name_of))
         for part in e.walk():
             check_size(part)
         return Formula(e, domain(e))
 
-    def declared(self) -> list[Expr]:
+    def named(self, name: str) -> Expr:
+        """The symbol, or the generic item if it is a sample."""
+        return item(name, self.samples.columns[name][0]) if name in self.samples.columns else sym(name)
+
+    def declared(self, names: frozenset[str]) -> list[Expr]:
         """What the caller's symbols say of themselves, such as positive=True."""
         if not self.originals:
             return []
         from symlik.algebra.sympy_bridge import assumptions_of
 
-        return [
-            self.samples.quantified(assumptions_of(symbol, self.samples.columns.get(name, (None,))[0]))
-            for name, symbol in self.originals.items()
-        ]
+        own = sorted(names.intersection(self.originals))
+        return [self.samples.quantified(assumptions_of(self.originals[name], self.named(name))) for name in own]
 
 
-def statement_text(value: object) -> str:
+def observed_in(value: object) -> set[str]:
+    """The names that a statement gives a distribution."""
+    if is_random_variable(value):
+        return {name_of(value)}
     if not isinstance(value, str):
         raise InputError(f"expected a statement such as `k ~ Binomial(n, p)`, not {quoted(value)}")
-    return value
+    return observed_names(value)
 
 
 def separated(values: Iterable[Any]) -> Iterator[Any]:
@@ -97,8 +109,9 @@ def separated(values: Iterable[Any]) -> Iterator[Any]:
 
 
 def name_of(value: object) -> str:
-    """A name given as text or as a SymPy symbol, in its one spelling."""
-    return plain_name(str(value).strip().partition("[")[0])
+    """A name given as text or as a SymPy symbol, in its one spelling: `λ`, `\\lambda` and `lambda_` agree."""
+    text = str(getattr(value, "name", value)).strip().partition("[")[0]
+    return plain_name(re.sub(r"^\\|(?<=_)\{(\w+)\}$", lambda match: match[1] or "", text))
 
 
 def pairs(value: object, example: str) -> Mapping[Any, Any]:

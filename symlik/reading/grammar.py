@@ -13,6 +13,7 @@ from typing import TypeVar
 from symlik.algebra.calculus import domain
 from symlik.algebra.conditions import (
     CONDITIONS,
+    FALSE,
     NEGATIVE,
     NIL,
     NONNEGATIVE,
@@ -25,7 +26,7 @@ from symlik.algebra.conditions import (
     negate,
     relation,
 )
-from symlik.algebra.expr import HALF, MINUS_ONE, E, Expr, TooLarge, Undefined, add, is_finite, mul, node, power
+from symlik.algebra.expr import HALF, MINUS_ONE, ZERO, E, Expr, TooLarge, Undefined, add, is_finite, mul, node, power
 from symlik.algebra.functions import call
 from symlik.reading.limits import MAX_NESTING, MAX_WORK, check_numbers, check_size
 from symlik.reading.mistakes import quoted
@@ -33,7 +34,7 @@ from symlik.reading.tokens import Cursor, Token
 
 _Item = TypeVar("_Item")
 _RELATIONS = {"<": NEGATIVE, "<=": NONPOSITIVE, "=": NIL, "!=": NONZERO, ">=": NONNEGATIVE, ">": POSITIVE}
-_OPERAND_STARTS = frozenset({"name", "number", "(", "√"})
+_OPERAND_STARTS = frozenset({"name", "number", "(", "{", "√"})
 
 
 class Grammar(Cursor, ABC):
@@ -81,7 +82,10 @@ class Grammar(Cursor, ABC):
     def apply(self, first: Token, make: Callable[..., Expr], *parts: Expr) -> Expr:
         """As `build`, for a function that may not be defined everywhere."""
         made = self.build(first, make, *parts)
-        self.written.append(self.build(first, domain, node("pow", parts) if make is power else made))
+        as_written = node("pow", parts) if make is power and parts[1] is not ZERO else made
+        self.written.append(self.build(first, domain, as_written))
+        if self.written[-1] is FALSE:
+            raise self.mistake("this has no value", first)
         return made
 
     def _number(self, e: Expr, first: Token) -> Expr:
@@ -203,7 +207,7 @@ class Grammar(Cursor, ABC):
 
     def _is_juxtaposed(self) -> bool:
         if self.next.kind != "|" or self._within_bars:
-            return self.next.kind in _OPERAND_STARTS
+            return self.next.kind in _OPERAND_STARTS or (self.next.kind == "[" and self.last.kind != "]")
         # The bar opens |x|, rather than meaning `or`, if another closes it before any relation.
         for position, token in self.outer():
             if position > self.position and (token.kind in ("|", ",", "and", "or", "in") or token.kind in _RELATIONS):

@@ -20,7 +20,10 @@ def pointing(text: str, start: int, end: int, message: str) -> InputError:
 
 def quoted(value: object) -> str:
     """A user's word or value, short and printable enough for a message."""
-    text = str(value)
+    try:
+        text = str(value)
+    except ValueError:  # Python does not print integers of over 4,300 digits
+        return "a number of thousands of digits"
     text = text if len(text) <= 60 else text[:57] + "..."
     return "`" + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text) + "`"
 

@@ -7,21 +7,20 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from symlik.algebra.conditions import FALSE, all_of, conjuncts, whole
-from symlik.algebra.expr import Expr, item, sym
+from symlik.algebra.expr import Expr
 from symlik.errors import InputError
 from symlik.models.problem import DecisionProblem, EstimationProblem
 from symlik.reading.consistency import check_consistency, check_names
 from symlik.reading.decisions import read_decision
 from symlik.reading.description import Description, describe
 from symlik.reading.estimations import read_estimation
-from symlik.reading.formulas import Formulas, name_of, separated, statement_text
+from symlik.reading.formulas import Formulas, name_of, observed_in, separated
 from symlik.reading.mistakes import quoted, suggestion
 from symlik.reading.scalars import is_sympy
-from symlik.reading.statements import observed_names
 from symlik.reading.values import read_data
 
 _Problem = TypeVar("_Problem", EstimationProblem, DecisionProblem)
-_PROSE = ("title", "statement", "labels", "data")
+_PROSE = {"title", "statement", "labels", "data"}
 
 
 def read_problem(
@@ -29,7 +28,7 @@ def read_problem(
 ) -> EstimationProblem | DecisionProblem:
     """The problem in a mapping of keys or a TOML file. Raises InputError at any mistake."""
     description = source if isinstance(source, Description) else describe(source)
-    formulas = Formulas(_variables(description), _words(description))
+    formulas = Formulas(_variables(description), description.words(*set(description.keys) - _PROSE))
     if description.is_decision:
         return _completed(read_decision(description, formulas), description, formulas)
     return _completed(read_estimation(description, formulas), description, formulas)
@@ -39,21 +38,12 @@ def _variables(description: Description) -> set[str]:
     """The names that are observed or estimated, which must be known before `e` and `pi` can be read."""
     names: set[str] = set()
     for key in ("model", "prior", "h1", "h0"):
-        names = names.union(*description.each(key, lambda value: observed_names(statement_text(value))))
+        names = names.union(*description.each(key, observed_in))
     with description.at("estimate"):
         for value in separated(description.items("estimate")):
             words = set(re.findall(r"[^\W\d]\w*(?!\w*\s*\()", name_of(value)))
             names |= {name_of(word) for word in words} if len(words) == 1 else set()
     return names
-
-
-def _words(description: Description) -> set[str]:
-    texts = [str(value) for key, value in description.keys.items() if key not in _PROSE and not _is_number(value)]
-    return set(re.findall(r"[A-Za-z]\w*", " ".join(texts)))
-
-
-def _is_number(value: object) -> bool:
-    return isinstance(value, int | float)
 
 
 def _completed(problem: _Problem, description: Description, formulas: Formulas) -> _Problem:
@@ -64,7 +54,7 @@ def _completed(problem: _Problem, description: Description, formulas: Formulas) 
     known = known.union(*[condition.free for condition in stated])
     with description.at("integers"):
         integers = [_integer(value, known, formulas) for value in separated(description.items("integers"))]
-    assume = all_of(*stated, *integers, *formulas.declared(), *formulas.samples.conditions, *problem.assume)
+    assume = all_of(*stated, *integers, *formulas.declared(known), *formulas.samples.conditions, *problem.assume)
     problem = replace(
         problem,
         title=description.one("title", _text) or "",
@@ -97,6 +87,4 @@ def _integer(value: object, known: frozenset[str], formulas: Formulas) -> Expr:
     name = name_of(value)
     if name not in known:
         raise InputError(f"{quoted(name)} is not a name in this problem{suggestion(name, known)}")
-    if name in formulas.samples.columns:
-        return formulas.samples.quantified(whole(item(name, formulas.samples.columns[name][0])))
-    return whole(sym(name))
+    return formulas.samples.quantified(whole(formulas.named(name)))

@@ -1,6 +1,5 @@
 """Keys that hold one quantity with a natural range: priors, costs, thresholds, sizes and levels."""
 
-import re
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -12,7 +11,6 @@ from symlik.errors import InputError, Unsolved
 from symlik.reading.description import Description
 from symlik.reading.formulas import Formulas
 from symlik.reading.mistakes import quoted
-from symlik.reading.tokens import plain_name
 
 
 class Range(NamedTuple):
@@ -37,8 +35,7 @@ def bounded(
         raise InputError(
             f"{quoted(value)} must be known in advance, so it cannot depend on what is observed or estimated"
         )
-    assumed = {plain_name(word) for word in re.findall(r"[^\W\d]\w*", " ".join(map(str, description.items("assume"))))}
-    if limits.has_ends and (not e.free or not assumed.isdisjoint(e.free)):
+    if limits.has_ends and (not e.free or not e.free.isdisjoint(description.words("assume"))):
         inside = all_of(ge(e, 0), le(e, limits.high))
     else:
         inside = all_of(gt(e, 0), lt(e, limits.high))

@@ -58,6 +58,9 @@ class _StatementParser(Parser):
         self.size: Expr | None = None
 
     def statement(self) -> Statement:
+        if all(token.kind != "~" for token in self.tokens):
+            message = "a statement has a `~`, as in `k ~ Binomial(n, p)`. A bare formula goes under `likelihood`."
+            raise self.mistake(message, self.next)
         self._left_side()
         self.expect("~", "`~`, as in `k ~ Binomial(n, p)`")
         start = self.position

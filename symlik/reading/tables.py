@@ -6,6 +6,7 @@ Only the columns that the problem names are read. What could be read in two ways
 import csv
 import io
 import re
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -21,6 +22,8 @@ from symlik.reading.tokens import plain_name
 
 _SEPARATORS = (";", "\t", ",", "|", " ")
 _TITLE_ROWS = 50
+_SUMMARY_ROWS = 6
+_SUMMARY = re.compile(r"\s*(grand |sub)?(totals?|sum|summe|mean|average|median|std|count)\s*:?\s*", re.IGNORECASE)
 
 
 class _Layout(NamedTuple):
@@ -68,7 +71,10 @@ def _rows(text: str, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
 def _cells(text: str, layout: _Layout, path: Path) -> dict[str, list[str]]:
     cells: dict[str, list[str]] = {name: [] for name in layout.positions}
     wanted = [(cells[name].append, position) for name, position in layout.positions.items()]
-    for line, row in _rows(text, layout):
+    last_rows: deque[tuple[int, list[str]]] = deque(maxlen=_SUMMARY_ROWS)
+    for numbered in _rows(text, layout):
+        last_rows.append(numbered)
+        line, row = numbered
         if len(row) != layout.width:
             if "".join(row[layout.width :]).strip():
                 raise InputError(
@@ -78,6 +84,11 @@ def _cells(text: str, layout: _Layout, path: Path) -> dict[str, list[str]]:
             row += [""] * (layout.width - len(row))
         for append, position in wanted:
             append(row[position])
+    for line, row in last_rows:
+        if label := next(filter(_SUMMARY.fullmatch, row), None):
+            raise InputError(
+                f"{path}:{line}: the row {quoted(label)} looks like a summary, not an observation: remove it"
+            )
     return cells
 
 

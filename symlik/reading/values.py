@@ -130,6 +130,6 @@ def _fill_sizes(values: Values, problem: Problem) -> None:
         known = {part: value for part in size.walk() if isinstance(value := values.get(part.value), Expr)}
         stated = substitute(size, known)
         if not stated.free and stated is not length:
-            number = stated.value if stated.op == "num" else "another number"
+            number = stated.value if stated.op == "num" and len(stated.key) < 20 else "another number"
             reason = f"`{sources[size]}` has {number}" if size in sources else f"its size is {number}"
             raise InputError(f"`{name}` has {len(column)} value{'s' * (len(column) > 1)}, but {reason}")
