@@ -9,12 +9,13 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cache
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from symlik.writing import document as d
-from symlik.writing.tex.tree import Unreadable, parse, source
+from symlik.writing.tex.tree import Row, Unreadable, parse, source
 
 _LINES = r"(?:(?!\n[ \t]*\n).)+?"
 _ENVIRONMENT = r"(?:equation|align|gather)\*?"
@@ -29,7 +30,7 @@ _MATHEMATICS = re.compile(
 _HELD = re.compile("\ue000(\\d+)\ue001")
 _WRAPPED = re.compile(r"\s*\\begin\{(aligned|split|gathered)\}(.*)\\end\{\1\}([\s.,]*)", re.DOTALL)
 _COMMENT = re.compile(r"^[ \t]*<!--.*?-->[ \t]*$", re.DOTALL | re.MULTILINE)
-_FORBIDDEN = re.compile(r"\\text\w*\s*\{(?:\\[%&#_{}$ ,;]|[^\\{}])*?(?:\\[^%&#_{}$ ,;]|(?<!\\)[%&#_^$])|\\middle")
+_FORBIDDEN = re.compile(r"\\text\w*\s*\{(?:\\[%&#_{}$ ,;]|[^\\{}])*?(?:\\[^%&#_{}$ ,;]|(?<!\\)[%&#_^$])")
 _DEEPEST_LIST = 4  # LaTeX's own limit
 
 
@@ -44,26 +45,33 @@ def read_markdown(markdown: str) -> tuple[d.Block, ...]:
     return reader.blocks(SyntaxTreeNode(_parser().parse(text)), 0)
 
 
-def _is_harmless(latex: str) -> bool:
-    try:
-        return bool(parse(latex)) and _FORBIDDEN.search(latex) is None
-    except Unreadable:
-        return False
+def refused_formulas(markdown: str) -> list[tuple[str, str]]:
+    """Each formula that is shown as text, with the reason."""
+    reader = _Reader()
+    _MATHEMATICS.sub(reader.hold, _COMMENT.sub("", markdown))
+    return reader.refused
+
+
+def _checked(latex: str) -> Row:
+    if _FORBIDDEN.search(latex):
+        raise Unreadable(r"\text may hold only words")
+    return parse(latex)
 
 
 def _display_lines(latex: str) -> tuple[str, ...]:
     """The lines of a display. The author's points of alignment are dropped, since lines are aligned at relations."""
     if match := _WRAPPED.fullmatch(latex):
         latex = match[2] + match[3]
-    grid = rf"\begin{{aligned}}{latex}\end{{aligned}}"
-    if not _is_harmless(grid):
-        return ()
-    return tuple(" ".join(map(source, line)).strip() for line in parse(grid)[0].cells)
+    grid, *rest = _checked(rf"\begin{{aligned}}{latex}\end{{aligned}}")
+    if rest or not grid.cells:
+        raise Unreadable("it is not a formula")
+    return tuple(" ".join(map(source, line)).strip() for line in grid.cells)
 
 
 class _Reader:
     def __init__(self) -> None:
         self.held: list[tuple[str, str | d.Display]] = []  # each formula as typed, and as markup or a block
+        self.refused: list[tuple[str, str]] = []
 
     def hold(self, match: re.Match[str]) -> str:
         """Keep a formula out of Markdown's way."""
@@ -72,10 +80,13 @@ class _Reader:
         inline = match["inline"] or match["parenthesised"]
         latex = " ".join((inline or match["display"] or match["bracketed"] or match["environment"]).split())
         content: str | d.Display = d.literal(match[0])
-        if inline and _is_harmless(latex):
-            content = f"${latex}$"
-        elif not inline and (lines := _display_lines(latex)):
-            content = d.Display(lines)
+        try:
+            if not inline:
+                content = d.Display(_display_lines(latex))
+            elif _checked(latex):
+                content = f"${latex}$"
+        except Unreadable as error:
+            self.refused.append((" ".join(match[0].split()), str(error)))
         self.held.append((match[0], content))
         return f"\ue000{len(self.held) - 1}\ue001"
 
@@ -86,7 +97,9 @@ class _Reader:
         return tuple(block for child in parent.children for block in self.block(child, depth))
 
     def block(self, node: SyntaxTreeNode, depth: int) -> Iterator[d.Block]:
-        if node.type == "paragraph":
+        if node.type == "paragraph" and [child.type for child in node.children[0].children] == ["image"]:
+            yield d.Picture(unquote(str(node.children[0].children[0].attrs["src"])), self.line(node))
+        elif node.type == "paragraph":
             yield from self.paragraph(self.markup(node))
         elif node.type == "heading":
             yield d.Heading(self.line(node), int(node.tag[1]))

@@ -77,6 +77,20 @@ class Figure:
     caption: str
     plot: Plot
 
+    def drawn(self, *forms: str) -> dict[str, bytes]:
+        """The figure's file in each of these forms: "pdf", "svg" or "png"."""
+        from symlik.writing.figures.drawing import draw  # matplotlib is slow to import
+
+        return draw(self.plot, forms)
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image of the author's. Its caption stands in for it where a format is not told its file."""
+
+    source: str
+    caption: str
+
 
 @dataclass(frozen=True)
 class Comment:
@@ -92,7 +106,7 @@ class Authored:
     markdown: str
 
 
-Block = Heading | Paragraph | Display | Table | Items | Quote | Code | Algorithm | Figure | Comment | Authored
+Block = Heading | Paragraph | Display | Table | Items | Quote | Code | Algorithm | Figure | Picture | Comment | Authored
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,52 @@
-"""What a figure shows."""
+"""What a figure shows, as plain numbers. Labels are LaTeX."""
 
 from dataclasses import dataclass
+from typing import Literal
+
+Floats = tuple[float, ...]
+
+
+@dataclass(frozen=True)
+class Series:
+    xs: Floats
+    ys: Floats  # a line is broken at nan
+    kind: Literal["line", "stems", "bars", "dots", "corners"] = "line"  # corners are dots joined by straight lines
+    label: str = ""
+    shaded: tuple[bool, ...] = ()  # for each x, whether it is part of the shaded area or bars
+    shade_label: str = ""
+
+
+@dataclass(frozen=True)
+class Mark:
+    x: float
+    y: float
+    label: str = ""
+    filled: bool = True
+
+
+@dataclass(frozen=True)
+class Band:
+    """A stretch of the horizontal axis, shown by a bar above the plot."""
+
+    low: float
+    high: float
+    label: str = ""
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Series are told apart by their dashes and hatching, in this order, so colour is never needed."""
+
+    x_label: str
+    y_label: str
+    series: tuple[Series, ...]
+    marks: tuple[Mark, ...] = ()
+    bands: tuple[Band, ...] = ()
+    ticks: tuple[str, ...] = ()  # labels for x = 0, 1, ...
+    unit_square: bool = False  # with its diagonal, as for an ROC
+    from_zero: bool = True
 
 
 @dataclass(frozen=True)
 class Plot:
-    pass
+    panels: tuple[Panel, ...]  # side by side

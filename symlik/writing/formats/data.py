@@ -20,7 +20,7 @@ def _blocks(blocks: Iterable[d.Block]) -> list[dict[str, Any]]:
 
 def _fields(block: d.Block) -> dict[str, Any]:
     match block:
-        case d.Paragraph(text):
+        case d.Paragraph(text) | d.Picture(_, text):
             return {"text": inline(text)}
         case d.Heading(text, level):
             return {"text": inline(text), "level": level}

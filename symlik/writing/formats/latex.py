@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 import re
 import textwrap
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from symlik.writing import document as d
-from symlik.writing.formats import layout
+from symlik.writing.formats import layout, terminal
 from symlik.writing.tex.breaking import Breaker
 from symlik.writing.tex.escaping import escaped, for_pdflatex
 from symlik.writing.tex.tree import parse
@@ -18,17 +19,21 @@ PAGE = 38.5  # ems: the line of our own preamble
 PREAMBLE = r"""\documentclass[11pt]{article}
 \usepackage[a4paper,textwidth=426pt,vmargin=27mm]{geometry}
 \usepackage{amsmath,amssymb,graphicx}
+\IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.55em plus 0.1em}
-\setlength{\emergencystretch}{6em}
+\setlength{\emergencystretch}{8em}
 \raggedbottom
 """
+# Without the extra stretch, TeX lets a formula stick out into the margin rather than set a loose line.
+_FRAGMENT = "\\begingroup\\setlength{\\emergencystretch}{8em}\n%s\n\\par\\endgroup\n"
 _SECTIONS = ("section", "subsection", "subsubsection", "paragraph")
 _STYLES = {"**": r"\textbf{", "*": r"\emph{"}
 _COLUMN_GAP = 1.25
-_LONGEST_TABLE = 24  # rows that are kept on one page
+_LONGEST_TABLE = 24  # lines that are kept on one page
 _LONGEST_DISPLAY = 14
 _LONG_WORD = re.compile(r"\S{28,}")
+_JOINT = re.compile(r"\\text\{[^{}]*\}|(?<!\\), ")
 _INLINE = Breaker(lambda row: width(row, TEXT))
 
 
@@ -37,13 +42,13 @@ def to_latex(document: d.Document, standalone: bool = False, figures: Mapping[st
     writer = LatexWriter(PAGE if standalone else layout.NARROW_PAGE, 0 if standalone else 1, figures or {})
     title = [d.Heading(document.title, 0)] if document.title else []
     body = writer.blocks([*title, *document.blocks])
-    return f"{PREAMBLE}\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n" if standalone else body + "\n"
+    return f"{PREAMBLE}\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n" if standalone else _FRAGMENT % body
 
 
 def _words(text: str) -> str:
     if _LONG_WORD.search(text) is None:
         return escaped(text)
-    pieces = _LONG_WORD.sub(lambda word: "\0".join(textwrap.wrap(word[0], 8)), text).split("\0")
+    pieces = _LONG_WORD.sub(lambda word: "\0".join(textwrap.wrap(word[0], 5)), text).split("\0")
     return r"\allowbreak{}".join(map(escaped, pieces))
 
 
@@ -52,6 +57,7 @@ class LatexWriter:
     limit: float
     depth: int = 0  # the rank of the title's heading
     figures: Mapping[str, str] = field(default_factory=dict)
+    numbered: int = -1  # headings down to this level are numbered and listed in the contents, which needs hyperref
 
     def inline(self, markup: str) -> str:
         pieces = []
@@ -67,7 +73,8 @@ class LatexWriter:
     def _formula(self, latex: str) -> str:
         """TeX breaks a line at a formula's outer relations and terms, but never at a comma or inside a bracket."""
         if not is_surely_within(latex, self.limit / 2):
-            latex = r" \allowbreak ".join(_INLINE.pieces(parse(latex), self.limit * 0.7))
+            latex = " ".join(_INLINE.opened(parse(latex), self.limit * 0.6))
+            latex = _JOINT.sub(r"\g<0>\\allowbreak ", latex)
         return f"${for_pdflatex(latex)}$"
 
     def blocks(self, blocks: Iterable[d.Block]) -> str:
@@ -85,7 +92,7 @@ class LatexWriter:
             case d.Display():
                 return self.display(block)
             case d.Heading(text, level):
-                return rf"\{_SECTIONS[min(self.depth + level, len(_SECTIONS) - 1)]}*{{{self.inline(text)}}}"
+                return self.heading(text, level)
             case d.Table():
                 return self.table(block)
             case d.Items(items, start):
@@ -98,11 +105,24 @@ class LatexWriter:
                 return self.code(source)
             case d.Algorithm(lines):
                 return self.algorithm(lines)
-            case d.Figure():
-                return self.figure(block)
+            case d.Figure(name, caption):
+                return self.figure(name, caption) if name in self.figures else ""
+            case d.Picture(name, caption):
+                return self.figure(name, caption) if name in self.figures else self.inline(caption)
             case d.Comment(lines):
                 return "\n".join(f"% {part}" for line in lines for part in line.splitlines())
         raise ValueError(f"no LaTeX for {block!r}")
+
+    def heading(self, markup: str, level: int) -> str:
+        command, text = _SECTIONS[min(self.depth + level, len(_SECTIONS) - 1)], self.inline(markup)
+        if level > self.numbered:
+            return rf"\{command}*{{{text}}}"
+        bookmark = re.sub(r"[^\w .,:;?!'()-]|_", "", terminal.inline(markup).encode("ascii", "ignore").decode())
+        return (
+            rf"\{command}{{\texorpdfstring{{{text}}}{{{bookmark}}}}}"
+            if "\\" in text or "$" in text
+            else rf"\{command}{{{text}}}"
+        )
 
     def _indented(self, blocks: Iterable[d.Block]) -> str:
         return replace(self, limit=self.limit - 2.5).blocks(blocks)
@@ -116,13 +136,14 @@ class LatexWriter:
 
     def table(self, table: d.Table) -> str:
         head, *body = range(len(table.rows))
-        if sum(max(map(len, column)) * 0.7 + _COLUMN_GAP for column in zip(*table.rows, strict=True)) < self.limit:
-            sizes = [0.0] * len(table.rows[0])
-        else:
+        is_ascii = all(cell.isascii() for row in table.rows for cell in row)
+        sizes = layout.column_widths(table, lambda cell: 0.6 * len(cell) + 0.5 * sum(map(str.isupper, cell)))
+        if not is_ascii or sum(sizes) + _COLUMN_GAP * len(sizes) > self.limit:  # the rough bound is not enough
             sizes = layout.column_widths(table, layout.markup_width)
         widest = _widest_column(sizes, self.limit)
         parts = layout.table_parts([min(size, widest) for size in sizes], _COLUMN_GAP, self.limit)
-        runs = [body[at : at + _LONGEST_TABLE] for at in range(0, len(body) or 1, _LONGEST_TABLE)]
+        most = max(1, _LONGEST_TABLE // math.ceil(max(sizes) / widest or 1))
+        runs = [body[at : at + most] for at in range(0, len(body) or 1, most)]
         wrapped = {column: widest for column, size in enumerate(sizes) if size > widest}
         return "\n".join(self._tabular(table, [head, *run], part, wrapped) for part in parts for run in runs)
 
@@ -156,11 +177,10 @@ class LatexWriter:
         ]
         return _environment("flushleft", "\\\\[2pt]\n".join(rows))
 
-    def figure(self, figure: d.Figure) -> str:
-        if figure.name not in self.figures:
-            return ""
-        picture = rf"\includegraphics[width=\linewidth]{{{self.figures[figure.name]}}}"
-        body = f"\\centering\n{picture}\\par\\smallskip\n{{\\small {self.inline(figure.caption)}\\par}}"
+    def figure(self, name: str, caption: str) -> str:
+        size = r"width=\linewidth,height=0.45\textheight,keepaspectratio"
+        picture = rf"\includegraphics[{size}]{{{self.figures[name]}}}"
+        body = f"\\centering\n{picture}\\par\\smallskip\n{{\\small {self.inline(caption)}\\par}}"
         return _environment("center", f"\\begin{{minipage}}{{0.86\\linewidth}}\n{body}\n\\end{{minipage}}")
 
 

@@ -68,6 +68,8 @@ class MarkdownWriter:
             case d.Figure(name, caption):
                 shown = name in self.figures
                 return f"![{name.replace('-', ' ')}]({self.figures[name]})\n\n{inline(caption)}" if shown else ""
+            case d.Picture(name, caption):
+                return f"![{inline(caption)}]({self.figures[name]})" if name in self.figures else inline(caption)
             case d.Comment(lines):
                 return "\n".join(f"<!-- {' '.join(line.split()).replace('-->', '-- >')} -->" for line in lines)
         raise ValueError(f"no Markdown for {block!r}")

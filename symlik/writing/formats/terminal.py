@@ -3,16 +3,18 @@
 import re
 import textwrap
 from collections.abc import Iterable
+from itertools import zip_longest
 
 from symlik.writing import document as d
 from symlik.writing.formats import layout
 from symlik.writing.tex.breaking import Breaker
 from symlik.writing.tex.plain import columns, plain, spelt
+from symlik.writing.tex.tree import Row, parse
 
 _INDENT = "    "
 _GLUE = "\ue000"  # a space inside a short formula, where a line must not end
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_BREAKER = Breaker(lambda row: columns(spelt(row)), em=2)
+_BREAKER = Breaker(lambda row: max(map(columns, _stacked(row))), em=2)
 
 
 def to_text(document: d.Document, width: int = 88) -> str:
@@ -37,7 +39,7 @@ def _blocks(blocks: Iterable[d.Block], width: int) -> str:
 
 def _block(block: d.Block, width: int) -> str:
     match block:
-        case d.Paragraph(text):
+        case d.Paragraph(text) | d.Picture(_, text):
             return _wrapped(text, width)
         case d.Display():
             return textwrap.indent(_display(block, width - len(_INDENT)), _INDENT)
@@ -66,9 +68,35 @@ def _wrapped(markup: str, width: int) -> str:
     return text.replace(_GLUE, " ")
 
 
+def _stacked(row: Row) -> list[str]:
+    """A formula's lines: one, unless it has cases."""
+    at = next((at for at, atom in enumerate(row) if atom.head == "cases"), None)
+    if at is None:
+        return [spelt(row)]
+    pairs = [pair for line in row[at].cells for pair in zip_longest(*map(_unaligned, (*line, ())[:2]), fillvalue="")]
+    size = max(columns(value) for value, _ in pairs)
+    braces = "⎧" + "⎪" * (len(pairs) - 2) + "⎩" if len(pairs) > 1 else "{"
+    before = spelt(row[:at]) + " " * (at > 0)
+    lines = [
+        f"{' ' * columns(before) if number else before}{brace} {value}{' ' * (size - columns(value))}   {when}".rstrip()
+        for number, (brace, (value, when)) in enumerate(zip(braces, pairs, strict=True))
+    ]
+    return [*lines[:-1], lines[-1] + spelt(row[at + 1 :])]
+
+
+def _unaligned(cell: Row) -> list[str]:
+    return (
+        [spelt(line[-1]) for line in cell[0].cells] if len(cell) == 1 and cell[0].head == "aligned" else [spelt(cell)]
+    )
+
+
 def _display(display: d.Display, width: int) -> str:
     formulas, _ = layout.unpunctuated(display)
-    pairs = [(plain(left), plain(right)) for left, right in _BREAKER.lines(formulas, width - 4 * display.boxed)]
+    pairs = [
+        ("" if at else plain(left), line)
+        for left, right in _BREAKER.lines(formulas, width - 4 * display.boxed)
+        for at, line in enumerate(_stacked(parse(right)))
+    ]
     margin = max(columns(left) for left, _ in pairs)
     lines = [" " * (margin - columns(left)) + left + " " * (margin > 0) + right for left, right in pairs]
     if not display.boxed:

@@ -19,6 +19,7 @@ _TALL = re.compile(r"\\(?:frac|sum|prod|int|binom|begin|left)(?![a-z])")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
 _WORD_AT_END = re.compile(r"(?<!\{)\\(?:mathrm|text)\{[^{}]*\}(?:[_^](?:\w|\{[^{}]*\}))*$")
 _STARTS_WITH_NUMBER = re.compile(r"\d|\\frac\{\d+\}")
+_CONFUSES_BARS = re.compile(r"^(?:-|\\(?:ln|m[ai][xn]|exp|op))|\|")
 _ONE_LOGARITHM = re.compile(r"\\ln \S+")
 _NOT_GLYPHS = re.compile(r"\\(?:left|right|mathrm|bar|hat)|(?<=\\[A-Za-z])[A-Za-z]+|[\\{}^_ ]")
 
@@ -38,6 +39,8 @@ def glyphs(text: str) -> int:
 
 
 def fenced(text: str, left: str = "(", right: str = ")") -> str:
+    if left == "|" and not is_tall(text) and _CONFUSES_BARS.search(text):
+        left, right = r"\lvert", r"\rvert"
     gap = " " if left[-1].isalpha() else ""
     return rf"\left{left}{gap}{text}{gap}\right{right}" if is_tall(text) else f"{left}{gap}{text}{gap}{right}"
 

@@ -1,5 +1,6 @@
 """The order in which a textbook writes terms and factors. It depends on the expression alone, so it is stable."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -34,13 +35,18 @@ def is_negative(e: Expr) -> bool:
     return first.op == "num" and first.value < 0
 
 
+def _natural(key: str) -> str:
+    """So that a2 comes before a10."""
+    return key if key.isalpha() else re.sub(r"\d+", lambda digits: digits[0].zfill(6), key)
+
+
 def _alphabetical(e: Expr) -> tuple[int, str]:
     """Counts, then constants, then variables, then data: n a theta x_i."""
     if e.op != "sym":
-        return 5, e.key
+        return 5, _natural(e.key)
     stem = name_parts(e.value)[0]
     group = 0 if stem in "kmnMN" else 2 if len(stem) > 1 else 1 if stem.lower() < "i" else 3 if stem < "t" else 4
-    return group, e.key
+    return group, _natural(e.key)
 
 
 @memo

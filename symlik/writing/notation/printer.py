@@ -258,7 +258,7 @@ class Printer:
             limits = f"_{{{index}={first}}}" + script("^", last)
         else:
             limits = script("_", index if low is ONE else rf"{first} \le {index} \le {last}")
-        term = at_least(inner.box(body, place), SLASH)
+        term = at_least(inner.box(body, place), SLASH if e.op in ("sum", "product", "mean") else FRACTION)
         return Box(f"{_OPERATORS.get(e.op, _OPERATORS['sum'])}{limits} {term.text}", OPEN)
 
     def mean(self, e: Expr, place: int) -> Box:

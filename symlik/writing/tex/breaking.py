@@ -13,7 +13,7 @@ from symlik.writing.tex.tree import Atom, Row, parse, source
 
 Joint = Callable[[Atom, Atom], bool]  # whether a line may break between two atoms
 _OPERATORS = {*c.FUNCTIONS, *c.OPERATORS, *c.NAMED}
-_CLOSED = {"(", r"\sqrt", "!", *c.FRACTIONS, *c.BINOMIALS}
+_CLOSED = {"()", r"\sqrt", "!", *c.FRACTIONS, *c.BINOMIALS}
 _INDENT = r"\quad "
 
 
@@ -113,9 +113,12 @@ class Breaker:
         first, *rest = self._fit(row, limit - 1.5 * self.em)
         return [first, *(_INDENT + line for line in rest)]
 
-    def pieces(self, row: Row, limit: float) -> list[str]:
-        """For running text: stretches of one formula, between which TeX may end a line."""
-        return [piece for part in _split(row, _after(",", ";", *c.TEXTS)) for piece in self._fit(part, limit)]
+    def opened(self, row: Row, limit: float) -> list[str]:
+        """For running text: the formula, respelt if it has a wide atom that TeX could not break."""
+        is_rigid = [atom.head != "()" or atom.stretched for atom in row]
+        if all(not rigid or self.measure((atom,)) <= limit for atom, rigid in zip(row, is_rigid, strict=True)):
+            return [source(row)]
+        return self._fit(row, limit)
 
     def _fit(self, row: Row, limit: float) -> list[str]:
         if self.measure(row) <= limit or limit < 3 * self.em:
@@ -147,7 +150,7 @@ class Breaker:
         at = max(range(len(row)), key=lambda position: self.measure(row[position : position + 1]))
         atom, before, after = row[at], source(row[:at]), source(row[at + 1 :])
         room = limit - self.measure(row[:at]) - self.measure(row[at + 1 :])
-        if atom.head == "(":
+        if atom.head == "()":
             lines = self._fit(atom.args[0], room - self.em * (3 if atom.scripts else 1.6))
             left, right = (r"\biggl", r"\biggr") if atom.stretched or len(atom.source) > 400 else (r"\bigl", r"\bigr")
             lines[0] = f"{left}{atom.fences[0]} {lines[0]}"

@@ -44,7 +44,7 @@ SYMBOLS = LETTERS | RELATIONS | OPERATIONS | OPENERS | CLOSERS | OPERATORS | FUN
 
 SPACES = {r"\!": -0.17, r"\,": 0.17, r"\:": 0.22, r"\;": 0.28, "\\ ": 0.33, "~": 0.33, r"\quad": 1.0, r"\qquad": 2.0}
 SIZES = frozenset(f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m"))
-SILENT = SIZES | {r"\displaystyle", r"\textstyle", r"\limits", r"\nolimits", r"\middle", r"\nonumber", r"\notag"}
+SILENT = SIZES | {r"\displaystyle", r"\textstyle", r"\limits", r"\nolimits", r"\nonumber", r"\notag"}
 
 ACCENTS = {
     **dict.fromkeys((r"\hat", r"\widehat"), "\u0302"),

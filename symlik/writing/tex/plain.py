@@ -55,10 +55,10 @@ def _needs_space(before: Atom, atom: Atom, text: str, tight: bool) -> bool:
     if _separates(before) or _separates(atom) or atom.head in ("/", "!") or before.head == "/":
         return False
     if before.head in _TAKES_ARGUMENT:
-        return atom.head != "(" or before.sub is not None
+        return atom.head != "()" or before.sub is not None
     if atom.head in _TAKES_ARGUMENT or atom.head in c.FRACTIONS or before.head in c.FRACTIONS | c.BINOMIALS:
         return before.head != "|"
-    if atom.head == "(":
+    if atom.head == "()":
         return before.sup is not None and before.source.endswith(" ")
     return bool(before.scripts and re.search(r"[_^]\S*$", text)) or before.head == r"\sqrt" or _is_spaced(before, atom)
 
@@ -71,7 +71,7 @@ def _is_spaced(before: Atom, atom: Atom) -> bool:
 def _is_single(row: Row) -> bool:
     """Whether it needs no brackets as an operand."""
     heads = [atom.head for atom in row if atom.head not in c.SILENT and atom.head not in c.SPACES]
-    if len(heads) == 2 and (heads[1] == "!" or (heads[1] == "(" and heads[0] in (r"\Gamma", "L", "Q", "P", "f", "I"))):
+    if len(heads) == 2 and (heads[1] == "!" or (heads[1] == "()" and heads[0] in (r"\Gamma", "L", "Q", "P", "f", "I"))):
         return True
     is_number = all(head.isdigit() or head == "." for head in heads)
     return is_number or (len(heads) == 1 and heads[0] not in c.FRACTIONS)
@@ -88,7 +88,7 @@ def _numerator(row: Row) -> str:
 
 def _atom(atom: Atom) -> str:
     head, args = atom.head, atom.args
-    if head == "(":
+    if head == "()":
         left, right = (c.SYMBOLS.get(fence, fence.strip(".")) for fence in atom.fences)
         return left + spelt(args[0]) + right
     if head in c.TEXTS:

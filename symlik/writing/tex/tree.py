@@ -26,7 +26,7 @@ class Unreadable(ValueError):
 
 @dataclass(slots=True)
 class Atom:
-    head: str  # a character, a command, "{" for a group, "(" for brackets of any shape, or an environment's name
+    head: str  # a character, a command, "{" for a group, "()" for brackets of any shape, or an environment's name
     source: str = ""  # with its scripts
     args: tuple[Row, ...] = ()
     text: str = ""  # the words of a \text
@@ -62,6 +62,7 @@ class _Parser:
         self.starts = [match.start() for match in matches] + [len(latex)]
         self.position = 0
         self.depth = 0
+        self.stretching = False  # whether the row at hand is between \left and \right
 
     def peek(self) -> str:
         return self.tokens[self.position]
@@ -76,15 +77,15 @@ class _Parser:
     def since(self, position: int) -> str:
         return self.latex[self.starts[position] : self.starts[self.position]]
 
-    def row(self, bracketed: bool = False) -> Row:
+    def row(self, bracketed: bool = False, stretching: bool = False) -> Row:
         self.depth += 1
         if self.depth > _DEEPEST:
             raise Unreadable("nested too deeply")
         atoms: list[Atom] = []
         while not self._ends_row(bracketed):
-            start = self.position
+            start, self.stretching = self.position, stretching
             atom = Atom("{", args=((),)) if self.peek() in "^_" else self.nucleus()
-            if atom.head == "(" and not atom.fences[1]:  # never closed, as in a line broken by hand
+            if atom.head == "()" and not atom.fences[1]:  # never closed, as in a line broken by hand
                 atoms += [Atom(atom.fences[0], atom.source), *atom.args[0]]
                 continue
             self.read_scripts(atom)
@@ -129,12 +130,14 @@ class _Parser:
         token = self.take()
         if token in c.SIZES and self.peek() in c.OPENERS:
             token = self.take()
-        elif token in (*c.SIZES, r"\middle") and self.peek() not in _DELIMITERS:
+        elif token in c.SIZES and self.peek() not in _DELIMITERS:
             raise Unreadable(f"{token} needs a bracket")
         if token in c.OPENERS:
             return self.brackets(token, start)
         if token in _LEAVES or (len(token) == 1 and (token.isalnum() or not token.isascii())):
             return Atom(token)
+        if token == r"\middle" and self.stretching:
+            return Atom(self.delimiter())
         if token == "{":
             inside = self.row()
             self.take("}")
@@ -142,9 +145,9 @@ class _Parser:
         if token in c.ARGUMENTS:
             return self.command(token)
         if token == r"\left":
-            left, inside = self.delimiter(), self.row()
+            left, inside = self.delimiter(), self.row(stretching=True)
             self.take(r"\right")
-            return Atom("(", args=(inside,), fences=(left, self.delimiter()), stretched=True)
+            return Atom("()", args=(inside,), fences=(left, self.delimiter()), stretched=True)
         if token.startswith(r"\text") and token.endswith("}"):
             command, _, words = token[:-1].partition("{")
             return Atom(command.strip(), text=_TEXT_ESCAPE.sub(lambda m: " " if m[1] in ",;" else m[1], words))
@@ -156,7 +159,7 @@ class _Parser:
         opening, inside = self.since(start), self.row(bracketed=True)
         if self.peek() in c.SIZES:
             self.take()
-        return Atom("(", opening, (inside,), fences=(left, self.take() if self.peek() in c.CLOSERS else ""))
+        return Atom("()", opening, (inside,), fences=(left, self.take() if self.peek() in c.CLOSERS else ""))
 
     def delimiter(self) -> str:
         if self.peek() not in _DELIMITERS:

@@ -3,6 +3,7 @@
 import re
 
 from symlik.writing.tex import commands as c
+from symlik.writing.tex.escaping import escaped
 from symlik.writing.tex.tree import Atom, Row
 
 DISPLAY, TEXT, SCRIPT = range(3)
@@ -33,11 +34,14 @@ _SPACED = re.compile(r"[-+=<>]|\\(?:[lgn]e\b|ap|pro|s[iu]|ti|left|q|i|d|ex|m[ai]
 
 
 def text_width(words: str) -> float:
-    return 0.52 * len(words) - 0.19 * len(_NARROW.findall(words)) + 0.27 * len(_WIDE.findall(words))
+    extra = 0.25 * words.count("W") + (0 if words.isascii() else 5 * escaped(words).count("{[}U+"))
+    return 0.52 * len(words) - 0.19 * len(_NARROW.findall(words)) + 0.27 * len(_WIDE.findall(words)) + extra
 
 
 def is_surely_within(latex: str, limit: float) -> bool:
     """A quick test, which spares most formulas the parse."""
+    if not latex.isascii():
+        return False
     if len(latex) < limit:
         return True
     return 0.62 * len(_UNSEEN.sub("", latex)) + 1.1 * len(_SPACED.findall(latex)) + 2 * latex.count("\\qq") < limit
@@ -76,7 +80,7 @@ def _nucleus(atom: Atom, style: int) -> float:
         return text_width(c.FUNCTIONS[head]) + 2 * _THIN
     if head in c.OPERATORS:
         return (1.45 if style == DISPLAY else 1.06) + 2 * _THIN
-    if head == "(":
+    if head == "()":
         return width(atom.args[0], style) + _fences(atom, style)
     if head in c.TEXTS:
         return text_width(atom.text) * (1.15 if head in (r"\textbf", r"\texttt") else 1)

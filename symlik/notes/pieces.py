@@ -1,0 +1,113 @@
+"""One file of the folder, rendered. This is the unit of work that runs on each core."""
+
+import re
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from symlik.api import derive
+from symlik.errors import InputError, Unsolved
+from symlik.notes.contents import Entry
+from symlik.notes.sections import latex_as_markdown, split_document
+from symlik.reading.description import read_file
+from symlik.writing import document as d
+from symlik.writing.authored import read_markdown, refused_formulas
+from symlik.writing.figures import figures_of
+from symlik.writing.formats.latex import PAGE, LatexWriter
+from symlik.writing.formats.markdown import MarkdownWriter
+
+_PICTURES = (".png", ".jpg", ".jpeg", ".pdf")  # what pdflatex can include
+
+
+@dataclass(frozen=True)
+class Piece:
+    path: Path
+    latex: str = ""
+    markdown: str = ""
+    preamble: str = ""
+    headings: tuple[d.Heading, ...] = ()  # for the contents
+    files: dict[str, bytes] = field(default_factory=dict)
+    is_proved: bool = True
+    warnings: tuple[str, ...] = ()
+    error: str = ""  # if there is one, the piece is left out
+
+
+def render(entry: Entry, stem: str, rank: int) -> Piece:
+    """`stem` starts the names of its figures. A problem's title has the given rank: 1 is a section."""
+    try:
+        if entry.kind == ".toml":
+            return _problem(entry, stem, rank)
+        text = read_file(entry.path)
+        return _markdown(entry.path, text, stem) if entry.kind == ".md" else _latex(entry.path, text)
+    except (InputError, Unsolved) as error:
+        message = str(error)
+    except Exception as error:  # even a fault of ours in one file must not cost the author the others
+        message = f"symlik failed on this file ({type(error).__name__}: {error})"
+    return Piece(entry.path, error=message if message.startswith(str(entry.path)) else f"{entry.path}: {message}")
+
+
+def _problem(entry: Entry, stem: str, rank: int) -> Piece:
+    result = derive(entry.path)
+    document = result.document(entry.detail)
+    title = d.Heading(document.title or d.literal(re.sub(r"^[\d_ -]+(?=\D)", "", entry.path.stem)), 0)
+    figures = figures_of(result.record) if entry.figures else ()
+    warnings = _refusals(entry.path, result.problem.statement)
+    blocks: list[d.Block] = [*document.blocks, *figures]
+    if entry.pseudocode:
+        try:
+            blocks += _pseudocode(result.record)
+        except (InputError, Unsolved) as error:
+            warnings += (f"{entry.path}: the pseudocode is left out: {error}",)
+    files, names = _drawn(figures, stem)
+    latex = LatexWriter(PAGE, rank - 1, {name: f"{file}.pdf" for name, file in names.items()}, numbered=0)
+    markdown = MarkdownWriter(rank + 1, {name: f"{file}.svg" for name, file in names.items()})
+    return Piece(
+        entry.path,
+        latex.blocks([title, *blocks]),
+        markdown.blocks([title, *blocks]),
+        headings=(replace(title, level=rank),),
+        files=files,
+        is_proved=result.status == "proved",
+        warnings=warnings,
+    )
+
+
+def _pseudocode(record: object) -> list[d.Block]:
+    raise Unsolved("PENDING")
+
+
+def _drawn(figures: tuple[d.Figure, ...], stem: str) -> tuple[dict[str, bytes], dict[str, str]]:
+    """The files, and each figure's file name without its suffix."""
+    files: dict[str, bytes] = {}
+    names = {}
+    for figure in figures:
+        names[figure.name] = f"figures/{stem}-{figure.name}"
+        files |= {f"{names[figure.name]}.{form}": content for form, content in figure.drawn("pdf", "svg").items()}
+    return files, names
+
+
+def _markdown(path: Path, text: str, stem: str) -> Piece:
+    blocks = read_markdown(re.sub(r"\A---\n\w+:.*?\n---\n", "", text, flags=re.DOTALL))  # without front matter
+    files, names, warnings = {}, {}, _refusals(path, text)
+    for number, picture in enumerate((block for block in blocks if isinstance(block, d.Picture)), 1):
+        file = (path.parent / picture.source).resolve()
+        if file.suffix.lower() in _PICTURES and file.is_relative_to(path.parent.resolve()) and file.is_file():
+            names[picture.source] = f"figures/{stem}-{number}{file.suffix.lower()}"
+            files[names[picture.source]] = file.read_bytes()
+        else:
+            warnings += (f"{path}: {picture.source} is left out: it is not a PNG, JPEG or PDF file in the folder",)
+    latex = LatexWriter(PAGE, -1, names, numbered=2).blocks(blocks)
+    return Piece(path, latex, MarkdownWriter(1, names).blocks(blocks), "", _headings(blocks), files, True, warnings)
+
+
+def _latex(path: Path, text: str) -> Piece:
+    preamble, body = split_document(text)
+    blocks = read_markdown(latex_as_markdown(body))
+    return Piece(path, body, MarkdownWriter(1).blocks(blocks), preamble, _headings(blocks))
+
+
+def _headings(blocks: tuple[d.Block, ...]) -> tuple[d.Heading, ...]:
+    return tuple(block for block in blocks if isinstance(block, d.Heading) and block.level <= 2)
+
+
+def _refusals(path: Path, markdown: str) -> tuple[str, ...]:
+    return tuple(f"{path}: {formula} is shown as text: {why}" for formula, why in refused_formulas(markdown))

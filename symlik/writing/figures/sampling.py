@@ -1,0 +1,116 @@
+"""Functions of one variable as floats, and the window in which they are worth drawing.
+
+A function is given by its logarithm, so that a likelihood of 10^-400 can still be scaled to its peak.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from fractions import Fraction
+
+from flint import arb, fmpq
+
+from symlik.algebra.balls import Scope, precision
+from symlik.algebra.budget import spend
+from symlik.algebra.columns import Column
+from symlik.algebra.enclosures import Imprecise
+from symlik.algebra.expr import Expr, Undefined
+
+Logarithm = Callable[[float], float]  # -inf where the function is 0
+_BITS = 96
+_POINTS = 240
+_MOST_STEMS = 60
+
+
+def logarithm(e: Expr, where: Expr, variable: Expr, scope: Scope, is_log: bool = False) -> Logarithm:
+    """The logarithm of what is `e` where the condition holds and 0 elsewhere. With `is_log`, `e` is that logarithm."""
+    known: dict[float, float] = {}
+
+    def at(x: float) -> float:
+        if x not in known:
+            spend()
+            # The shortest decimal, so that 0.3 lands on an end of a support that is 3/10.
+            inner = scope.bind(variable, fmpq(*Fraction(repr(x)).as_integer_ratio()))
+            with precision(_BITS):
+                try:
+                    value = arb(inner.value(e)) if inner.holds(where) else None
+                    found = math.nan if value is None else float(value if is_log else value.log())
+                except (Undefined, Imprecise):
+                    found = math.nan
+            known[x] = -math.inf if math.isnan(found) else found
+        return known[x]
+
+    return at
+
+
+def scope_of(values: Mapping[str, Expr | Column]) -> Scope:
+    return Scope(dict(values))
+
+
+def foothold(f: Logarithm, hints: Iterable[float], whole: bool) -> float | None:
+    """A point near the top of the function: the best of some trials at every scale, improved by a few steps uphill."""
+    hints = [hint for hint in hints if math.isfinite(hint)]
+    scales = [sign * 2.0**power for power in range(0 if whole else -12, 24) for sign in (1, -1)]
+    trials = [*hints, *((a + b) / 2 for a in hints for b in hints), 0.0, *scales]
+    best = max((float(round(x)) if whole else x for x in trials), key=f)
+    if f(best) == -math.inf:
+        return None
+    step = max(abs(best), 1.0) / 2
+    for _ in range(40):
+        move = float(round(step)) if whole else step
+        better = max(best, best - move, best + move, key=f)
+        best, step = better, step if better != best else step / 2
+    return best
+
+
+def window(f: Logarithm, centre: float, whole: bool, drop: float = 5.0) -> tuple[float, float]:
+    """From the centre out to where the function has fallen by a factor of e^drop, on either side."""
+    floor = f(centre) - drop
+    reaches = [_reach(lambda d, s=side: f(centre + s * d) >= floor, centre, whole) for side in (-1, 1)]  # type: ignore[misc]
+    # A side that never falls, or only very slowly, gets a few times the room of the other.
+    shortest = min(reaches)
+    usual = max(shortest, abs(centre) / 2 if shortest < 1e-6 * (1 + abs(centre)) else 0) if shortest < math.inf else 0
+    most = 6 * usual or (min(max(reaches), 1e3) if max(reaches) < math.inf else 4 + 2 * abs(centre))
+    return centre - min(reaches[0], most), centre + min(reaches[1], max(most, 3.0 * whole))
+
+
+def _reach(is_high: Callable[[float], bool], centre: float, whole: bool) -> float:
+    near, far = 0.0, 1.0 if whole else 1e-7 * (abs(centre) or 1e-3)
+    while is_high(far):
+        near, far = far, far * (2 if whole else 4)
+        if far > 1e9 * (1 + abs(centre)):
+            return math.inf
+    for _ in range(10):
+        middle = float(math.ceil((near + far) / 2)) if whole else (near + far) / 2
+        near, far = (middle, far) if is_high(middle) else (near, middle)
+    return far if near or whole else 0.0
+
+
+def grid(low: float, high: float, whole: bool, special: Iterable[float] = ()) -> list[float]:
+    """Where to sample. A special point comes with its close neighbours, so that a jump there is drawn upright."""
+    inside = [x for x in special if low <= x <= high]
+    if whole:
+        first, last = math.ceil(low), math.floor(high)
+        return sorted(
+            {*map(float, range(first, last + 1, 1 + (last - first) // _POINTS)), *(float(round(x)) for x in inside)}
+        )
+    span = high - low
+    points = [low + span * step / _POINTS for step in range(_POINTS + 1)]
+    return sorted({*points, *(x + side * span * 1e-6 for x in inside for side in (-1, 0, 1))})
+
+
+def with_edges(xs: Sequence[float], tests: Sequence[Callable[[float], bool]]) -> list[float]:
+    """The points, and two more close around each place where a test changes its answer."""
+    extra = []
+    for test in tests:
+        for low, high in zip(xs, xs[1:], strict=False):
+            if test(low) != test(high):
+                for _ in range(12):
+                    middle = (low + high) / 2
+                    low, high = (middle, high) if test(middle) == test(low) else (low, middle)
+                extra += [low, high]
+    return sorted({*xs, *extra})
+
+
+def are_few(xs: Sequence[float]) -> bool:
+    """Whether integers can each have a stem or a bar."""
+    return len(xs) <= _MOST_STEMS
