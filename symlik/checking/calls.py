@@ -1,0 +1,247 @@
+"""A letter before brackets: a product, a function that the author defined, a standard function or a probability.
+
+Authors overload p, P, f and pi by the names of their arguments, so p(y | theta) and p(theta | y) are two functions.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from symlik.algebra.conditions import indicator
+from symlik.algebra.derived import DERIVED
+from symlik.algebra.expr import PI, Expr, exp, log, sqrt, sym
+from symlik.algebra.functions import call
+from symlik.checking import probability
+from symlik.checking.analysis import opened, put, slope, unhatted
+from symlik.checking.names import Name, is_opaque, name_of
+from symlik.checking.scope import Definition, symbols_of
+from symlik.reading.latex.syntax import EMPTY, Node, Unread
+
+if TYPE_CHECKING:
+    from symlik.checking.lowering import Lowering
+
+LIKELIHOODS = frozenset({"L", "calL", "lik", "Lik"})
+LOG_LIKELIHOODS = frozenset({"ell", "l", "LL", "calL", "loglik"})
+DENSITIES = frozenset({"p", "P", "f", "pi"})
+_USUAL_FUNCTIONS = LIKELIHOODS | LOG_LIKELIHOODS | {"f", "F", "g", "P", "E", "Var", "Lambda", "J", "I"}
+_STANDARD = {
+    "Gamma": lambda x: call("gamma", x),
+    "Q": lambda x: call("Q", x),
+    "Phi": lambda x: call("Q", -x),
+    "phi": lambda x: exp(-(x**2) / 2) / sqrt(2 * PI),
+    "psi": DERIVED["digamma"],
+    "erf": DERIVED["erf"],
+    "erfc": DERIVED["erfc"],
+    "sgn": lambda x: call("sign", x),
+    "sign": lambda x: call("sign", x),
+    "logit": lambda p: log(p) - log(1 - p),
+}
+_INVERSES = {"Q": lambda p: call("Qinv", p), "Phi": lambda p: -call("Qinv", p)}
+_INDICATORS = frozenset({"bb1", "bbI", "I", "1", "chi", "Ind"})
+
+
+class Call(NamedTuple):
+    name: Name
+    group: Node  # its brackets, with the arguments
+    power: Node = EMPTY  # of the function, as in Q^{-1}(p), or of its value
+    postfix: Node = EMPTY
+
+    @property
+    def head(self) -> str:
+        return self.name.plain + (self.name.accent if self.name.accent != "bold" else "") + self.name.tag
+
+
+def parse_call(lowering: Lowering, row: Sequence[Node], at: int, alone: bool = False) -> Call | None:
+    """The call that starts at `at`, unless that is a product. A left side that stands `alone` is seldom one."""
+    if at + 1 >= len(row):
+        return None
+    head, group, power, postfix = row[at], row[at + 1], EMPTY, EMPTY
+    if head.kind == "sup" and name_of(head) is None:
+        head, power = head.args
+    if group.kind == "sup":
+        group, postfix = group.args
+    name = Name("1") if head == Node("number", "1") else name_of(head)
+    if name is None or group.kind != "group" or group.text[0] not in "([{":
+        return None
+    found = Call(name, group, power, postfix)
+    return found if _is_call(lowering, found, alone) else None
+
+
+def _is_call(lowering: Lowering, found: Call, alone: bool) -> bool:
+    scope, name, inside = lowering.scope, found.name, found.group.args[0]
+    if len(found.group.args) > 1 or inside.kind in ("relation", "words"):
+        return True
+    is_number = found.head in scope.scalars or name.stem in lowering.bound or name.stem == "1" or bool(lowering.column(name.stem))
+    is_number |= scope.model is not None and found.head in scope.model.names
+    is_simple = (name_of(inside.args[0] if inside.kind == "sup" else inside) is not None or inside.kind == "number") and found.postfix is EMPTY
+    if name.stem in ("p", "pi"):
+        return is_simple and found.power is EMPTY and (inside.kind != "number" or not is_number)
+    if is_number:
+        return is_simple and found.power is EMPTY and (found.head in scope.functions or alone and name.stem != "1") or (name.stem == "Gamma")
+    if found.head in scope.functions or name.primes or name.stem in _STANDARD or name.stem in _USUAL_FUNCTIONS:
+        return True
+    is_word = len(name.stem) > 1 and not name.stem.lower() in probability.LETTERS
+    return is_word or (is_simple and found.power is EMPTY and (alone or name.stem not in "nkmaxyb"))
+
+
+def call_at(lowering: Lowering, row: Sequence[Node], at: int) -> tuple[Expr, int] | None:
+    head = row[at]
+    if head.kind == "sub" and head.args[0].text in _INDICATORS and head.args[1].kind in ("relation", "group"):
+        if parse_call(lowering, row, at) and head.args[1].kind == "group" and head.args[1].text[0] in "([" and len(head.args[1].args) == 2:
+            return indicator(lowering.membership(lowering.expr(row[at + 1]), head.args[1])), at + 2
+        return indicator(lowering.condition(head.args[1])), at + 1
+    found = parse_call(lowering, row, at)
+    if found is None:
+        return None
+    if found.power.kind == "terms" and found.name.stem in _INVERSES:
+        value = _INVERSES[found.name.stem](lowering.expr(found.group))
+    elif found.power.kind == "group" and found.power.label.isdigit():
+        value = _value(lowering, found._replace(name=found.name._replace(primes=min(int(found.power.label), 4))))
+    elif found.power is EMPTY or found.power.kind == "number":
+        value = _value(lowering, found) ** (1 if found.power is EMPTY else lowering.expr(found.power))
+    else:
+        raise Unread("an inverse function is not read")
+    return value if found.postfix is EMPTY else lowering.raised(value, found.postfix), at + 2
+
+
+def signature(lowering: Lowering, found: Call) -> tuple[str, tuple[Expr, ...]]:
+    """The separators and fixed words of the arguments, and what varies among them."""
+    shape, slots = "", []
+    for separator, node in zip(" " + found.group.text[1:-1].replace(";", "|"), found.group.args, strict=True):
+        shape += separator
+        if node.kind == "relation" and len(node.args) == 2 and (subject := name_of(node.args[0])):
+            shape += subject.stem.lower() + node.text
+            node = node.args[1]
+        try:
+            slots.append(lowering.expr(node))
+        except Unread:
+            slots.append(sym("?" + repr(node)))
+    return shape, tuple(slots)
+
+
+def _value(lowering: Lowering, found: Call) -> Expr:
+    name, args = found.name, found.group.args
+    if name.stem in _INDICATORS and any(arg.kind == "relation" for arg in args):
+        return indicator(lowering.condition(found.group))
+    if found.head not in lowering.scope.functions and name.subscript is EMPTY and not name.accent:
+        if name.stem in _STANDARD and len(args) == 1 and not (name.primes and name.stem not in ("psi", "Gamma")):
+            x = lowering.expr(args[0])
+            if not name.primes:
+                return _STANDARD[name.stem](x)
+            return put(lowering, slope(lowering, _STANDARD[name.stem](sym("t′")), sym("t′")), [(sym("t′"), x)])
+        if name.stem in ("B", "Beta") and found.group.text[1:-1] == ",":
+            return DERIVED["beta"](*map(lowering.expr, args))
+        if name.stem == "C" and found.group.text == "(,)":
+            return call("binomial", *map(lowering.expr, args))
+    shape, slots = signature(lowering, found)
+    defined = lookup(lowering, found, shape, slots)
+    if defined is not None:
+        definition, pairs = defined
+        body = _body(lowering, found.head, definition)
+        for _ in range(name.primes):
+            body = slope(lowering, body, _main_variable(lowering, definition, body))
+        return put(lowering, body, pairs)
+    if sym(found.head) in lowering.scope.values and name.stem in _USUAL_FUNCTIONS - DENSITIES and all(map(_is_variable, slots)):
+        body = opened(lowering, sym(found.head), symbols_of(*map(unhatted, slots)))
+        for _ in range(name.primes):
+            body = slope(lowering, body, unhatted(slots[0]))
+        return put(lowering, body, [(unhatted(slot), slot) for slot in slots])
+    unknown = unknown_quantity(lowering, found, shape, slots)
+    if unknown not in lowering.scope.values and (standard := probability.value_of(lowering, found)) is not None:
+        return standard
+    return unknown
+
+
+def unknown_quantity(lowering: Lowering, found: Call, shape: str, slots: tuple[Expr, ...]) -> Expr:
+    head = "P" if found.head == "p" else found.head
+    return lowering.opaque(head + "'" * found.name.primes + "(…) " + shape, *slots)
+
+
+def _body(lowering: Lowering, head: str, definition: Definition) -> Expr:
+    lowering.is_stale |= definition.stale
+    lowering.used.add(head)
+    return lowering.choose((head, definition.line, definition.shape), definition.versions)
+
+
+def variables_of(definition: Definition) -> list[Expr]:
+    body = definition.versions[0]
+    return [slot for slot in definition.slots if _is_variable(slot) and (body.free & slot.free or any(map(is_opaque, body.free)))]
+
+
+def _is_variable(slot: Expr) -> bool:
+    return (slot.op in ("sym", "item") and bool(symbols_of(slot))) or (slot.op == "pow" and slot.args[0].op == "sym" and slot.args[1].is_integer)
+
+
+def _main_variable(lowering: Lowering, definition: Definition, body: Expr) -> Expr:
+    first = [slot for slot in definition.slots[: len(definition.shape.partition("|")[0].replace(" ", ",").split(",")) - 1] if _is_variable(slot)]
+    if len(first) != 1:
+        raise Unread("it is not clear what this derivative is taken in")
+    return first[0]
+
+
+def lookup(lowering: Lowering, found: Call, shape: str, slots: tuple[Expr, ...], implied: bool = True) -> tuple[Definition, list[tuple[Expr, Expr]]] | None:
+    """The definition that a call uses, and the values of its variables."""
+    head = found.head
+    candidates = list(reversed(lowering.scope.functions.get(head, ())))
+    if found.name.stem in DENSITIES:
+        twins = [re.sub("^[pPf]", letter, head) for letter in "pP" if head[0] in "pP" and found.name.stem != "pi"]
+        candidates += [d for twin in twins if twin != head for d in lowering.scope.functions.get(twin, ())]
+        candidates = [d for d in candidates if d.shape == shape and len(d.slots) == len(slots)]
+        for is_strict in (True, False):
+            for definition in candidates:
+                fits = [_fits(lowering, definition, *pair, is_strict, found, len(candidates)) for pair in zip(definition.slots, slots, strict=True)]
+                if all(fits):
+                    return definition, list(zip(definition.slots, slots, strict=True))
+        return None
+    for definition in candidates or (implied_definitions(lowering, head) if implied else ()):
+        variables = variables_of(definition)
+        hats = [(unhatted(slot), slot) for slot in slots if _is_variable(slot)]
+        named, own = symbols_of(*[plain for plain, _ in hats]), symbols_of(*variables)
+        if len(hats) == len(slots) and (named >= own or named <= symbols_of(*definition.slots)):
+            return definition, hats
+        pairs = list(zip(definition.slots, slots, strict=False))
+        if pairs and all(mine in variables or mine is slot for mine, slot in pairs) and (shape.startswith(definition.shape) or definition.shape.startswith(shape + "|") or definition.shape == shape):
+            return definition, pairs
+    return None
+
+
+def _fits(lowering: Lowering, definition: Definition, own: Expr, slot: Expr, is_strict: bool, found: Call, rivals: int) -> bool:
+    if own is slot:
+        return True
+    if is_strict or own not in variables_of(definition):
+        return False
+    stems = [{re.split(r"[\d_^·]", name)[0].lower() for name in symbols_of(e) - lowering.scope.survey.indices - {"i"}} for e in (own, slot)]
+    if slot.op == "sym" and slot.value.endswith("·") and slot not in lowering.bound.values():
+        return False
+    if stems[0] == stems[1] or slot in lowering.bound.values():
+        return True
+    is_plain = slot.op == "sym" and bool(symbols_of(slot))
+    is_marked = "=" in definition.shape or found.name.subscript is not EMPTY
+    return rivals == 1 and (not is_plain or is_marked)
+
+
+def implied_definitions(lowering: Lowering, head: str) -> list[Definition]:
+    """A log-likelihood that is used but not defined is the logarithm of the likelihood, and the other way round."""
+    scope = lowering.scope
+    for names, others, change in ((LOG_LIKELIHOODS, LIKELIHOODS, log), (LIKELIHOODS, LOG_LIKELIHOODS - LIKELIHOODS, exp)):
+        known = [scope.functions[other][-1] for other in sorted(others) if other in scope.functions and other != head]
+        if head in names and known:
+            last = max(known, key=lambda definition: definition.line)
+            return [Definition([change(v) for v in last.versions], last.shape, last.slots, last.line, stale=last.stale)]
+    return scope.model.definitions(head) if scope.model else []
+
+
+def bare_function(lowering: Lowering, name: Name) -> Expr | None:
+    """A function without its arguments, as in dL/dp."""
+    scope, head = lowering.scope, name.plain
+    if name.accent or head in scope.scalars or name.stem in DENSITIES - {"f"} or (scope.model and head in scope.model.names):
+        return None
+    known = scope.functions.get(head) or (implied_definitions(lowering, head) if sym(head) not in scope.values else [])
+    if not known:
+        return None
+    body = _body(lowering, head, known[-1])
+    for _ in range(name.primes):
+        body = slope(lowering, body, _main_variable(lowering, known[-1], body))
+    return body

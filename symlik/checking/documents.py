@@ -1,0 +1,79 @@
+"""Checking a file: it is cut into problems, and the argument of each is followed."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from symlik.checking.argument import Argument
+from symlik.checking.model import Model
+from symlik.checking.report import Finding, Report
+from symlik.errors import InputError
+from symlik.reading.description import describe, parse_toml
+from symlik.reading.latex.clauses import Prose
+from symlik.reading.latex.documents import Heading, Part, Setup, read_document
+from symlik.reading.mistakes import placed
+from symlik.reading.problems import read_problem
+
+ProblemSource = Mapping[str, Any] | str | os.PathLike[str]
+_NEW_PROBLEM = re.compile(r"\W*(problem|exercise|question|task|example|theorem|proposition|q\d)(?![a-z])", re.IGNORECASE)
+_NUMBERED_PROBLEM = re.compile(r"(?:^|\n\n)\s*(?:Problem|Exercise|Question|Task|Example|Q) ?\d")
+_LONGEST_STRETCH = 400  # parts; after that many, any heading starts a new problem
+
+
+def check(path: str | os.PathLike[str], problem: ProblemSource | None = None) -> Report:
+    """Check the derivation in a LaTeX or Markdown file.
+
+    `problem` is a problem file or a mapping of its keys. It overrides the document's `symlik:` comments.
+    """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError("a document is given by its path")
+    return check_parts(str(path), read_document(Path(path)), None if problem is None else Model(read_problem(problem)))
+
+
+def check_parts(name: str, parts: Sequence[Part], stated: Model | None) -> Report:
+    findings: list[Finding] = []
+    notes: list[str] = []
+    scope, model = None, stated
+    for stretch in _stretches(parts):
+        if isinstance(stretch[0], Setup) and stated is None:
+            model = _model_of(stretch[0])
+        argument = Argument(stretch, scope, model)
+        findings += argument.follow()
+        notes += argument.conclusions.notes
+        scope = argument.scope
+    return Report(name, tuple(findings), tuple(dict.fromkeys(notes)))
+
+
+def _stretches(parts: Sequence[Part]) -> Iterator[list[Part]]:
+    stretch: list[Part] = []
+    is_stated = False
+    for part in parts:
+        is_new = isinstance(part, Heading) and (_NEW_PROBLEM.match(part.text) or len(stretch) > _LONGEST_STRETCH)
+        is_new = is_new or (isinstance(part, Prose) and _NUMBERED_PROBLEM.search(part.text))
+        if stretch and (isinstance(part, Setup) or (is_new and not (is_stated and len(stretch) < _LONGEST_STRETCH))):
+            yield stretch
+            stretch = []
+        is_stated |= isinstance(part, Setup)
+        stretch.append(part)
+    if stretch:
+        yield stretch
+
+
+def _model_of(setup: Setup) -> Model:
+    first = setup.lines[0]
+    with placed(f"{first.source.path}:{first.line}"):
+        keys = parse_toml(setup.toml, "in the `symlik:` comments")
+        if isinstance(keys.get("data"), str):
+            keys["data"] = str(_beside(first.source.path, keys["data"]))
+        return Model(read_problem(describe(keys)))
+
+
+def _beside(document: Path, name: str) -> Path:
+    path = (document.parent / name).resolve()
+    if not path.is_relative_to(document.parent.resolve()):
+        raise InputError(f"the data file {name} lies outside the document's folder, and is not read")
+    return path

@@ -1,0 +1,105 @@
+"""What the words around a formula say about its part in the argument.
+
+Words never verify a step. They say what it should be compared with, and whether a mismatch is a slip.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from symlik.reading.latex.clauses import Clause, Prose
+from symlik.reading.latex.documents import Heading, Part
+
+FORMULA = "§"
+_MEMORY = 400  # characters
+_SENTENCE_END = re.compile(r"(?<!\bi\.e)(?<!\be\.g)(?<!\bw\.r\.t)(?<!\beq)(?<!\bvs)(?<!\bresp)[.?!](?:\s|$)|\n\n(?=\s*[A-Z])")
+
+
+def _cue(words: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{words})", re.IGNORECASE)
+
+
+DEFINES = _cue(r"let\b|defin|denot|call\b|writ(e|ing)\b(?! (this|it|the \w+) )|put\b|introduc|suppos|consider|assum|instead|another|other\b|now\b|new\b|second (model|sample)|alternativ|similarly|example|if\b|under\b|general|special|case\b|take\b|choos|moment|unbiased|correct|reparam|with respect to the new")
+POSES = _cue(r"set(s|ting)?\b|equat(e|es|ing)\b|solv|requir|vanish|zero\b|must\b|need|want|such that|so that|satisf|choos|condition|cross|intersect|threshold|boundary|constrain|subject to|root|stationary|critical|if\b|when|suppos|assum")
+TO_ZERO = _cue(r"zero\b|vanish|stationary|critical point|score equation|likelihood equation|first.order|normal equation")
+FOLLOWS = _cue(r"so\b|hence|thus|therefore|giv(e|es|ing)\b|yield|get\b|obtain|find\b|solv|follow|impl(y|ies)|leads?\b|becomes?\b|reduc|simplif|rearrang|divid|multipl|taking|take (the )?log|i\.e|that is|equivalent|means\b|whence|root|solution|arriv|answer|which is|or\b")
+EQUIVALENT = re.compile(r"\W*(?:(?:and |which |this |that )?(?:is |holds |happens )?(?:if and only if|iff|exactly when|precisely when|exactly where|equivalent to)|that is|i\.e\.?|or,? equivalently|equivalently|in other words)\W*(?:when|if|for)?\W*", re.IGNORECASE)
+ASIDE = re.compile(r"\W*(?:and )?(?:where|with|since|because|as|using|given|provided|here|noting|recalling|assuming|(?P<case>for|if|when|whenever|on|as long as))\b[^§]{0,60}(?:§[^§]{0,60}){0,3}", re.IGNORECASE)
+CASE = _cue(r"if\b|when|for\b|at\b|on\b|case|otherwise|unless|under\b|between|beyond|below|above|while")
+CONDITIONAL = _cue(r"if\b|when|case|otherwise|unless|provided|as long as|for §|unconstrained|ignoring")
+DECIDES = _cue(r"declar|decid|reject|choos|accept|say|pick|announc|favou?r|critical region|rule\b|test is|detector|guess")
+IDENTITY = _cue(r"note|recall|identity|expand|simplif|rewrit|since|because|using|use\b|observe|completing|decompos|factor|we have")
+HIDDEN_VALUES = _cue(r"standard (normal|gaussian)|unit\b|zero.mean|fair\b|equal(ly)? (prior|likely|prob|var|cost)|equiprob|uniform prior|flat\b|symmetr")
+CONSTRAINS = _cue(r"cent(e?red|ring)|orthogonal|(sum|add)s? (up )?to (one|zero|1|0)|normali[sz]ed|standardi[sz]ed|binary|residuals? sum")
+FIXES = _cue(r"known|fixed|function of|conditional")
+LOOSELY = _cue(r"up to|constant|ignor|drop|omit|neglect|proportional|irrelevant|not depend|free of|not involv|without")
+APPROXIMATES = _cue(r"approx|large|stirling|taylor|asymptot|roughly|first.order|leading|limit")
+REASONS = _cue(r"since|because|as\b|by §?$|note|clearly")
+ASSUMES = _cue(r"let\b|suppos|assum|throughout|given")
+OTHER_RULE = _cue(r"instead|another|other|now\b|suppos|compar|similarly|otherwise|whereas|while|equal priors|special|example|with §|for §|miss|alarm|error|H0 (if|when)|accept")
+HYPOTHESES = _cue(r"under\b|H[01]\b|hypothes|if\b|when")
+BOUNDARY = _cue(r"otherwise|boundary|end.?point|negative|if §|if not|unless|clip|truncat|constrain|nearest|round")
+LIKELIHOOD_ALONE = _cue(r"mle?\b|maximum.likelihood")
+OTHER_ESTIMATOR = _cue(r"moment|unbiased|corrected|another|instead|alternativ|posterior mean|bayes|unconstrained|naive|ignoring|flat|uniform prior|tends|limit")
+IN_WORDS = _cue(r"otherwise|unless|unconstrained|ignoring|(if|when|case)\b(?![^.,]{0,12}§)")
+LOGARITHM = _cue(r"log")
+OTHER_OBJECTIVE = _cue(r"negative|loss|average|per.observation|single|one observation|each observation|posterior|penali[sz]|profile|lagrang|ratio|cost|objective")
+OTHER_ESTIMATE = _cue(r"moment|unbiased|correct|another|instead|alternativ|defin|consider|let\b|compar|posterior mean|bayes|smooth|shrink|boundary|constrain|naive|usual")
+ANNOUNCES = _cue(r"theorem|show that|prove|claim|given by")
+COUNTS = _cue(r"integer|whole number|count|number of")
+
+
+@dataclass
+class Context:
+    before: str = ""  # the sentence so far, with FORMULA for each formula in it
+    lead: str = ""  # the words since the last relation
+    after: str = ""  # the words up to the next relation or the end of the sentence
+    earlier: str = ""  # the last few sentences
+    sentence: int = 0
+    is_aside: bool = False  # a "where ..." or "for ..." that qualifies the formula before it
+    following: Clause | None = None  # the next relation, if no words come between
+
+    def says(self, cue: re.Pattern[str]) -> bool:
+        return cue.search(self.before) is not None
+
+    def mentions(self, cue: re.Pattern[str]) -> bool:
+        return cue.search(self.earlier + self.after) is not None
+
+
+def contexts(parts: Sequence[Part]) -> dict[int, Context]:
+    """By the position of each clause that has a sign."""
+    found: dict[int, Context] = {}
+    before = lead = earlier = ""
+    last: Context | None = None
+    sentence, is_open = 0, False
+    for position, part in enumerate(parts):
+        if isinstance(part, Prose | Heading):
+            text = part.text if isinstance(part, Prose) else f". {part.text}: "
+            first, *rest = _SENTENCE_END.split(text)
+            if last and is_open:
+                last.after += first[:_MEMORY]
+            is_open &= not rest
+            sentence += len(rest)
+            before, lead = (rest[-1], rest[-1]) if rest else (before + first, lead + first)
+            if len(rest) > 1 and not rest[-1].strip() or (rest and not rest[-1].strip() and isinstance(part, Prose) and first.strip()):
+                before = lead = next(piece for piece in (*rest[::-1], first, "-") if piece.strip()) + ". " if _is_displayed(parts, position + 1) else ""
+            before, lead, earlier = before[-_MEMORY:], lead[-_MEMORY:], (earlier + text)[-_MEMORY:]
+        elif isinstance(part, Clause) and part.signs:
+            context = found[position] = Context(before, lead, "", earlier, sentence)
+            if last and not lead.strip(" \n,"):
+                last.following = part
+            last, lead, is_open = context, "", True
+            before, earlier = before + FORMULA, earlier + FORMULA
+        elif isinstance(part, Clause):
+            text = FORMULA + "".join(f"H{digit}" for digit in re.findall(r"^(?:\\mathcal)?\W*H\W*_\W*(\w)", part.operands[0].text))
+            before, lead, earlier = before + text, lead + text, earlier + text
+            if last and is_open:
+                last.after += text
+    return found
+
+
+def _is_displayed(parts: Sequence[Part], position: int) -> bool:
+    """A sentence that ends just before a display, as "Set it to zero." does, still introduces it."""
+    return position < len(parts) and isinstance(part := parts[position], Clause) and part.display

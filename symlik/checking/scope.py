@@ -1,0 +1,229 @@
+"""What holds at one place in a document: its definitions, values, conditions and the equations being solved.
+
+Whatever can be read in more than one way is kept as a list of versions, the likeliest first. After a slip, both what
+the author wrote and what was meant are versions, so that one slip gives one finding.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from itertools import islice, product
+from typing import TYPE_CHECKING
+
+from symlik.algebra.calculus import domain as defined
+from symlik.algebra.columns import Values
+from symlik.algebra.conditions import MASKS, conjuncts, every, gt, lt
+from symlik.algebra.expr import AGGREGATES, Expr, Undefined, num, sym
+from symlik.algebra.facts import Facts
+from symlik.algebra.rewrite import outermost, substitute, transform
+from symlik.checking.comparing import attempt, separated
+from symlik.checking.names import Survey, estimate, estimated, is_decimal, is_opaque, is_slack
+from symlik.checking.sampling import Domain, notation_implies
+from symlik.models.statement import Statement
+
+if TYPE_CHECKING:
+    from symlik.checking.model import Model
+
+MAX_VERSIONS = 6
+_MAX_CONDITIONS = 40
+_MAX_SIZE = 20_000  # characters in the canonical spelling of an expression
+_PROBABILITIES = frozenset({"p", "q", "p0", "p1", "pi0", "pi1"})
+INDEX = sym("i")
+
+
+@dataclass
+class Definition:
+    """A named quantity. Each slot is a variable of the body, or else a label that a use must repeat."""
+
+    versions: list[Expr]
+    shape: str = ""
+    slots: tuple[Expr, ...] = ()
+    line: int = 0
+    passage: int = 0
+    passing: bool = False  # a value that holds in one sentence only, as in "if k = 0"
+    stale: bool = False  # from an earlier problem: it can verify a step, but not refute one
+
+
+@dataclass
+class Premise:
+    """An equation or inequality that the lines below work on."""
+
+    versions: list[Expr]
+    line: int
+    unknown: Expr | None = None
+    two_sided: bool = False  # written with \gtrless, which says nothing of ties
+    is_rule: bool = False  # it started as a comparison of a likelihood ratio
+    is_stationary: bool = False  # it started as a derivative set to zero
+
+
+@dataclass
+class Scope:
+    survey: Survey = field(default_factory=Survey)
+    model: Model | None = None
+    functions: dict[str, list[Definition]] = field(default_factory=dict)
+    values: dict[Expr, Definition] = field(default_factory=dict)  # of symbols, estimates, statistics and columns
+    slips: dict[Expr, list[Expr]] = field(default_factory=dict)  # what the author took an expression to be
+    slopes: dict[Expr, Premise] = field(default_factory=dict)  # the derivative last taken in each variable
+    premises: list[Premise] = field(default_factory=list)
+    conditions: dict[Expr, bool] = field(default_factory=dict)  # each with whether it is only a case, as in "for p < 1"
+    cases_at_hand: list[Expr] = field(default_factory=list)  # those of the present sentence
+    implied: dict[Expr, None] = field(default_factory=dict)
+    laws: dict[str, list[Statement]] = field(default_factory=dict)  # from `~`, under each convention for the family
+    scalars: set[str] = field(default_factory=set)  # the names that have been used as numbers
+    real: set[str] = field(default_factory=set)
+    opaque: dict[str, tuple[str, frozenset[str]]] = field(default_factory=dict)  # its text, and what it depends on
+    sizes: dict[str, Expr] = field(default_factory=dict)
+    data: Values = field(default_factory=dict)
+    exact_decimals: set[str] = field(default_factory=set)
+    rounded_decimals: set[str] = field(default_factory=set)
+    passage: int = 0  # counts the headings
+    has_slipped: bool = False
+    counts_mentioned: bool = False  # whether the prose speaks of integers
+
+    def successor(self, survey: Survey, model: Model | None) -> Scope:
+        """The scope of the next problem."""
+        functions = {head: [replace(d, stale=True) for d in found] for head, found in list(self.functions.items())[-20:]}
+        values = {key: replace(d, stale=True) for key, d in list(self.values.items())[-20:] if d.versions[0].op != "num"}
+        keeps = model is None and self.model is None
+        return Scope(survey, model, functions if keeps else {}, values if keeps else {}, opaque=self.opaque if keeps else {}, passage=self.passage + 1)
+
+    def forget_working(self) -> None:
+        """A new likelihood starts a new argument."""
+        self.slopes, self.premises, self.implied, self.slips = {}, [], {}, {}
+
+    def end_sentence(self) -> None:
+        self.values = {key: d for key, d in self.values.items() if not d.passing}
+        self.cases_at_hand = []
+
+    def size_of(self, column: str) -> Expr:
+        return self.sizes.get(column) or next(iter(self.sizes.values()), sym("n"))
+
+    def for_each(self, condition: Expr) -> Expr:
+        """A condition on x[i] is about every observation."""
+        items = [found for found in outermost(condition, frozenset({"item"})) if found.args[0].op == "sym"]
+        if not items:
+            return condition
+        return every(substitute(condition, {items[0].args[0]: INDEX}), INDEX, self.size_of(items[0].value))
+
+    def assume(self, condition: Expr, is_case: bool) -> None:
+        """A condition displaces the earlier ones that it contradicts."""
+        for new in conjuncts(self.for_each(condition)):
+            if not new.free or new.op == "eq":
+                continue
+            kept = [new]
+            self.cases_at_hand.append(new)
+            for old in reversed([c for c in self.conditions if c.free & new.free and c is not new]):
+                if attempt(lambda old=old: not Facts.of(*kept, old).possible()):  # type: ignore[misc]
+                    del self.conditions[old]
+                else:
+                    kept.append(old)
+            self.conditions[new] = is_case and self.conditions.pop(new, True)
+        self.conditions = dict(list(self.conditions.items())[-_MAX_CONDITIONS:])
+
+    def imply(self, e: Expr) -> None:
+        """A function is considered where it has a value, and off the ends of that range."""
+        for condition in (*conjuncts(defined(e)), *conjuncts(notation_implies(e))):
+            if condition.op == "ge" and condition.args[1] is num(0) and condition not in conjuncts(notation_implies(e)):
+                condition = gt(*condition.args)
+            if condition.free and condition.op not in ("or", "ne") and not any(map(is_special, condition.free)):
+                self.implied[self.for_each(condition)] = None
+        self.implied = dict(list(self.implied.items())[-_MAX_CONDITIONS:])
+
+    def domain(self, *expressions: Expr, stage: int = 0, keep: Iterable[Expr] = (), loose: Iterable[str] = ()) -> Domain:
+        """The conditions, in the terms of a stage of `expanded`."""
+        names = frozenset().union(*[e.free for e in expressions])
+        stated = [*(self.model.conditions if self.model else ()), *self.conditions]
+        if self.model and not attempt(lambda: Facts.of(*stated).possible()):
+            stated = list(self.conditions)
+        mentioned = frozenset().union(*[c.free for c in stated])
+        implied = [*self.implied, *(c for p in _PROBABILITIES - mentioned for c in (gt(sym(p), 0), lt(sym(p), 1)) if p not in self.survey.sizes)]
+        hats = {sym(parameter): sym(name) for name in sorted(names) if (parameter := estimated(name))}
+        stated, implied = (self._in_stage(conditions, hats, stage, tuple(keep)) for conditions in (stated, implied))
+        rounded = {sym(name): _range_of(name) for name in loose if name in names}
+        complete = self.model is not None and {n for n in names if not is_decimal(n)} <= self.model.names | {e.value for e in hats.values()}
+        real = self.real | (self.model.real if self.model else set())
+        real |= {hat.value for parameter, hat in hats.items() if parameter.value in real}
+        return Domain(tuple(stated), tuple(implied), frozenset(real), self.data if stage == 2 else {}, rounded, complete)
+
+    def _in_stage(self, conditions: list[Expr], hats: dict[Expr, Expr], stage: int, keep: tuple[Expr, ...]) -> list[Expr]:
+        done = []
+        for condition in conditions:
+            try:
+                for version in dict.fromkeys((condition, substitute(condition, hats))):
+                    done += conjuncts(at_face_value(next(self.expanded([version], stage, keep))[0]))
+            except (Undefined, StopIteration):
+                continue
+        return [c for c in done if c.free]
+
+    def value_of(self, key: Expr) -> Definition | None:
+        parameter = estimated(key.value) if key.op == "sym" else None
+        return self.values.get(key) or (self.values.get(estimate(parameter)) if parameter and key.value.endswith("MAP") else None)
+
+    def expanded(self, expressions: list[Expr], stage: int, keep: tuple[Expr, ...] = ()) -> Iterator[list[Expr]]:
+        """Each version of the expressions with named values put in: none at stage 0, formulas at 1, numbers too at 2."""
+        active = {key: d for key, d in self.values.items() if stage > _is_numeric(d) and key not in keep}
+        reached = frozenset().union(*[e.free for e in expressions])
+        for _ in range(4):
+            reached = reached.union(*[v.free for key, d in active.items() if key.free & reached for v in d.versions])
+        active = {key: d for key, d in active.items() if key.free & reached}
+        choices = product(*[range(len(d.versions)) for d in active.values()])
+        for choice in islice(sorted(islice(choices, 64), key=sum), MAX_VERSIONS):
+            chosen = {key: d.versions[k] for (key, d), k in zip(active.items(), choice, strict=True)}
+            try:
+                yield [_put_in(e, chosen) for e in expressions]
+            except Undefined:
+                continue
+
+    def is_stale(self, *expressions: Expr) -> bool:
+        return any(d.stale and any(e.free & key.free for e in expressions) for key, d in self.values.items())
+
+
+def _is_numeric(definition: Definition) -> bool:
+    return all(map(is_decimal, definition.versions[0].free))
+
+
+def _put_in(e: Expr, values: dict[Expr, Expr]) -> Expr:
+    columns = {key.value: (key.args[0], value) for key, value in values.items() if key.op == "item" and key.args[0].free}
+    statistics = {key: value for key, value in values.items() if key.op in AGGREGATES}
+    plain = {key: value for key, value in values.items() if key.op == "sym" or (key.op == "item" and not key.args[0].free)}
+
+    def by_column(part: Expr) -> Expr:
+        if part.op == "item" and part.value in columns:
+            return substitute(columns[part.value][1], {columns[part.value][0]: part.args[0]})
+        return part
+
+    for _ in range(8):
+        before = e
+        e = transform(e, by_column) if not e.free.isdisjoint(columns) else e
+        if any(key.free <= e.free for key in statistics):
+            e = substitute(e, statistics)
+            if any(key.free <= e.free for key in statistics) and e.op not in (*MASKS, "every", "and", "or", "whole"):
+                e = substitute(attempt(lambda e=e: separated(e, Facts.of())) or e, statistics)  # type: ignore[misc]
+        e = substitute(e, plain)
+        if e is before or len(e.key) > _MAX_SIZE:
+            break
+    return e
+
+
+def is_special(name: str) -> bool:
+    return is_decimal(name) or is_opaque(name) or is_slack(name)
+
+
+def symbols_of(*expressions: Expr) -> frozenset[str]:
+    return frozenset(name for e in expressions for name in e.free if not is_decimal(name))
+
+
+def at_face_value(e: Expr, loose: Iterable[str] = ()) -> Expr:
+    """A decimal is a symbol until it is known whether it was rounded. Here all but the loose ones become numbers."""
+    return substitute(e, {sym(name): num(Fraction(name[1:])) for name in e.free - set(loose) if is_decimal(name)})
+
+
+def _range_of(decimal: str) -> tuple[Expr, Expr, Expr]:
+    """Its value, and the least and greatest numbers that give it when they are rounded or cut."""
+    digits = decimal[1:]
+    value, unit = Fraction(digits), Fraction(1, 10 ** len(digits.partition(".")[2]))
+    if "." not in digits and value:
+        unit = Fraction(10) ** min(len(digits) - len(digits.rstrip("0")), max(len(digits) - 2, 0))
+    return num(value), num(value - unit / 2), num(value + unit * Fraction(999, 1000))

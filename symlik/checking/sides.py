@@ -1,0 +1,116 @@
+"""One side of a step, and the search through its readings for one in which the step holds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, product
+from typing import NamedTuple
+
+from symlik.algebra.expr import Expr, Undefined
+from symlik.checking.comparing import Outcome
+from symlik.checking.lowering import readings
+from symlik.checking.names import is_decimal
+from symlik.checking.sampling import Domain
+from symlik.checking.scope import Scope, at_face_value
+from symlik.reading.latex.clauses import Operand
+from symlik.reading.latex.syntax import EMPTY, Node, Unread
+
+_MAX_PAIRS = 30
+
+
+@dataclass
+class Side:
+    tree: Node
+    versions: list[Expr] = field(default_factory=list)
+    trouble: str = ""  # why there is no version
+    is_stale: bool = False
+    functions: set[str] = field(default_factory=set)  # the author's functions that it uses
+    text: str = ""
+
+    @staticmethod
+    def read(operand: Operand, scope: Scope) -> Side:
+        if operand.tree is None:
+            return Side(EMPTY, trouble=operand.trouble, text=operand.text)
+        tree = operand.tree
+        try:
+            found = readings(scope, lambda lowering: lowering.end(tree))
+        except Unread as trouble:
+            return Side(tree, trouble=str(trouble), text=operand.text)
+        return Side(tree, found.versions, "", found.is_stale, found.names, operand.text)
+
+    @property
+    def numerals(self) -> set[str]:
+        return {node.text for node in self.tree.walk() if node.kind == "number"}
+
+    @property
+    def is_number(self) -> bool:
+        """Whether it is one number as written: 0.36, -2, 5% or 1.2 x 10^-3."""
+        tree = self.tree.args[0] if self.tree.kind in ("terms", "percent") and len(self.tree.args) == 1 else self.tree
+        first, *rest = tree.factors
+        return first.kind == "number" and [node.label[:2] for node in rest] in ([], ["", "10"])
+
+    @property
+    def is_zero(self) -> bool:
+        return self.tree == Node("number", "0")
+
+    def contains(self, *kinds: str) -> bool:
+        return any(node.kind in kinds for node in self.tree.walk())
+
+
+def loose_decimals(scope: Scope, right: Side, is_approximate: bool) -> set[str]:
+    """The decimals that may have been rounded: earlier results, and those that this step brings in."""
+    new = {"#" + digits for digits in right.numerals if "." in digits}
+    if not right.is_number:
+        new = {name for name in new - scope.exact_decimals if is_approximate or len(name[1:].replace(".", "").strip("0")) > 1}
+    return scope.rounded_decimals | new
+
+
+class Trial(NamedTuple):
+    outcome: Outcome
+    chosen: tuple[Expr, ...] = ()  # the version of each side
+    expanded: tuple[Expr, ...] = ()  # the same, with named values put in
+    domain: Domain = Domain()
+    stage: int = 0
+
+
+def search(
+    scope: Scope,
+    sides: Sequence[Sequence[Expr]],
+    test: Callable[..., Outcome],
+    loose: Iterable[str] = (),
+    keep: tuple[Expr, ...] = (),
+    stages: Iterable[int] = (0, 1, 2),
+) -> Trial:
+    """The first reading that holds. Failing that, one that is undecided, or else the usual one with all values put in."""
+    tried: set[tuple[object, ...]] = set()
+    usual, doubtful = Trial(Outcome("unknown", remark="it has no value")), None
+    combinations = list(islice(product(*sides), _MAX_PAIRS))
+    for stage in stages:
+        for rank, chosen in enumerate(combinations):
+            for variant, expanded in enumerate(scope.expanded(list(chosen), stage, keep)):
+                try:
+                    exact = tuple(at_face_value(e, loose) for e in expanded)
+                except Undefined:
+                    continue
+                domain = scope.domain(*exact, stage=stage, keep=keep, loose=loose)
+                key = (*exact, *domain.near(*exact).stated, any(e.free & domain.data.keys() for e in exact))
+                if key in tried:
+                    continue
+                tried.add(key)
+                trial = Trial(test(*exact, domain), chosen, exact, domain, stage)
+                if trial.outcome.holds:
+                    return trial
+                if rank == variant == 0 and (trial.outcome.status != "unknown" or not usual.chosen or stage == 2 and not keep):
+                    usual, doubtful = trial, None
+                elif trial.outcome.status == "mixed":
+                    doubtful = doubtful or trial
+    return doubtful or usual
+
+
+def record_decimals(scope: Scope, side: Side, trial: Trial) -> None:
+    names = {name for e in side.versions[:1] for name in e.free if is_decimal(name) and name[1:] in side.numerals}
+    if trial.outcome.status == "rounded":
+        scope.rounded_decimals |= names - (set() if side.is_number else scope.exact_decimals)
+    elif trial.outcome.holds:
+        scope.exact_decimals |= names - scope.rounded_decimals
