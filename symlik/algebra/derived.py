@@ -3,12 +3,18 @@
 from collections.abc import Callable
 
 from symlik.algebra.conditions import eq, ge, gt, indicator
-from symlik.algebra.expr import ONE, PI, TWO, Expr, exp, log, sqrt
+from symlik.algebra.expr import ONE, PI, TWO, Expr, Undefined, exp, log, sqrt
 from symlik.algebra.functions import call
 
 
 def _heaviside(x: Expr, at_zero: Expr = ONE) -> Expr:
     return indicator(ge(x, 0)) if at_zero is ONE else indicator(gt(x, 0)) + at_zero * indicator(eq(x, 0))
+
+
+def _polygamma(order: Expr, x: Expr) -> Expr:
+    if not (order.is_integer and 0 <= order.value <= 100):
+        raise Undefined("the order of a polygamma function is one of 0, 1, ..., 100")
+    return call("polygamma", order, x)
 
 
 DERIVED: dict[str, Callable[..., Expr]] = {
@@ -32,6 +38,7 @@ DERIVED: dict[str, Callable[..., Expr]] = {
     "beta": lambda a, b: call("gamma", a) * call("gamma", b) / call("gamma", a + b),
     "loggamma": lambda x: log(call("gamma", x)),
     "digamma": lambda x: call("polygamma", 0, x),
+    "polygamma": _polygamma,
     "trigamma": lambda x: call("polygamma", 1, x),
     "lowergamma": lambda a, x: call("gamma", a) * call("gamma_p", a, x),
     "uppergamma": lambda a, x: call("gamma", a) * call("gamma_q", a, x),

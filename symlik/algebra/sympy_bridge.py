@@ -20,8 +20,8 @@ _SAME_NAME = ("sign", "floor", "gamma", "factorial", "binomial", "polygamma", "s
 _RELATIONS = {"<": cond.lt, "<=": cond.le, "==": cond.eq, "!=": cond.ne, ">=": cond.ge, ">": cond.gt}
 _CONSTANTS = {sympy.E: E, sympy.pi: PI, sympy.oo: INF, -sympy.oo: MINUS_INF}
 _READERS: dict[str, Callable[..., Expr]] = {
-    **DERIVED,
     **{name: partial(call, name) for name in (*_SAME_NAME, *extra.NAMED)},
+    **DERIVED,
     "Add": add,
     "Mul": mul,
     "Pow": power,

@@ -133,7 +133,7 @@ class Smallest(_Real):
 
 
 class Cases(_Real):
-    """Cases(value, condition, ...) is Piecewise for use inside a sum, from which SymPy would wrongly lift a Piecewise."""
+    """Cases(value, condition, ...) stands for Piecewise inside a sum, out of which SymPy would wrongly lift it."""
 
     @classmethod
     def eval(cls, *args: Any) -> Any:

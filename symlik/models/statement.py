@@ -22,6 +22,7 @@ class Statement:
     entries: tuple[tuple[Expr, Expr], ...] = ()  # a Table's (value, probability) pairs
     event: Expr | None = None  # under Censored: 1 where the lifetime is seen, 0 where it exceeds the variable
     written: Expr = TRUE  # where the author's formulas have a value: x/x is 1, but needs x != 0
+    taken_as_given: bool = False  # a pdf, pmf or Table whose total could not be decided
 
     def for_each(self, condition: Expr) -> Expr:
         """The condition, for every observation that the statement covers."""

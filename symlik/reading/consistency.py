@@ -50,7 +50,9 @@ def check_consistency(problem: _Problem, description: Description) -> _Problem:
     try:
         with budget(1):
             _check_satisfiable(problem, description)
-    except Unsolved:
+    except Undefined as error:
+        raise description.mistake(None, f"a formula has no value for one of the observations: {error}") from None
+    except (Unsolved, TooLarge):
         pass  # only a proved contradiction is a mistake
     return problem
 

@@ -142,7 +142,6 @@ def describe(
         path = Path(source)
         text = read_file(path, MAX_FILE)
         keys = parse_toml(text, path)
-        keys.pop("notes", None)  # how `symlik notes` shows the problem, which is no part of it
     else:
         raise InputError(f"a problem is the path of a TOML file or a mapping of its keys, not {quoted(source)}")
     amended = amended or {}

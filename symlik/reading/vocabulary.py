@@ -23,7 +23,7 @@ FUNCTIONS: dict[str, Function] = {
     **{name: Function(partial(call, name), arity, arity) for name, arity in ARITY.items()},
     **{name: Function(build) for name, build in DERIVED.items()},
     **{name: Function(DERIVED[name], 1, 2) for name in ("log", "Heaviside")},
-    **{name: Function(DERIVED[name], 2, 2) for name in ("beta", "lowergamma", "uppergamma")},
+    **{name: Function(DERIVED[name], 2, 2) for name in ("beta", "polygamma", "lowergamma", "uppergamma")},
     **{name: Function(partial(call, name), 2, MANY) for name in ("max", "min")},
     **{name.title(): Function(getattr(conditions, name), 2, 2) for name in conditions.MASKS},
     "log2": Function(lambda x: log(x) / log(num(2))),

@@ -1,6 +1,8 @@
 """Each family's density, support and tail against SciPy's."""
 
 import math
+import re
+from pathlib import Path
 
 import numpy
 import pytest
@@ -107,3 +109,14 @@ def test_other_distributions(text, values, expected):
 def test_parameter_space(text, inside, outside):
     space = read_statement(f"x ~ {text}").space
     assert [a for a in inside + outside if at(a=a).holds(space)] == inside
+
+
+@pytest.mark.parametrize("family", FAMILIES, ids=lambda family: f"{family.name}-{family.roles[-1]}")
+def test_the_manual_prints_the_density(family):
+    page = (Path(__file__).parents[2] / "docs" / "families.md").read_text(encoding="utf-8")
+    rows = re.findall(rf"^\| `({family.name}\(.*?\))` \| `(.*?)` \|", page, re.MULTILINE)
+    statements = [(read_statement(f"{'k' if family.discrete else 'x'} ~ {call}"), formula) for call, formula in rows]
+    ((statement, formula),) = [pair for pair in statements if tuple(dict(pair[0].arguments)) == family.roles]
+    values = {"k": 3, "x": 0.75, "p": 0.3, "N": 11, "m": 4, "n": 5, "r": 2, "a": 2, "b": 7}
+    point = at(**{name: 1.1 + position / 3 for position, name in enumerate(sorted(statement.names))} | values)
+    assert float(point.number(read_expression(formula).value)) == pytest.approx(float(point.number(statement.density)))

@@ -134,6 +134,8 @@ def model(text, estimate="p", **keys):
         (model("(a, b) ~ Multinomial(n, [p*0 + 0.5^99999, 1])"), "they total more than 1"),
         (model("(a, b, c) ~ Multinomial(n, [p, 1 - p])"), "needs 3 items"),
         (model("k ~ pdf(p*exp(-p*x), x > 0)"), "mentions `k`"),
+        (model("x ~ Poisson(p*polygamma(e, 2))"), "the order of a polygamma function"),
+        (model("x[i] ~ Geometric((p - a)/(i - 2)), i = 1..3"), "has no value for one of the observations"),
         (model("p^k"), "goes under `likelihood`"),
         (model("x ~ Normal(mu, sigma)", "sgima"), "`sgima` is not a parameter of the model. Did you mean `sigma`?"),
         (model("x ~ Normal(mu, sigma)", "mu/sigma"), "list those that are unknown"),
@@ -181,7 +183,7 @@ def test_mistake(keys, message):
 
 def test_a_file_is_the_same_problem_as_its_keys(tmp_path):
     path = tmp_path / "p.toml"
-    text = 'h1 = "k ~ Poisson(6)"\nh0 = "k ∼ Poisson(2)"\n\npi0 = 0.1\n[labels]\nh1 = "on"\n[notes]\nfigures = false\n'
+    text = 'h1 = "k ~ Poisson(6)"\nh0 = "k ∼ Poisson(2)"\n\npi0 = 0.1\n[labels]\nh1 = "on"\n'
     path.write_text(text, encoding="utf-8-sig", newline="\r\n")
     assert read_problem(path) == read_problem(PHOTONS | {"pi1": "9/10", "labels": {"h1": "on"}})
     assert read_problem(describe(path, {"pi1": "1/4"})).pi0 is formula("3/4")
