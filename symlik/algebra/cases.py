@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 
 from symlik.algebra.budget import spend
 from symlik.algebra.conditions import FALSE
-from symlik.algebra.expr import Expr
+from symlik.algebra.expr import Expr, TooLarge, Undefined
 from symlik.algebra.facts import Contradiction, Facts, Split
 from symlik.errors import Unsolved
 
@@ -51,6 +51,6 @@ def without_splits(facts: Facts, work: Callable[[Facts], T]) -> T | None:
     """The result of the work if it needs no case split and succeeds."""
     try:
         return work(facts)
-    except (Split, Contradiction, Unsolved):
+    except (Split, Contradiction, Unsolved, Undefined, TooLarge):
         spend(0)
         return None

@@ -19,6 +19,7 @@ from symlik.algebra.functions import call
 from symlik.algebra.rational import factored
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.signs import SIGN_OF
+from symlik.algebra.sums import holds_in_a_sum
 from symlik.errors import Unsolved
 
 T = TypeVar("T")
@@ -108,7 +109,9 @@ def _smooth_chart(e: Expr, x: Expr, cell: Cell, facts: Facts, depth: int) -> Cha
         signs = part.inside(x, facts).signs(factor)
         if signs in (NEGATIVE, POSITIVE):
             return [(part, SIGN_OF[signs])]
-        solved = solving.closed_form(factor, x, part, facts, lambda u, piece: chart(u, x, piece, facts, depth))
+        solved = None
+        if not holds_in_a_sum(factor, x):
+            solved = solving.closed_form(factor, x, part, facts, lambda u, piece: chart(u, x, piece, facts, depth))
         return solved or crossings.by_derivative(factor, e, x, part, facts, depth, chart)
 
     moving = sorted([pair for pair in factors if pair[0].has(x)], key=lambda pair: (pair[1] > 0, len(pair[0].key)))

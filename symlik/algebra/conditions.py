@@ -5,6 +5,7 @@
     whole                    (e,): e is an integer
     every                    (condition, index, low, high)
     not                      only around `whole` and `every`
+    identity                 (an eq,): as a fact, an equation that is known but eliminates none of its names
     true, false
 
 A set of signs is a mask of NEGATIVE, NIL and POSITIVE. A relation says that left - right has a sign in its mask.
@@ -101,6 +102,10 @@ def negate(condition: Expr) -> Expr:
     if op in ("true", "false"):
         return truth(condition is FALSE)
     return args[0] if op == "not" else node("not", (condition,))
+
+
+def as_identity(condition: Expr) -> Expr:
+    return node("identity", (condition,)) if condition.op == "eq" else condition
 
 
 def whole(e: Expr) -> Expr:

@@ -73,6 +73,7 @@ class Facts:
         self.conditions: dict[Expr, None] = {}  # in normal form
         self.bounds: dict[Expr, int] = {}  # signs of irreducible factors
         self.universals: tuple[Expr, ...] = ()
+        self.identities: tuple[Expr, ...] = ()  # expressions that are 0
         self.general: Facts = general or self
         self.parent: Facts | None = None
         self.normal_forms: dict[Expr, Expr] = {}
@@ -104,6 +105,7 @@ class Facts:
         child = Facts(self.equalities, general)
         child.stated, child.parent = self.stated + new, self
         child.conditions, child.bounds, child.universals = dict(self.conditions), dict(self.bounds), self.universals
+        child.identities = self.identities
         pending = list(new)
         while pending:
             found = child._absorb(pending.pop(0), pending)
@@ -130,8 +132,9 @@ class Facts:
                     pending.append(written_out(condition))
             self.conditions[condition] = None
             return None
+        is_identity = condition.op == "identity"
         try:
-            condition = normal.normal_condition(condition, self)
+            condition = normal.normal_condition(condition.args[0] if is_identity else condition, self)
         except Undefined:
             condition = FALSE
         if condition.op == "and" or condition is TRUE:
@@ -141,6 +144,9 @@ class Facts:
         self.conditions[condition] = None
         for cache in (self._signs, self._factor_signs, self._proved, self.normal_forms, self._children):
             cache.clear()
+        if is_identity and solved is not None and solved[1].free:
+            self.identities += (difference(condition),)
+            return None
         return solved
 
     def _absorb_relation(self, condition: Expr, pending: list[Expr]) -> tuple[Expr, Expr] | None:
@@ -379,7 +385,7 @@ def _solved_for_an_atom(e: Expr) -> tuple[Expr, Expr] | None:
     for term in sorted(e.terms, key=lambda term: "least" in term.ops):
         c, atom = split_coefficient(term)
         rest = e - term
-        if atom.op in kinds and atom not in (outermost(rest, _ITEM) if kinds is _ITEM else rest.walk()):
+        if atom.op in kinds and (split_coefficient(rest)[1].op == "least" or atom not in rest.walk()):
             return atom, -rest / c
     return None
 

@@ -151,7 +151,9 @@ def _power(e: Expr, facts: Facts) -> Expr:
     known, left = _oriented(base, facts)
     if left is not ONE and any(facts.signs(factor) != POSITIVE for factor, _ in known):
         return power(cancel(base), exponent)  # where one factor is 0, the sign of the other is free
-    return mul(power(left, exponent), *[power(factor, k * exponent) for factor, k in known])
+    inside = [(factor, k) for factor, k in known if factor.op == "add" and not (k * exponent).is_integer]
+    radicand = cancel(mul(left, *[factor**k for factor, k in inside])) if inside else left
+    return mul(power(radicand, exponent), *[power(f, k * exponent) for f, k in known if (f, k) not in inside])
 
 
 def _absolute(e: Expr, facts: Facts) -> Expr:

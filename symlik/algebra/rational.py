@@ -309,6 +309,21 @@ def cancel(e: Expr) -> Expr:
     return product_of(*factored(e))
 
 
+def by_logarithms(e: Expr) -> Expr:
+    """Multiplied out, with the terms that hold the same logarithms collected and their coefficients cancelled."""
+    groups: dict[Expr, list[Expr]] = {}
+    for monomial, c in collect(e).items():
+        logs = mul(*[factor for factor in monomial.factors if split_power(factor)[0].op == "log"])
+        groups.setdefault(logs, []).append(c * monomial / logs)
+    plain = groups.pop(ONE, [])
+    return add(shorter_of(add(*plain)), *[cancel(add(*parts)) * logs for logs, parts in groups.items()])
+
+
+def shorter_of(e: Expr) -> Expr:
+    """As it is, or cancelled."""
+    return min(e, cancel(e), key=lambda form: len(form.key))
+
+
 def is_zero(e: Expr) -> bool:
     """Whether e is 0 as a rational function. False proves nothing."""
     return factored(e)[0] == 0

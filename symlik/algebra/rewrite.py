@@ -67,7 +67,7 @@ def descend(e: Expr, change: Callable[[Expr], Expr]) -> Expr:
         try:
             args.append(change(arg))
         except Undefined as error:
-            if op not in ("and", "or") and not (op == "mul" and arg.op == "log" and isinstance(error, LogOfZero)):
+            if op not in ("and", "or") and not (op == "mul" and isinstance(error, LogOfZero)):
                 raise
             failure = error
     if failure is None:

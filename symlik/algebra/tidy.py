@@ -11,11 +11,13 @@ from collections.abc import Callable, Iterable
 
 from symlik.algebra.aggregates import as_one_sum
 from symlik.algebra.cases import without_splits
-from symlik.algebra.conditions import MASKS, NEGATIVE, NONZERO, POSITIVE, TRUE, difference, mirror, relation
+from symlik.algebra.conditions import MASKS, NEGATIVE, NONZERO, POSITIVE, TRUE, difference, gt, lt, mirror, relation
 from symlik.algebra.expr import (
     BINDERS,
     HALF,
+    MINUS_ONE,
     ONE,
+    TWO,
     ZERO,
     E,
     Expr,
@@ -29,16 +31,18 @@ from symlik.algebra.expr import (
     mul,
     node,
     num,
+    partition,
     power,
     scale,
     split_coefficient,
     split_power,
+    sym,
 )
 from symlik.algebra.facts import Facts
-from symlik.algebra.functions import aggregate, count_of
+from symlik.algebra.functions import aggregate, call, count_of
 from symlik.algebra.memo import memo
-from symlik.algebra.rational import atoms_of, collect, factored, primitive
-from symlik.algebra.rewrite import descend, outermost
+from symlik.algebra.rational import atoms_of, collect, factored, primitive, product_of
+from symlik.algebra.rewrite import descend, outermost, rebuild, substitute
 
 _SUM = frozenset({"sum"})
 _PLAIN = frozenset({"sym", "item", "mean", "sum", "greatest", "least", "pi", "e"})
@@ -60,7 +64,8 @@ def length(e: Expr) -> float:
         k = args[1].value
         return length(args[0]) + (0.4 if k < 0 else 0) + (0 if k == -1 else 0.7 if abs(k) in (2, HALF.value) else 1.2)
     if op == "mul":
-        return sum(0.6 if arg is -ONE else length(arg) + 0.3 * (arg.op == "add") for arg in args)
+        is_awkward = args[0].op == "num" and any(arg.op == "mean" and arg.args[0].op != "item" for arg in args)
+        return is_awkward + sum(0.6 if arg is MINUS_ONE else length(arg) + 0.3 * (arg.op == "add") for arg in args)
     if op == "add":
         return sum(length(-arg if _is_negative(arg) else arg) + 0.7 for arg in args) - 0.7 * (
             not all(map(_is_negative, args))
@@ -81,15 +86,8 @@ def tidy(e: Expr, facts: Facts) -> Expr:
     if not e.args or not is_finite(e):
         return e
     if e not in facts.tidy_forms:
-        facts.tidy_forms[e] = _attempt(lambda known: _tidy(e, known), facts) or e
+        facts.tidy_forms[e] = without_splits(facts, lambda known: _tidy(e, known)) or e
     return facts.tidy_forms[e]
-
-
-def _attempt(work: Callable[[Facts], Expr], facts: Facts) -> Expr | None:
-    try:
-        return without_splits(facts, work)
-    except (TooLarge, Undefined):
-        return None
 
 
 def _tidy(e: Expr, facts: Facts) -> Expr:
@@ -97,38 +95,81 @@ def _tidy(e: Expr, facts: Facts) -> Expr:
         return _tidy_relation(e, facts)
     if e.op not in ("add", "mul") and not (e.op == "pow" and e.args[1].is_integer):
         return _tidy_atom(e, facts)
-    return shortest(form for variant in _with_means(e) for form in _forms(variant, facts))
+    return shortest(form for variant in _variants(e, facts) for form in _forms(variant, facts))
 
 
-def _with_means(e: Expr) -> list[Expr]:
+def with_means(e: Expr) -> list[Expr]:
+    """As it is, and with n times a mean for its sums, if their number of terms occurs beside them."""
     sums = [s for s in outermost(e, _SUM) if "indicator" not in s.ops and s.args[2] is ONE and is_finite(s.args[3])]
-    sums = [s for s in sums if e.op != "sum" and any(atom is s for atom in atoms_of(e))]
-    means = {s: count_of(s) * node("mean", s.args) for s in sums}
+    if not sums or e.op == "sum":
+        return [e]
+    beside = substitute(e, {s: sym(f"#{k}") for k, s in enumerate(sums)}).free
+    means = {s: count_of(s) * node("mean", s.args) for s in sums if s.args[3].free <= beside}
     simple = {s: mean for s, mean in means.items() if s.args[0].op == "item"}
     return list(dict.fromkeys([e, _replaced(e, simple), _replaced(e, means)]))
 
 
-def _replaced(e: Expr, atoms: dict[Expr, Expr]) -> Expr:
-    """Only at the top level, not inside other atoms."""
-    if e in atoms:
-        return atoms[e]
-    if e.op in ("add", "mul") or (e.op == "pow" and e.args[1].is_integer):
-        return descend(e, lambda part: _replaced(part, atoms))
+def _replaced(e: Expr, means: dict[Expr, Expr]) -> Expr:
+    """But not inside other aggregates. A square of the count comes out of a square root."""
+    if e in means or e.op in BINDERS or "sum" not in e.ops or not means:
+        return means.get(e, e)
+    e = descend(e, lambda part: _replaced(part, means))
+    if e.op == "pow" and e.args[1] in (HALF, -HALF):
+        c, factors = factored(e.args[0])
+        counts = mul(*[f ** (k // 2) for f, k in factors if k % 2 == 0 and any(f is s.args[3] for s in means)])
+        return counts ** (2 * e.args[1]) * (product_of(c, factors) / counts**2) ** e.args[1]
     return e
+
+
+def _variants(e: Expr, facts: Facts) -> list[Expr]:
+    """With means, and with each known identity used to remove one of its terms."""
+    forms = with_means(e)
+    for identity in facts.identities:
+        terms = [split_coefficient(term) for term in identity.terms if term.free]
+        held = [(c, atom) for c, atom in terms if atom.op in ("sym", "sum") and atom in atoms_of(e)]
+        if len(held) >= len(terms) - 1 > 1:
+            forms += [
+                substitute(e, {atom: atom - identity / c})
+                for c, atom in held[-3:]
+                if atom.op == "sum" or "sum" not in e.ops
+            ]
+    return forms
 
 
 def _forms(e: Expr, facts: Facts) -> list[Expr]:
     forms = [as_written(e, facts)]
     if "add" in e.ops:
-        forms.append(one_fraction(e, facts))
+        forms += [one_fraction(e, facts), *_grouped(e, facts)]
         forms += _by_atoms(e, facts)
     return forms
+
+
+def _grouped(e: Expr, facts: Facts) -> list[Expr]:
+    """With the longest factor that two terms share taken out of them, as in a - b(t - mean t)."""
+    counts = Counter(factor for term in e.terms for factor in term.factors if factor.op != "num")
+    shared = [factor for factor, count in counts.items() if count > 1]
+    if e.op != "add" or not shared or len(e.args) > 12:
+        return []
+    mine = [term for term in e.args if max(shared, key=length) in term.factors]
+    common = mul(*[factor for factor in shared if all(factor in term.factors for term in mine)])
+    inner = tidy(add(*[term / common for term in mine]), facts)
+    inner, common = (-inner, -common) if _is_backwards(inner) else (inner, common)
+    return [as_written(common, facts) * inner + tidy(e - add(*mine), facts)]
+
+
+def _is_backwards(e: Expr) -> bool:
+    """Whether -e reads better: an observation comes first, as in x[i] - mean x."""
+    bare = [term for term in e.terms if split_coefficient(term)[1].op == "item"]
+    return all(map(_is_negative, bare or e.terms))
 
 
 def as_written(e: Expr, facts: Facts) -> Expr:
     """Tidy within each atom, but with the terms and factors left as they are."""
     if e.op == "add":
-        return _joined_logs(add(*[as_written(term, facts) for term in e.args]))
+        return _joined_logs(add(*[as_written(term, facts) for term in e.args]), facts)
+    if e.op == "pow" and e.args[1] is TWO and e.args[0].op == "add":
+        base = tidy(e.args[0], facts)
+        return (-base if _is_backwards(base) else base) ** 2
     if e.op == "mul" or (e.op == "pow" and e.args[1].is_integer):
         return _joined_powers(descend(e, lambda part: as_written(part, facts)), facts)
     return tidy(e, facts)
@@ -185,10 +226,10 @@ def _by_atoms(e: Expr, facts: Facts) -> list[Expr]:
     splits = [[add(*terms) for terms in groups.values()]] if len(groups) > 1 else []
     if len(top.args) <= 4 and any(k < 0 for _, k in factors):
         splits.append(list(top.args))
-    return [_joined_logs(add(*[one_fraction(part * rest, facts) for part in parts])) for parts in splits]
+    return [_joined_logs(add(*[one_fraction(part * rest, facts) for part in parts]), facts) for parts in splits]
 
 
-def _joined_logs(e: Expr) -> Expr:
+def _joined_logs(e: Expr, facts: Facts) -> Expr:
     """c log a - c log b as c log(a/b), where that is shorter."""
     groups: dict[Expr, list[tuple[Expr, Expr]]] = {}
     for term in e.terms if "log" in e.ops else ():
@@ -204,9 +245,15 @@ def _joined_logs(e: Expr) -> Expr:
             )
             if max(map(magnitude, weights)) <= 12 * unit:
                 inside = mul(*[atom.args[0] ** (num(w) / unit) for w, (_, atom) in zip(weights, members, strict=True)])
-                turn = -1 if all(w < 0 for w in weights) or (inside.op == "num" and inside.value < 1) else 1
-                e = shortest([e, e - old + turn * unit * shared * log(inside**turn)])
+                turns = (-1, 1) if all(w < 0 for w in weights) or (inside.op == "num" and inside.value < 1) else (1, -1)
+                options = [turn * unit * shared * log(_argument(inside**turn, facts)) for turn in turns]
+                e = shortest([e, e - old + (options[0] if inside.op == "num" else shortest(options))])
     return e
+
+
+def _argument(e: Expr, facts: Facts) -> Expr:
+    """Of a logarithm that was put together from tidy parts, which may hold both a sum and its mean."""
+    return tidy(facts.normal(e) if "sum" in e.ops and "mean" in e.ops else e, facts)
 
 
 def _joined_powers(e: Expr, facts: Facts) -> Expr:
@@ -221,7 +268,7 @@ def _joined_powers(e: Expr, facts: Facts) -> Expr:
         c, others = split_coefficient(rest)
         inside = mul(*[f.args[0] if f.args[1] is k else 1 / f.args[0] for f in members])
         options = [(rest, inside)] if len(members) > 1 else []
-        if k is HALF and abs(c) != 1:
+        if k is HALF and abs(c) != 1 and "add" not in [f.op for f in inside.factors]:
             options.append((others if c > 0 else -others, inside * c**2))
         for outside, base in options:
             joined = power(base, k) if base.op == "num" and k.op == "num" else node("pow", (tidy(base, facts), k))
@@ -232,14 +279,31 @@ def _joined_powers(e: Expr, facts: Facts) -> Expr:
 
 def _tidy_atom(e: Expr, facts: Facts) -> Expr:
     if e.op in ("root", "integral"):
-        return node(e.op, (as_written(e.args[0], Facts.of()), e.args[1], *[tidy(end, facts) for end in e.args[2:]]))
+        body, x, low, high = e.args
+        inside = facts.given(gt(x, low), lt(x, high))
+        body = add(*sides(body, x, inside)) if e.op == "root" else as_written(body, inside)
+        return node(e.op, (body, x, tidy(low, facts), tidy(high, facts)))
     if e.op in BINDERS:
-        return descend(e, lambda part: tidy(part, facts.general))
+        e = descend(e, lambda part: tidy(part, facts.general))
+        c, body = split_coefficient(e.args[0]) if e.op in ("sum", "mean") else (1, e)
+        return e if c == 1 else c * rebuild(e, (body, *e.args[1:]))
     if e.op == "pow" and e.args[0] is E:
         return _tidy_exponential(e.args[1], facts)
     if e.op == "abs":
-        return node("abs", (shortest([tidy(e.args[0], facts), tidy(-e.args[0], facts)]),))
+        inside = shortest([tidy(e.args[0], facts), tidy(-e.args[0], facts)])
+        return call("abs", -inside if _is_backwards(inside) else inside)
     return descend(e, lambda part: tidy(part, facts))
+
+
+def sides(e: Expr, x: Expr, facts: Facts) -> tuple[Expr, Expr]:
+    """A positive multiple of e, as its terms that hold x and its others."""
+    counts = {count_of(s) for s in outermost(e, _SUM) if s.args[2] is ONE and is_finite(s.args[3])}
+    options = []
+    for form in with_means(e):
+        for divisor in (ONE, *counts) if len(counts) == 1 else (ONE,):
+            fixed, moving = partition([term / divisor for term in form.terms], x.free)
+            options.append((as_written(add(*moving), facts), tidy(add(*fixed), facts)))
+    return min(options, key=lambda pair: length(pair[0]) + length(pair[1]))
 
 
 def _tidy_exponential(u: Expr, facts: Facts) -> Expr:
@@ -261,7 +325,7 @@ def _tidy_relation(condition: Expr, facts: Facts) -> Expr:
     if not all(map(is_finite, condition.args)):
         return condition
     forms = []
-    for gap in _with_means(difference(condition)):
+    for gap in _variants(difference(condition), facts):
         c, factors = factored(gap)
         mask, kept = MASKS[condition.op] if c > 0 else mirror(MASKS[condition.op]), []
         for factor, k in factors:

@@ -3,11 +3,14 @@
 The answer is `requirements` and `cases`. Everything that evaluates, exports or checks an estimate reads only those.
 """
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from symlik.algebra.expr import Expr
-from symlik.algebra.maxima.records import Ascent, Peak, Search
+from symlik.algebra.conditions import conjuncts, whole
+from symlik.algebra.expr import Expr, by_key
+from symlik.algebra.maxima.records import Ascent, Choice, Peak, Search
+from symlik.algebra.rewrite import substitute
 from symlik.models.problem import EstimationProblem
 
 
@@ -38,6 +41,22 @@ class Case:
     tied: bool = True
     searches: tuple[Search, ...] = ()
     unproved: str | None = None  # the claim that could not be shown
+
+    @property
+    def outcome(self) -> Literal["unique", "several", "none", "compared", "search", "unproved"]:
+        if self.unproved is not None or not self.tied:
+            return "unproved" if self.unproved is not None else "search" if self.searches else "compared"
+        if not self.peaks[0].attained:
+            return "none"
+        return "several" if len(self.peaks) > 1 or any(choice.span for choice in self.peaks[0].choices) else "unique"
+
+    @property
+    def formulas(self) -> list[Expr]:
+        """Everything that has to be evaluated to find its maximisers."""
+        choices = [choice for found in (*self.peaks, *self.searches) for choice in found.choices]
+        spans = [choice.span for choice in choices if choice.span] + [search.interval for search in self.searches]
+        heights = [] if self.tied else [found.height for found in (*self.peaks, *self.searches)]
+        return [self.guard, *[c.value for c in choices], *[end for s in spans for end in (s.low, s.high)], *heights]
 
 
 @dataclass(frozen=True)
@@ -74,7 +93,7 @@ class Objective:
     """What is maximised: the likelihood, times the prior if there is one."""
 
     likelihood: tuple[Expr, ...]  # equal forms; empty if only its logarithm was given
-    posterior: tuple[Expr, ...]  # forms that are proportional to the posterior density
+    posterior: tuple[Expr, ...]  # the kernels of the likelihood and of the prior, and their product
     height: Expr  # the terms of the logarithm that hold a parameter
     constant: Expr  # the other terms
     space: Expr  # the parameter space
@@ -91,7 +110,36 @@ class Estimation:
     cases: tuple[Case, ...]  # disjoint and exhaustive, the general one first
     arguments: tuple[Argument, ...]  # the general one first
     integers: frozenset[Expr] = frozenset()  # the parameters that are integers
+    functions: tuple[Expr, ...] = ()  # the estimate of each of the problem's functions, in the general case
 
     @property
     def proved(self) -> bool:
         return all(case.unproved is None for case in self.cases)
+
+    @property
+    def status(self) -> Literal["proved", "unproved"]:
+        return "proved" if self.proved else "unproved"
+
+    @property
+    def inputs(self) -> frozenset[str]:
+        """The names that the estimate depends on."""
+        names = frozenset().union(*[formula.free for case in self.cases for formula in case.formulas])
+        return names - {parameter.value for parameter in self.problem.parameters}
+
+    def requirements_at(self, given: Collection[str]) -> list[Requirement]:
+        """With the parameter space too, if the values include true values of the parameters."""
+        has_parameters = any(parameter.value in given for parameter in self.problem.parameters)
+        space = [*conjuncts(self.objective.space), *map(whole, sorted(self.integers, key=by_key))] * has_parameters
+        return [*self.requirements, *[Requirement(condition, "assumed") for condition in space]]
+
+
+def explicit(peak: Peak) -> list[Choice]:
+    """Its choices, each with the values of those before it put in."""
+    values: dict[Expr, Expr] = {}
+    choices = []
+    for choice in peak.choices:
+        span = choice.span
+        span = span and replace(span, low=substitute(span.low, values), high=substitute(span.high, values))
+        values[choice.variable] = substitute(choice.value, values)
+        choices.append(replace(choice, value=values[choice.variable], span=span))
+    return choices

@@ -19,16 +19,17 @@ class Choice:
     variable: Expr
     value: Expr  # infinite only in a peak that is not attained
     span: Interval | None = None  # every point of it (every integer, for an integer variable) does as well
+    is_limit: bool = False  # the value is only approached
 
 
 @dataclass(frozen=True)
 class Piece:
-    """The function where `region` holds. It may be a supremum over other variables, reached at `choices`."""
+    """The function where `region` holds. It may be a supremum over other variables, reached in each of `ways`."""
 
     region: Expr
     height: Expr  # may be INF
     attained: bool = True
-    choices: tuple[Choice, ...] = ()
+    ways: tuple[tuple[Choice, ...], ...] = ((),)
 
 
 @dataclass(frozen=True)

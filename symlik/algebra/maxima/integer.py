@@ -1,0 +1,187 @@
+"""The maximum over an integer variable, from the sign chart of height(N) - height(N - 1), the log of L(N)/L(N - 1).
+
+Where that difference passes from positive to negative at r, the function is largest at floor(r), and ties with r - 1
+if r is an integer. A short range is gone through value by value.
+"""
+
+from dataclasses import replace
+
+from symlik.algebra.budget import Exhausted
+from symlik.algebra.calculus import domain
+from symlik.algebra.cells import Cell, Interval, joined
+from symlik.algebra.chart import Chart, chart, truth_chart
+from symlik.algebra.conditions import all_of, conjuncts, le, whole
+from symlik.algebra.expr import INF, Expr, add, is_finite, log
+from symlik.algebra.facts import Facts
+from symlik.algebra.functions import aggregate, call
+from symlik.algebra.limits import limit
+from symlik.algebra.maxima.heights import height_at, highest, peaks_of
+from symlik.algebra.maxima.layout import Task, intervals
+from symlik.algebra.maxima.real import searched
+from symlik.algebra.maxima.records import Ascent, Choice, Method, Peak, Piece, Stretch
+from symlik.algebra.rational import coefficients
+from symlik.algebra.rewrite import substitute
+from symlik.algebra.sums import separate
+from symlik.errors import Unsolved
+
+_SHORT, _LONGEST = 6, 300  # ranges that are always gone through, and that are if the ratio fails
+
+
+def maximise(task: Task, facts: Facts, may_search: bool = False) -> Ascent:
+    x = task.variable
+    cells = task.cells(facts)
+    ranges = [(found, piece) for interval, piece in intervals(cells) if (found := integers_in(interval, facts))]
+    stretches: list[Stretch] = []
+    slopes: Chart = []
+    candidates: list[Peak] = []
+    for span, piece in ranges:
+        count = _count(span, facts)
+        try:
+            if piece.height is INF:
+                candidates += peaks_of(piece, Choice(x, span.low if is_finite(span.low) else _member(span)), INF)
+            elif count is not None and count <= (1 if not piece.height.has(x) else _SHORT):
+                candidates += _each(span, count, piece, x, facts)
+            else:
+                candidates += _by_ratio(span, piece, task, facts, stretches, slopes)
+        except Exhausted:
+            raise
+        except Unsolved:
+            if count is not None and count <= _LONGEST:
+                candidates += _each(span, count, piece, x, facts)
+            elif may_search:
+                return searched(task, cells, facts, whole=True)
+            else:
+                raise
+    peaks, tied = highest(candidates, facts, may_defer=not task.later)
+    method: Method = "ratio" if stretches else "candidates"
+    spans = tuple(span for span, _ in ranges)
+    return Ascent(x, method, spans, tuple(stretches), tuple(slopes), tuple(candidates), peaks, tied)
+
+
+def integers_in(interval: Interval, facts: Facts) -> Interval | None:
+    """The same integers, between ends that are integers or infinite. None if there are none."""
+    low, high = interval.low, interval.high
+    if interval.is_point:
+        return interval if facts.decide(whole(low)) else None
+    if is_finite(low):
+        low = facts.normal(call("ceil", low) if interval.low_closed else call("floor", low) + 1)
+    if is_finite(high):
+        high = facts.normal(call("floor", high) if interval.high_closed else call("ceil", high) - 1)
+    return Interval(low, high, is_finite(low), is_finite(high)) if facts.decide(le(low, high)) else None
+
+
+def _count(span: Interval, facts: Facts) -> int | None:
+    width = facts.normal(span.high - span.low) if span.low_closed and span.high_closed else INF
+    return width.value + 1 if width.is_integer else None
+
+
+def _member(span: Interval) -> Expr:
+    return span.low if span.low_closed else span.member()
+
+
+def _at(point: Expr, piece: Piece, x: Expr, facts: Facts) -> list[Peak]:
+    height = height_at(piece.height, x, point, facts)
+    return [] if height is None else peaks_of(piece, Choice(x, point), height)
+
+
+def _each(span: Interval, count: int, piece: Piece, x: Expr, facts: Facts) -> list[Peak]:
+    return [peak for step in range(count) for peak in _at(span.low + step, piece, x, facts)]
+
+
+def _by_ratio(
+    span: Interval, piece: Piece, task: Task, facts: Facts, stretches: list[Stretch], slopes: Chart
+) -> list[Peak]:
+    """Apart from the single points at which a factor vanishes, the height is finite and the ratio tells."""
+    x = task.variable
+    if facts.compare(span.low, span.high) == 0:
+        return _at(span.low, piece, x, facts)
+    needs = all_of(*[need for need in conjuncts(domain(piece.height)) if need.has(x)])
+    parts = truth_chart(needs, x, span.cells(), facts)
+    if any(not (finite or cell.is_point) for cell, finite in parts):
+        raise Unsolved(f"the function is not defined between the integer values of {x.value}")
+    lone = [cell.low for cell, finite in parts if not finite and facts.decide(whole(cell.low))]
+    peaks = [peak for point in lone for peak in _at(point, piece, x, facts)]
+    for interval in joined(cell for cell, finite in parts if finite):
+        if (own := integers_in(interval, facts)) is not None:
+            if facts.compare(own.low, own.high) == 0:
+                peaks += _at(own.low, piece, x, facts)
+                continue
+            step, signs = _step_chart(own, piece.height, task, facts)
+            stretches.append(Stretch(own, piece.height, step))
+            slopes += signs
+            peaks += _turning_points(own, signs, piece, task, facts)
+    return peaks
+
+
+def _step_chart(span: Interval, height: Expr, task: Task, facts: Facts) -> tuple[Expr, Chart]:
+    """The chart starts at the least integer itself if it can, as the conditions there are the simplest."""
+    x = task.variable
+    inside = Cell(span.low, span.high).inside(x, facts)
+    step = difference(inside.normal(height), x)
+    steps = replace(span, low_closed=False)
+    if not all(inside.proves(need) for need in conjuncts(domain(step)) if need.has(x)):
+        steps = replace(span, low=facts.normal(span.low + 1))
+        if facts.compare(steps.low, steps.high) == 0:
+            steps = replace(steps, high=steps.low)
+    if not steps.is_point:
+        step = separate(step, (x, *task.later), Cell(steps.low, steps.high).inside(x, facts))
+    return step, [part for cell in steps.cells() for part in chart(step, x, cell, facts)]
+
+
+def difference(height: Expr, x: Expr) -> Expr:
+    """height(x) - height(x - 1), with the gamma functions cancelled."""
+    terms = []
+    for term in height.terms:
+        moving = [factor for factor in term.factors if factor.has(x)]
+        core = moving[0] if len(moving) == 1 else None
+        if core is not None and core.op in ("add", "sum"):
+            inner = difference(core if core.op == "add" else core.args[0], x)
+            own = inner if core.op == "add" else aggregate("sum", inner, core.args[1], core.args[3], core.args[2])
+            terms.append(term / core * own)
+        elif core is not None and core.op == "log" and (own_log := _gamma_step(core.args[0], x)) is not None:
+            terms.append(term / core * own_log)
+        elif moving:
+            terms.append(term - substitute(term, {x: x - 1}))
+    return add(*terms)
+
+
+def _gamma_step(e: Expr, x: Expr) -> Expr | None:
+    line = coefficients(e.args[0], x) if e.op == "gamma" else None
+    if line is None or max(line) != 1 or not line[1].is_integer or abs(line[1].value) > 8:
+        return None
+    u, pace = e.args[0], line[1].value
+    return add(*[log(u - j) for j in range(1, pace + 1)]) - add(*[log(u + j) for j in range(-pace)])
+
+
+def _turning_points(span: Interval, signs: Chart, piece: Piece, task: Task, facts: Facts) -> list[Peak]:
+    x = task.variable
+    values = [sign for _, sign in signs]
+    if set(values) == {0}:
+        choice = Choice(x, _member(span), span)
+        return peaks_of(piece, choice, height_at(piece.height, x, choice.value, facts) or piece.height)
+    if None in values or any(sign == 0 and not cell.is_point for cell, sign in signs):
+        raise Unsolved(f"the ratio is 1, or undefined, on part of the range of {x.value}")
+    peaks = _end(span.low, 1, piece, x, facts) if values[0] == -1 else []
+    for k, (cell, sign) in enumerate(signs):
+        before, after = values[k - 1] if k else None, values[k + 1] if k + 1 < len(values) else None
+        if sign == 0 and after != 1:
+            is_whole = facts.decide(whole(cell.low))
+            points = [cell.low - 1, cell.low] if is_whole else [call("floor", cell.low)] if before == 1 else []
+            found = [peak for point in points[-1:] for peak in _at_top(facts.normal(point), piece, task, facts)]
+            ties = [replace(p, choices=(Choice(x, points[0]), *p.choices[1:])) for p in found if is_whole]
+            peaks += ties + found
+        elif sign == 1 and after == -1:
+            raise Unsolved(f"the ratio jumps across 1 within the range of {x.value}")
+    return peaks + (_end(span.high, -1, piece, x, facts) if values[-1] == 1 else [])
+
+
+def _at_top(point: Expr, piece: Piece, task: Task, facts: Facts) -> list[Peak]:
+    """The height is known to be finite there, so no case split is needed."""
+    height = substitute(piece.height, {task.variable: point})
+    return peaks_of(piece, Choice(task.variable, point), facts.normal(height) if task.later else height)
+
+
+def _end(end: Expr, side: int, piece: Piece, x: Expr, facts: Facts) -> list[Peak]:
+    if is_finite(end):
+        return peaks_of(piece, Choice(x, end), facts.normal(substitute(piece.height, {x: end})))
+    return peaks_of(piece, Choice(x, end, is_limit=True), limit(piece.height, x, end, side, facts), attained=False)

@@ -1,0 +1,41 @@
+"""Which piece of a function applies where."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from symlik.algebra.cells import LINE, Cell, Interval, joined
+from symlik.algebra.chart import truth_chart, where
+from symlik.algebra.expr import Expr
+from symlik.algebra.facts import Facts
+from symlik.algebra.maxima.records import Piece
+
+
+@dataclass(frozen=True)
+class Task:
+    """To maximise over `variable`, where the constraint holds, a function that is given in disjoint pieces."""
+
+    variable: Expr
+    pieces: Sequence[Piece]
+    constraint: Expr
+    later: tuple[Expr, ...] = ()  # the variables still to be maximised over, for which the height is wanted
+
+    def cells(self, facts: Facts) -> list[tuple[Cell, Piece]]:
+        """In increasing order."""
+        x = self.variable
+        parts: list[tuple[Cell, Piece | None]] = [(cell, None) for cell in where(self.constraint, x, [LINE], facts)]
+        for piece in self.pieces:
+            parts = [
+                (part, owner or (piece if holds else None))
+                for cell, owner in parts
+                for part, holds in ([(cell, False)] if owner else truth_chart(piece.region, x, [cell], facts))
+            ]
+        return [(cell, piece) for cell, piece in parts if piece is not None]
+
+
+def intervals(cells: list[tuple[Cell, Piece]]) -> list[tuple[Interval, Piece]]:
+    return [
+        (interval, piece)
+        for piece, group in groupby(cells, key=lambda pair: pair[1])
+        for interval in joined(cell for cell, _ in group)
+    ]

@@ -1,0 +1,222 @@
+"""The global maximum on data, where it has no closed form.
+
+A concave function has its maximum where its slope changes sign. A function with kinks is written out and charted
+exactly. Any other is searched by branch and bound: an interval is dropped once the function is shown to be monotone
+on it or lower than a value already found, until only intervals with one stationary point each are left.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from fractions import Fraction
+from itertools import count
+from typing import Any
+
+from flint import arb
+
+from symlik.algebra.balls import exact_value, precision
+from symlik.algebra.budget import spend
+from symlik.algebra.calculus import derivative
+from symlik.algebra.cases import without_splits
+from symlik.algebra.cells import Cell, Interval
+from symlik.algebra.conditions import TRUE, lt
+from symlik.algebra.expr import INF, MINUS_INF, ONE, Expr, LogOfZero, Undefined, is_finite, num
+from symlik.algebra.facts import Facts
+from symlik.algebra.functions import call, root
+from symlik.algebra.limits import limit
+from symlik.algebra.maxima import integer, real
+from symlik.algebra.maxima.heights import height_at
+from symlik.algebra.maxima.layout import Task
+from symlik.algebra.maxima.ranges import Range, Ranger, around
+from symlik.algebra.maxima.records import Choice, Peak, Piece, Search
+from symlik.algebra.numbers import Point
+from symlik.algebra.rational import cancel
+from symlik.algebra.rewrite import substitute
+from symlik.errors import Unsolved
+
+_BITS = 128
+_MOST_BOXES = 4000
+
+
+def search(task: Search, point: Point) -> list[Peak]:
+    """Peaks among which are all the highest. Their heights have still to be compared."""
+    interval = replace(task.interval, low=point.exact(task.interval.low), high=point.exact(task.interval.high))
+    task = replace(task, interval=interval)
+    peaks = None
+    if task.slope is not None and not interval.is_point:
+        peaks = _where_the_slope_turns(task, task.slope, point) if task.concave else None
+        if peaks is None and not task.concave and not task.whole:
+            peaks = _BranchAndBound(task, task.slope, point).peaks()
+    return _charted(task, point) if peaks is None else peaks
+
+
+def _peak(task: Search, value: Expr) -> Peak:
+    return Peak((Choice(task.variable, value), *task.choices), substitute(task.height, {task.variable: value}))
+
+
+def _charted(task: Search, point: Point) -> list[Peak]:
+    """With the data written in, the function is one that the exact methods may be able to chart."""
+    x = task.variable
+    piece = Piece(TRUE, point.put(task.height, frozenset((x.value,))), True, (task.choices,))
+    maximise = integer.maximise if task.whole else real.maximise
+    return list(maximise(Task(x, [piece], task.interval.condition(x)), Facts.of()).peaks)
+
+
+def _toward(start: Expr, end: Expr) -> Iterator[Expr]:
+    for step in range(48):
+        reach = num(2**step - 1)
+        yield end + (start - end) / (reach + 1) if is_finite(end) else start + (reach if end is INF else -reach)
+
+
+def _where_the_slope_turns(task: Search, slope: Expr, point: Point) -> list[Peak] | None:
+    """For a concave function, which is strictly so unless it is linear, since its formula is analytic."""
+    x, interval = task.variable, task.interval
+    start = Interval(interval.low, interval.high, False, False).member()
+
+    def has_sign(end: Expr, side: int) -> bool:
+        return any(side * point.ball(substitute(slope, {x: trial})) > 0 for trial in _toward(start, end))
+
+    if not (has_sign(interval.low, 1) and has_sign(interval.high, -1)):
+        return _at_an_end(task, slope, point)
+    top = root(-slope, x, interval.low, interval.high)
+    if not task.whole:
+        return [_peak(task, top)]
+    near = [num(round(exact_value(point.ball(top))) + step) for step in (-1, 0, 1)]
+    return [_peak(task, value) for value in near if point.holds(interval.condition(value))]
+
+
+def _at_an_end(task: Search, slope: Expr, point: Point) -> list[Peak] | None:
+    """A falling slope that starts at or below 0, or ends at or above it, has one sign throughout."""
+    x, interval, facts = task.variable, task.interval, Facts.of()
+    written = Cell(interval.low, interval.high).inside(x, facts).normal(point.put(slope, frozenset((x.value,))))
+    first, last = (
+        facts.sign(limit(written, x, end, side, facts)) for end, side in ((interval.low, 1), (interval.high, -1))
+    )
+    if task.whole or first == last == 0:
+        return None
+    if first > 0 > last:
+        return [_peak(task, root(-slope, x, interval.low, interval.high))]
+    return [_end_peak(task, 1 if first <= 0 else -1, point)]
+
+
+def _end_peak(task: Search, side: int, point: Point) -> Peak:
+    """At the low end (side 1) or the high end (side -1), whether it is reached or only approached."""
+    x, interval, facts = task.variable, task.interval, Facts.of()
+    end, closed = (interval.low, interval.low_closed) if side == 1 else (interval.high, interval.high_closed)
+    written = point.put(task.height, frozenset((x.value,)))
+    height = height_at(written, x, end, facts) if closed else None
+    inside = Cell(interval.low, interval.high).inside(x, facts)
+    level = limit(inside.normal(written), x, end, side, facts) if height is None else height
+    return Peak((Choice(x, end, is_limit=height is None), *task.choices), level, height is not None)
+
+
+class _BranchAndBound:
+    def __init__(self, task: Search, slope: Expr, point: Point) -> None:
+        self.task, self.point, self.slope = task, point, slope
+        self.bend = derivative(slope, task.variable)
+        self.best = arb("-inf")
+        self.scope = point.scope(_BITS)
+
+    def _range(self, e: Expr, box: Range) -> Range:
+        return Ranger({self.task.variable: box}, self.scope).of(e)
+
+    def peaks(self) -> list[Peak] | None:
+        """None if the bounds do not close in, as at a stationary point that is not simple."""
+        interval = self.task.interval
+        if not all(end.op == "num" or not is_finite(end) for end in (interval.low, interval.high)):
+            return None
+        with precision(_BITS):
+            boxes = self._surviving(interval.low, interval.high)
+        if boxes is None:
+            return None
+        x = self.task.variable
+        peaks = [_peak(self.task, root(-self.slope, x, low, high)) for low, high, is_turn in boxes if is_turn]
+        ends = [(1, interval.low), (-1, interval.high)]
+        open_ends = [side for side, end in ends if any(end in box[:2] and not box[2] for box in boxes)]
+        return peaks + [_end_peak(self.task, side, self.point) for side in open_ends]
+
+    def _surviving(self, start: Expr, end: Expr) -> list[tuple[Expr, Expr, bool]] | None:
+        """Intervals that hold exactly one local maximum (True), or rise toward an end of the domain (False)."""
+        pending, kept = [(start, end)], []
+        for step in count():
+            if not pending:
+                break
+            spend()
+            if step > _MOST_BOXES:
+                return None
+            low, high = pending.pop(0)
+            box = self._bound(low)[0], self._bound(high)[1]
+            top, slopes = self._range(self.task.height, box)[1], self._range(self.slope, box)
+            if top < self.best:
+                continue
+            if slopes[0] > 0 or slopes[1] < 0 or self._is_one_signed(low, high, slopes):
+                if high is end and slopes[0] >= 0 or low is start and slopes[1] <= 0:
+                    kept.append((low, high, False, top))
+                continue
+            middle = self._cut(low, high)
+            if middle is None:
+                return None
+            verdict = self._settled(low, high, middle, box)
+            if verdict is None:
+                pending += [(low, middle), (middle, high)]
+            elif verdict:
+                kept.append((low, high, True, top))
+            else:
+                kept += [(low, high, False, top)] * (low is start or high is end)
+        return [(low, high, is_turn) for low, high, is_turn, top in kept if not top < self.best]
+
+    def _bound(self, end: Expr) -> Range:
+        return around(self.scope.value(end)) if is_finite(end) else around("inf" if end is INF else "-inf")
+
+    def _is_one_signed(self, low: Expr, high: Expr, slopes: Range) -> bool:
+        """A slope that only tends to 0 at infinity. It is not 0 at the finite end, so it is not 0 throughout."""
+        return (
+            not (is_finite(low) and is_finite(high))
+            and bool(slopes[0] >= 0 or slopes[1] <= 0)
+            and slopes[0] != slopes[1]
+        )
+
+    def _cut(self, low: Expr, high: Expr) -> Expr | None:
+        """An inner point at which the slope's sign is certain. Its height improves the bound."""
+        for share in (Fraction(1, 2), Fraction(7, 16), Fraction(19, 32)):
+            if is_finite(low) and is_finite(high):
+                middle = low + (high - low) * share
+            else:
+                known = low if is_finite(low) else high if is_finite(high) else num(0)
+                middle = known + (2 * share + abs(known.value)) * (1 if high is INF else -1)
+            slope = self._range(self.slope, self._bound(middle))
+            if slope[0] > 0 or slope[1] < 0:
+                self.best = max(self.best, self._range(self.task.height, self._bound(middle))[0])
+                return middle
+        return None
+
+    def _settled(self, low: Expr, high: Expr, middle: Expr, box: Range) -> bool | None:
+        """Whether the interval holds a local maximum, if the slope is monotone or of one sign on it."""
+        if not (is_finite(low) and is_finite(high)):
+            return None
+        bend = self._range(self.bend, box)
+        first, centre, last = (self._range(self.slope, self._bound(place)) for place in (low, middle, high))
+        if min(abs(centre[0]), abs(centre[1])) > max(abs(bend[0]), abs(bend[1])) * (box[1] - box[0]) or bend[0] > 0:
+            return False
+        if bend[1] < 0 and (first[1] <= 0 or last[0] >= 0 or first[0] > 0 > last[1]):
+            return bool(first[0] > 0 > last[1])
+        return None
+
+
+def compare_heights(a: Peak, b: Peak, searches: Iterable[Search], point: Point) -> int:
+    """The sign of a's height minus b's. Mirror images under a symmetry of the function tie."""
+    if not (is_finite(a.height) and is_finite(b.height)):
+        return 0 if a.height is b.height else point.sign(a.height) if not is_finite(a.height) else -point.sign(b.height)
+    is_close = point.ball(a.height - b.height, 320).contains(0)
+    if is_close and any(_are_mirrored(a.choices[0].value, b.choices[0].value, task, point) for task in searches):
+        return 0
+    return point.sign(a.height - b.height)
+
+
+def _are_mirrored(a: Expr, b: Expr, task: Search, point: Point) -> bool:
+    """Whether x -> c - x leaves the function unchanged, and takes the stationary point a into b's own bracket."""
+    if a.op != "root" or b.op != "root":
+        return False
+    x, centre = task.variable, num(exact_value(point.ball(a + b, 320)).limit_denominator(10**30))
+    height = point.put(task.height, frozenset((x.value,)))
+    is_even = without_splits(Facts.of(), lambda facts: facts.equal(height, substitute(height, {x: centre - x})))
+    return bool(is_even) and point.holds(lt(b.args[2], centre - a)) and point.holds(lt(centre - a, b.args[3]))

@@ -1,0 +1,225 @@
+"""From the branches of the case analysis to the cases of the answer.
+
+Branches that one formula covers become one case (k/n covers k = 0 and k = n), the general case comes first, and
+formulas that differ only by a clamp become a max or a min.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+
+from symlik.algebra.budget import SECONDS, budget
+from symlik.algebra.calculus import domain
+from symlik.algebra.cases import Branch, without_splits
+from symlik.algebra.conditions import all_of, ge, le
+from symlik.algebra.expr import INF, Expr, Undefined, is_finite
+from symlik.algebra.facts import Facts
+from symlik.algebra.functions import call
+from symlik.algebra.guards import telling_apart
+from symlik.algebra.maxima.records import Ascent, Choice, Peak
+from symlik.algebra.rewrite import substitute
+from symlik.algebra.tidy import length
+from symlik.derivation.estimates import Argument, Case, Estimation, Stage, explicit
+from symlik.errors import Unsolved
+from symlik.estimation.exposition import shown, shown_case, shown_stages
+
+_SIDES = {"max": ge, "min": le}
+_CLAMP = 6  # the longest bound, by `tidy.length`, that is still written inside a max or a min
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What the maximisation gave in one branch."""
+
+    stages: tuple[Stage, ...]
+    unproved: str | None = None
+
+    @property
+    def answer(self) -> Ascent | None:
+        return self.stages[-1].ascent if self.stages else None
+
+    @property
+    def is_impossible(self) -> bool:
+        return self.answer is not None and not (self.answer.peaks or self.answer.searches)
+
+    @cached_property
+    def case(self) -> Case:
+        if self.answer is None:
+            return Case(all_of(), unproved=self.unproved)
+        return Case(all_of(), self.answer.peaks, self.answer.tied, self.answer.searches)
+
+    @property
+    def shape(self) -> tuple[object, ...]:
+        """What a write-up says of it, but for the formulas."""
+        runs = [[sign for cell, sign in stage.ascent.slopes if not cell.is_point] for stage in self.stages]
+        return tuple(map(tuple, runs)), tuple(peak.choices for peak in self.case.peaks if not peak.attained)
+
+
+Leaf = Branch[Finding]
+Group = tuple[Case, list[Leaf]]
+
+
+def present(record: Estimation, leaves: list[Leaf], facts: Facts) -> Estimation:
+    leaves = sorted(leaves, key=_specialness)
+    try:
+        with budget(SECONDS / 4):
+            return _presented(record, leaves, facts)
+    except (Unsolved, Undefined, RecursionError) as error:
+        import os, traceback
+
+        if os.environ.get("DBG"):
+            traceback.print_exc(-8)  # the answer stands, branch by branch
+        cases = tuple(replace(leaf.result.case, guard=all_of(*leaf.guard)) for leaf in leaves)
+        arguments = [Argument(cases[k].guard, leaf.result.stages, k) for k, leaf in enumerate(leaves)]
+        functions = tuple(function for _, function in record.problem.functions)
+        return replace(record, cases=cases, arguments=tuple(arguments), functions=functions)
+
+
+def _specialness(leaf: Leaf) -> tuple[object, ...]:
+    case = leaf.result.case
+    attained = [peak for peak in case.peaks if peak.attained]
+    equations = sum(condition.op in ("eq", "whole") for condition in leaf.guard)
+    ascents = [stage.ascent for stage in leaf.result.stages]
+    stationary = sum(
+        any(sign == 0 and cell.low is ascent.peaks[0].choices[0].value for cell, sign in ascent.slopes)
+        for ascent in ascents
+        if ascent.peaks
+    )
+    is_answered = bool(attained or case.searches)
+    return case.unproved is not None, not is_answered, equations, -stationary, -len(attained) * case.tied
+
+
+def _presented(record: Estimation, leaves: list[Leaf], facts: Facts) -> Estimation:
+    groups: list[Group] = []
+    for leaf in leaves:
+        home = next((members for case, members in groups if _covers(case, leaf)), None)
+        if home is None:
+            groups.append((leaf.result.case, [leaf]))
+        else:
+            home.append(leaf)
+    groups = _clamped(groups)
+    cases, arguments = [], []
+    for position, (case, members) in enumerate(groups):
+        guard = telling_apart(members, _others(leaves, members), facts)
+        is_clamp = case is not members[0].result.case
+        if case.outcome == "none" and len(members) > 1:  # where the supremum is approached differs between them
+            case = replace(case, peaks=(replace(case.peaks[0], choices=()),))
+        cases.append(
+            shown_case(replace(case, guard=guard), facts.given(guard) if is_clamp else _general(members, facts))
+        )
+        alike: dict[tuple[object, ...], list[Leaf]] = {}
+        for leaf in members:
+            alike.setdefault(leaf.result.shape if case.unproved is None else (), []).append(leaf)
+        for same in alike.values():
+            own = guard if len(same) == len(members) else telling_apart(same, _others(leaves, same), facts)
+            stages = shown_stages(same[0].result.stages, record.objective, same[0].facts, in_full=not arguments)
+            arguments.append(Argument(own, stages, position))
+    functions = tuple(_estimate_of(e, cases[0], facts.given(cases[0].guard)) for _, e in record.problem.functions)
+    return replace(record, cases=tuple(cases), arguments=tuple(arguments), functions=functions)
+
+
+def _estimate_of(function: Expr, case: Case, facts: Facts) -> Expr:
+    """In the data alone if there is one formula for that, and otherwise as it is."""
+    values = {choice.variable: choice.value for peak in case.peaks[:1] for choice in explicit(peak)}
+    if case.outcome != "unique" or any("root" in value.ops for value in values.values()):
+        return function
+    return without_splits(facts, lambda known: shown(known.normal(substitute(function, values)), known)) or function
+
+
+def _general(members: list[Leaf], facts: Facts) -> Facts:
+    """Facts that hold throughout a case, under which its formulas may be rewritten."""
+    return members[0].facts if len(members) == 1 and not members[0].facts.equalities else facts
+
+
+def _others(leaves: list[Leaf], members: list[Leaf]) -> list[Leaf]:
+    return [leaf for leaf in leaves if not any(leaf is member for member in members)]
+
+
+def _covers(case: Case, leaf: Leaf) -> bool:
+    """Whether the case's formulas give the leaf's answer too."""
+    own = leaf.result.case
+    if case.unproved or own.unproved or case.searches or own.searches or not (case.tied and own.tied):
+        return case == own
+    if len(case.peaks) != len(own.peaks) or case.peaks[0].attained != own.peaks[0].attained:
+        return False
+    if not own.peaks[0].attained:
+        return (case.peaks[0].height is INF) == (own.peaks[0].height is INF)
+    return all(any(_same_peak(a, b, leaf.facts) for a in case.peaks) for b in own.peaks)
+
+
+def _same_peak(general: Peak, own: Peak, facts: Facts) -> bool:
+    try:
+        ours, theirs = ({choice.variable: choice for choice in explicit(peak)} for peak in (general, own))
+    except Undefined:
+        return False
+    return all(_same_choice(ours[x], theirs[x], facts) for x in theirs)
+
+
+def _same_choice(general: Choice, own: Choice, facts: Facts) -> bool:
+    if general.span is None or (own.span is None and not (general.span.low_closed and general.span.high_closed)):
+        return own.span is None is general.span and _agrees(general.value, own.value, facts)
+    ends = (own.value, own.value) if own.span is None else (own.span.low, own.span.high)
+    closed = (True, True) if own.span is None else (own.span.low_closed, own.span.high_closed)
+    pairs = zip((general.span.low, general.span.high), ends, strict=True)
+    return closed == (general.span.low_closed, general.span.high_closed) and all(_agrees(*p, facts) for p in pairs)
+
+
+def _holds(formula: Expr, claim: Expr | None, facts: Facts) -> bool:
+    """The formula has a value, and the claim about it is proved. A root's existence is known only in its own branch."""
+    try:
+        is_defined = "root" not in formula.ops and without_splits(facts, lambda f: f.proves(domain(formula)))
+        return bool(is_defined and (claim is None or without_splits(facts, lambda f: f.proves(claim))))
+    except Undefined:
+        return False
+
+
+def _agrees(general: Expr, own: Expr, facts: Facts) -> bool:
+    if general is own or not (is_finite(general) and is_finite(own)):
+        return general is own
+    try:
+        return _holds(general, None, facts) and bool(without_splits(facts, lambda f: f.equal(general, own)))
+    except Undefined:
+        return False
+
+
+def _lone_choice(case: Case) -> Choice | None:
+    lone = case.tied and len(case.peaks) == 1 and case.peaks[0].attained and len(case.peaks[0].choices) == 1
+    choice = case.peaks[0].choices[0] if lone else None
+    return choice if choice and (not choice.span or (choice.span.low_closed and choice.span.high_closed)) else None
+
+
+def _clamped(groups: list[Group]) -> list[Group]:
+    """One formula in place of all those with one peak, if it is the general one held between simple bounds."""
+    choices = [_lone_choice(case) for case, _ in groups]
+    lone = [(choice, leaf) for choice, (_, members) in zip(choices, groups, strict=True) if choice for leaf in members]
+    count = len(choices) - choices.count(None)
+    if choices[0] is None or not 1 < count <= 6:
+        return groups
+    general = max((choice for choice, _ in lone), key=lambda choice: choice.span is not None and length(choice.value))
+    ends = [[(getattr(c.span, end) if c.span else c.value, leaf) for c, leaf in lone] for end in ("low", "high")]
+    starts = (general.span.low, general.span.high) if general.span else (general.value,)
+    found = [_bounds_on(start, values) for start, values in zip(starts, ends, strict=False)]
+    if found[0] is None or found[0] != found[-1]:
+        return groups
+    bounds = found[0]
+
+    def held(formula: Expr) -> Expr:
+        return reduce(lambda inner, bound: call(bound[0], inner, bound[1]), bounds, formula)
+
+    span = general.span and replace(general.span, low=held(general.span.low), high=held(general.span.high))
+    peak = replace(groups[0][0].peaks[0], choices=(Choice(general.variable, held(general.value), span),))
+    rest = [group for choice, group in zip(choices, groups, strict=True) if choice is None]
+    return [(replace(groups[0][0], peaks=(peak,)), [leaf for _, leaf in lone]), *rest]
+
+
+def _bounds_on(formula: Expr, values: list[tuple[Expr, Leaf]]) -> list[tuple[str, Expr]] | None:
+    """At most one ("max", bound) and one ("min", bound) that turn the formula into each leaf's own value."""
+    bounds: dict[str, Expr] = {}
+    for value, leaf in values:
+        if not _agrees(formula, value, leaf.facts):
+            name = next(
+                (name for name, beyond in _SIDES.items() if _holds(formula, beyond(value, formula), leaf.facts)), None
+            )
+            if name is None or length(value) > _CLAMP or bounds.setdefault(name, value) is not value:
+                return None
+    claims = [(bound, _SIDES[name](value, bound), leaf) for name, bound in bounds.items() for value, leaf in values]
+    return sorted(bounds.items()) if all(_holds(bound, claim, leaf.facts) for bound, claim, leaf in claims) else None

@@ -1,0 +1,104 @@
+"""Several parameters, one at a time.
+
+The supremum over the first parameter is a function of the others, in pieces if its form depends on them. That is
+maximised over the second, and so on. Which order works depends on the problem, so `orders` offers several.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice, permutations
+
+from symlik.algebra.cases import explore
+from symlik.algebra.conditions import TRUE, all_of, difference, whole
+from symlik.algebra.expr import INF, ZERO, Expr, add
+from symlik.algebra.facts import Facts
+from symlik.algebra.maxima import integer, real
+from symlik.algebra.maxima.layout import Task
+from symlik.algebra.maxima.records import Ascent, Choice, Peak, Piece
+from symlik.algebra.rational import by_logarithms, cancel, coefficients
+from symlik.algebra.rewrite import substitute
+from symlik.algebra.sums import holds_in_a_sum, separate
+from symlik.derivation.estimates import Stage
+
+_MOST_ORDERS = 6
+_SPECIAL = frozenset({"gamma", "polygamma", "Q", "gamma_q", "gamma_p"})
+
+
+@dataclass(frozen=True)
+class Landscape:
+    height: Expr
+    constraints: tuple[Expr, ...]  # bounds on the parameters
+    integers: frozenset[Expr]
+
+
+def orders(landscape: Landscape, parameters: Sequence[Expr], facts: Facts) -> Iterator[tuple[Expr, ...]]:
+    """First the parameters that the data bound, then those that the height is simplest in."""
+    if len(parameters) == 1:
+        return iter([tuple(parameters)])
+
+    def difficulty(x: Expr) -> int:
+        height = separate(landscape.height, [x], facts)
+        if x in landscape.integers or real.has_any(height, _SPECIAL, x):
+            return 5
+        if holds_in_a_sum(height, x):
+            return 2 if real.has_any(height, frozenset({"abs"}), x) else 4
+        if any(c.has(x) and {"least", "greatest"} & c.ops for c in landscape.constraints):
+            return 0
+        return 1 if coefficients(height, x) is not None else 3
+
+    return islice(permutations(sorted(parameters, key=difficulty)), _MOST_ORDERS)
+
+
+def profile(landscape: Landscape, order: tuple[Expr, ...], facts: Facts, may_search: bool) -> list[Stage]:
+    """The stages, of which the last holds the answer."""
+    stages, pieces, constraints, order = _without_equations(landscape, order)
+    for position, x in enumerate(order):
+        later = order[position + 1 :]
+        own = all_of(*[c for c in constraints if c.has(x)])
+        constraints = [c for c in constraints if not c.has(x)]
+        aside = _common_terms(pieces, x) if later else ZERO
+        pieces = [replace(piece, height=piece.height - aside) if aside is not ZERO else piece for piece in pieces]
+        task = Task(x, pieces, own if later else all_of(*constraints, own), later)
+        maximise = integer.maximise if x in landscape.integers else real.maximise
+        if not later:
+            return [*stages, Stage(TRUE, maximise(task, facts, may_search))]
+        known = facts.given(*constraints, *[whole(y) for y in later if y in landscape.integers])
+        about = frozenset(y.value for y in later)
+        branches = explore(known, partial(maximise, task), about)
+        found = [Stage(all_of(*branch.guard), branch.result) for branch in branches if branch.result.peaks]
+        stages += found
+        pieces = [_as_piece(stage.region, stage.ascent.peaks, aside) for stage in found]
+    raise AssertionError("a problem has a parameter")
+
+
+def _common_terms(pieces: list[Piece], x: Expr) -> Expr:
+    """What every piece's height has that is free of x. It waits for its own parameters, where it may be -infinity."""
+    shared = [term for piece in pieces[:1] for term in piece.height.terms if term.free and not term.has(x)]
+    return add(*[term for term in shared if all(term in piece.height.terms for piece in pieces)])
+
+
+def _as_piece(region: Expr, peaks: tuple[Peak, ...], aside: Expr) -> Piece:
+    height = by_logarithms(peaks[0].height) + aside if peaks[0].height is not INF else INF
+    return Piece(region, height, peaks[0].attained, tuple(peak.choices for peak in peaks))
+
+
+def _without_equations(
+    landscape: Landscape, order: tuple[Expr, ...]
+) -> tuple[list[Stage], list[Piece], list[Expr], tuple[Expr, ...]]:
+    """Each linear equation between parameters gives one of them in terms of the others."""
+    height, constraints = landscape.height, list(landscape.constraints)
+    stages: list[Stage] = []
+    choices: tuple[Choice, ...] = ()
+    for position in range(len(constraints)):
+        equation = constraints[position]
+        held = [x for x in order if equation.has(x) and x not in landscape.integers]
+        line = coefficients(difference(equation), held[-1]) if equation.op == "eq" and len(held) > 1 else None
+        if line is not None and max(line) == 1 and line[1].op == "num":
+            choice = Choice(held[-1], cancel(held[-1] - difference(equation) / line[1]))
+            solved = {choice.variable: choice.value}
+            height = substitute(height, solved)
+            constraints = [TRUE if c is equation else substitute(c, solved) for c in constraints]
+            order, choices = tuple(x for x in order if x is not choice.variable), (choice, *choices)
+            stages.append(Stage(TRUE, Ascent(choice.variable, "constraint", peaks=(Peak((choice,), height),))))
+    return stages, [Piece(TRUE, height, True, (choices,))], constraints, order

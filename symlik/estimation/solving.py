@@ -1,0 +1,143 @@
+"""From a problem to its record: form the likelihood, maximise it in every case, and present what was found."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+
+from symlik.algebra.bounds import as_bounds, independent
+from symlik.algebra.budget import SECONDS, budget
+from symlik.algebra.cases import Branch, explore
+from symlik.algebra.conditions import TRUE, all_of, negate, whole
+from symlik.algebra.expr import ZERO, Expr, TooLarge, Undefined
+from symlik.algebra.facts import Facts
+from symlik.algebra.rewrite import outermost, transform, written_out
+from symlik.derivation.estimates import Case, Estimation, Objective, Requirement, Stage
+from symlik.errors import InputError, Unsolved
+from symlik.estimation.exposition import objective_of
+from symlik.estimation.presenting import Finding, present
+from symlik.estimation.profiling import Landscape, orders, profile
+from symlik.estimation.simplex import on_simplex
+from symlik.estimation.unbounded import along_a_path
+from symlik.models.likelihood import Likelihood, likelihood_of
+from symlik.models.problem import EstimationProblem
+
+Method = Callable[[Facts], list[Stage] | None]
+_FAILURES = (Unsolved, Undefined, TooLarge, RecursionError)
+_WRITTEN_OUT = 3  # a sample this small is also tried observation by observation
+
+
+def solve(problem: EstimationProblem) -> Estimation:
+    """Raises InputError if no data could have a positive likelihood."""
+    if problem.prior and problem.functions:
+        raise InputError(
+            f"a MAP estimate is not invariant, so `{problem.functions[0][0]}` cannot be estimated through its parameter:"
+            " write the model and the prior in terms of it"
+        )
+    try:
+        with budget(SECONDS / 4):
+            likelihood = likelihood_of(problem)
+            landscape, space, support = _landscape(likelihood, problem)
+            objective = objective_of(problem, likelihood, space, support)
+    except _FAILURES as error:
+        return Estimation(problem, _bare_objective(problem), (), (Case(TRUE, unproved=_claim(error)),), ())
+    branches = _best_attempt(landscape, problem.parameters, likelihood.facts)
+    feasible = [branch for branch in branches if not branch.result.is_impossible]
+    if not feasible:
+        raise InputError("the likelihood is 0 for every value of the parameters that the problem allows")
+    impossible = [negate(all_of(*branch.guard)) for branch in branches if branch.result.is_impossible]
+    requirements = [Requirement(c, "assumed") for c in likelihood.assumed]
+    requirements += [Requirement(c, "possible") for c in likelihood.possible]
+    requirements += [Requirement(c, "proviso") for c in likelihood.provisos]
+    requirements += [Requirement(c, "possible") for c in impossible]
+    record = Estimation(problem, objective, tuple(requirements), (), (), landscape.integers)
+    return present(record, feasible, likelihood.facts)
+
+
+def _bare_objective(problem: EstimationProblem) -> Objective:
+    return Objective(() if problem.likelihood is None else (problem.likelihood,), (), ZERO, ZERO, TRUE, TRUE)
+
+
+def _claim(error: BaseException) -> str:
+    return str(error) if isinstance(error, Unsolved) else "an expression could not be worked with"
+
+
+def _landscape(likelihood: Likelihood, problem: EstimationProblem) -> tuple[Landscape, list[Expr], list[Expr]]:
+    """With the parameter space, and the further bounds that the data put on the parameters."""
+    names, facts = frozenset(x.value for x in problem.parameters), likelihood.facts
+    stated = (*likelihood.space, *likelihood.support)
+    integers = frozenset(x for x in problem.parameters if whole(x) in stated)
+    counted = facts.given(*map(whole, integers))
+    on_integers = [c for c in stated if "whole" in c.ops]
+    if not all(map(counted.proves, on_integers)):
+        raise Unsolved("a function of the parameters has to be an integer: name the integer parameters in `integers`")
+    space = independent(
+        as_bounds(independent([c for c in likelihood.space if c not in on_integers], facts), names, facts), facts
+    )
+    within = facts.given(*space)
+    support = independent([c for c in likelihood.support if c not in on_integers], within)
+    support = independent(as_bounds(support, names, within), within)
+    constraints = independent([*support, *space], facts) if support else space
+    ordered = sorted(constraints, key=lambda c: (c.op == "or", c not in space))
+    return Landscape(likelihood.height, tuple(ordered), integers), space, support
+
+
+def _methods(landscape: Landscape, parameters: tuple[Expr, ...], facts: Facts) -> Iterator[Method]:
+    """Closed forms in every order come before any search."""
+    try:
+        with budget(SECONDS / 8):
+            candidates = list(orders(landscape, parameters, facts.given(*landscape.constraints)))
+    except _FAILURES:
+        candidates = [parameters]
+    for order in candidates:
+        yield partial(_in_closed_form, landscape, parameters, order)
+    if (short := _observation_by_observation(landscape)) is not None:
+        yield partial(profile, short, candidates[0], may_search=False)
+    yield partial(along_a_path, landscape, parameters)
+    for order in candidates:
+        yield partial(profile, landscape, order, may_search=True)
+
+
+def _in_closed_form(
+    landscape: Landscape, parameters: tuple[Expr, ...], order: tuple[Expr, ...], facts: Facts
+) -> list[Stage]:
+    return on_simplex(landscape, parameters, facts) or profile(landscape, order, facts, may_search=False)
+
+
+def _observation_by_observation(landscape: Landscape) -> Landscape | None:
+    sizes = [found.args[3] for found in outermost(landscape.height, frozenset({"sum"}))]
+    if not sizes or not all(size.is_integer and size.value <= _WRITTEN_OUT for size in sizes):
+        return None
+    return replace(landscape, height=transform(landscape.height, lambda e: written_out(e) if e.op == "sum" else e))
+
+
+def _best_attempt(landscape: Landscape, parameters: tuple[Expr, ...], facts: Facts) -> list[Branch[Finding]]:
+    """The first method that settles every case, or else the one that leaves the smallest share of them open."""
+    attempts = []
+    with budget(SECONDS * 3 / 4):
+        for method in _methods(landscape, parameters, facts):
+            try:
+                with budget(SECONDS / 3):
+                    branches = explore(facts, partial(_finding, method, _switches(landscape.height, parameters)))
+            except _FAILURES as error:
+                branches = [Branch((), facts, Finding((), _claim(error)))]
+            if all(branch.result.unproved is None for branch in branches):
+                return branches
+            attempts.append(branches)
+    return min(attempts, key=lambda found: sum(b.result.unproved is not None for b in found) / len(found))
+
+
+def _finding(method: Method, switches: list[Expr], facts: Facts) -> Finding:
+    try:
+        for condition in switches:
+            facts.decide(condition)
+        stages = method(facts)
+    except _FAILURES as error:
+        return Finding((), _claim(error))
+    return Finding(tuple(stages)) if stages else Finding((), "no path shows the likelihood to be unbounded")
+
+
+def _switches(height: Expr, parameters: tuple[Expr, ...]) -> list[Expr]:
+    """The conditions on single observations that select a formula, as in a table: each is a case of its own."""
+    found = outermost(height, frozenset({"indicator", "cases"}))
+    conditions = [c for switch in found for c in (switch.args[1::2] if switch.op == "cases" else switch.args)]
+    return [condition for condition in conditions if not any(map(condition.has, parameters))]

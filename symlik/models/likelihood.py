@@ -1,0 +1,290 @@
+"""The likelihood of an estimation problem, as a height to maximise and the conditions under which it applies.
+
+The likelihood is taken apart into powers u^c. Its logarithm is the sum of the c log u, with 0 log 0 = 0, and the terms
+that hold no parameter are set aside. The supports and the parameter spaces become conditions.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from symlik.algebra.aggregates import canonical
+from symlik.algebra.calculus import as_gammas, domain
+from symlik.algebra.conditions import (
+    MASKS,
+    NEGATIVE,
+    NIL,
+    POSITIVE,
+    TRUE,
+    all_of,
+    any_of,
+    as_identity,
+    branches_of,
+    cases,
+    conjuncts,
+    eq,
+    every,
+    ge,
+    gt,
+    indicator,
+    negate,
+    relation,
+)
+from symlik.algebra.expr import ONE, ZERO, E, Expr, add, log, mul, partition, split_coefficient, split_power
+from symlik.algebra.facts import Facts
+from symlik.algebra.functions import aggregate, call, total
+from symlik.algebra.rewrite import transform
+from symlik.algebra.tidy import length
+from symlik.models.problem import EstimationProblem
+from symlik.models.statement import Statement
+
+Span = tuple[Expr, Expr, Expr] | None  # the index of a product, with its first and last values
+
+
+class Power(NamedTuple):
+    base: Expr
+    exponent: Expr
+    span: Span
+
+    def for_each(self, condition: Expr) -> Expr:
+        return condition if self.span is None else every(condition, self.span[0], self.span[2], self.span[1])
+
+
+@dataclass(frozen=True)
+class Likelihood:
+    height: Expr
+    constant: Expr
+    space: tuple[Expr, ...]  # on the parameters, whatever the data
+    support: tuple[Expr, ...]  # on the parameters and the data together
+    assumed: tuple[Expr, ...]  # the rest hold no parameter: see derivation.estimates.Requirement
+    possible: tuple[Expr, ...]
+    provisos: tuple[Expr, ...]
+    closed_ends: bool
+    facts: Facts  # all that is known of the data
+
+
+def joint_density(statements: tuple[Statement, ...]) -> Expr:
+    return mul(*[_over_sample("product", s.density, s) for s in statements])
+
+
+def _over_sample(op: str, term: Expr, statement: Statement) -> Expr:
+    if statement.index is None or statement.size is None:
+        return term
+    return aggregate(op, term, statement.index, statement.size)
+
+
+def likelihood_of(problem: EstimationProblem) -> Likelihood:
+    """Times the prior, if there is one."""
+    names = frozenset(parameter.value for parameter in problem.parameters)
+    supports = [s.for_each(s.support if s.discrete else _closed(s.support, names)) for s in problem.model]
+    spaces = [*problem.assume, *[s.for_each(s.space) for s in (*problem.model, *problem.prior)]]
+    spaces += [_prior_support(statement) for statement in problem.prior]
+    powers = list(_powers_of(problem))
+    written = [s.for_each(s.written) for s in (*problem.model, *problem.prior)] + _written(problem, powers)
+    assumed, space = partition(conjuncts(all_of(*spaces)), names)
+    possible, support = partition(conjuncts(all_of(*supports, *written)), names)
+    possible += [c for s in problem.model for c in _counts_add_up(s)]
+    facts = Facts.of(*map(as_identity, (*assumed, *possible)))
+    bounds = [as_identity(condition) for condition in (*space, *support)]
+    provisos = _provisos(powers, names, facts.given(*bounds))
+    facts = facts.given(*provisos)
+    logs = _Logarithms(names, facts.given(*bounds))
+    terms = [term for power in powers for term in logs.of(power)]
+    constant, height = partition(terms, names)
+    needed, more_support = partition(conjuncts(all_of(*logs.needs)), names)
+    observed = frozenset(problem.samples) | {v.value for statement in problem.model for v in statement.variables}
+    more_space, support = partition([*support, *more_support], observed)
+    return Likelihood(
+        height=add(*height),
+        constant=add(*constant),
+        space=(*space, *more_space),
+        support=tuple(support),
+        assumed=tuple(assumed),
+        possible=(*possible, *needed),
+        provisos=tuple(provisos),
+        closed_ends=any(
+            support is not s.for_each(s.support) for s, support in zip(problem.model, supports, strict=True)
+        ),
+        facts=facts.given(*needed),
+    )
+
+
+def _closed(support: Expr, names: frozenset[str]) -> Expr:
+    """With each strict end that holds one of the names made weak."""
+
+    def rule(part: Expr) -> Expr:
+        is_strict = part.op in ("lt", "gt") and not names.isdisjoint(part.free)
+        return relation(part.args[0], MASKS[part.op] | NIL, part.args[1]) if is_strict else part
+
+    return transform(support, rule) if not names.isdisjoint(support.free) else support
+
+
+def _prior_support(prior: Statement) -> Expr:
+    """A family includes its ends wherever its density is finite. A formula's ends are as its author wrote them."""
+    if prior.family in ("pdf", "pmf", "Table") or prior.discrete:
+        return prior.support
+    return all_of(_closed(prior.support, frozenset(v.value for v in prior.variables)), domain(prior.density))
+
+
+def _counts_add_up(statement: Statement) -> list[Expr]:
+    if not statement.entries or statement.index is None or statement.size is None:
+        return []
+    x = statement.variables[0]
+    counts = [total(indicator(eq(x, value)), statement.index, statement.size) for value, _ in statement.entries]
+    return [eq(add(*counts), statement.size)] if all(value.op == "num" for value, _ in statement.entries) else []
+
+
+def _powers_of(problem: EstimationProblem) -> Iterator[Power]:
+    if problem.log_likelihood is not None:
+        yield from _from_logarithm(problem.log_likelihood, ONE, None)
+    elif problem.likelihood is not None:
+        yield from _from_product(problem.likelihood, ONE, None)
+    for s in (*problem.model, *problem.prior):
+        yield from _from_product(s.density, ONE, None if s.index is None or s.size is None else (s.index, ONE, s.size))
+
+
+def _from_product(e: Expr, outer: Expr, span: Span) -> Iterator[Power]:
+    """The factors with whole exponents stay together, since only their product is known not to be negative."""
+    plain = []
+    for factor in e.factors:
+        base, exponent = split_power(factor)
+        if base.op == "product" and span is None:
+            yield from _from_product(base.args[0], outer * exponent, (base.args[1], base.args[2], base.args[3]))
+        elif exponent.is_integer and base is not E and base.op not in ("cases", "indicator"):
+            plain.append(factor)
+        else:
+            yield Power(base, outer * exponent, span)
+    if plain:
+        yield Power(mul(*plain), outer, span)
+
+
+def _from_logarithm(e: Expr, outer: Expr, span: Span) -> Iterator[Power]:
+    for term in e.terms:
+        cores = [factor for factor in term.factors if factor.op in ("log", "sum", "add") and "log" in factor.ops]
+        core = cores[0] if len(cores) == 1 else ZERO
+        if core.op == "log":
+            yield Power(core.args[0], outer * term / core, span)
+        elif core.op == "add":
+            yield from _from_logarithm(core, outer * term / core, span)
+        elif core.op == "sum" and span is None:
+            yield from _from_logarithm(core.args[0], outer * term / core, (core.args[1], core.args[2], core.args[3]))
+        else:
+            yield Power(E, outer * term, span)
+
+
+def _written(problem: EstimationProblem, powers: list[Power]) -> list[Expr]:
+    """In a log-likelihood, c log u is allowed wherever u^c is."""
+    if problem.log_likelihood is None:
+        return list(problem.written)
+    weakened = {
+        p.for_each(gt(p.base, 0)): p.for_each(all_of(ge(p.base, 0), any_of(gt(p.base, 0), ge(p.exponent, 0))))
+        for p in powers
+        if p.base is not E and p.base.free.isdisjoint(p.exponent.free & {x.value for x in problem.parameters})
+    }
+    return [weakened.get(condition, condition) for condition in problem.written]
+
+
+def _provisos(powers: list[Power], names: frozenset[str], facts: Facts) -> list[Expr]:
+    """0 to a power that holds a parameter jumps between 0, 1 and infinity: such an observation is left aside."""
+    found = []
+    for power in powers:
+        if power.base is not E and not names.isdisjoint(power.exponent.free):
+            for factor in power.base.factors:
+                base = split_power(factor)[0]
+                if names.isdisjoint(base.free) and base is not ZERO and facts.signs(base) & NIL:
+                    found.append(
+                        power.for_each(
+                            relation(base, NEGATIVE | POSITIVE if facts.signs(base) & NEGATIVE else POSITIVE)
+                        )
+                    )
+    return list(dict.fromkeys(found))
+
+
+class _Logarithms:
+    """Takes the logarithms of powers, and collects in `needs` what it takes for those not to vanish."""
+
+    def __init__(self, names: frozenset[str], facts: Facts) -> None:
+        self.names, self.facts = names, facts
+        self.needs: list[Expr] = []
+
+    def of(self, power: Power) -> list[Expr]:
+        terms = self._terms(power, self.facts)
+        if power.span is None:
+            return terms
+        index, low, high = power.span
+        return [t for term in terms for t in canonical(aggregate("sum", term, index, high, low), self.facts).terms]
+
+    def _need(self, power: Power, condition: Expr) -> None:
+        if not self.facts.proves(condition):
+            self.needs.append(power.for_each(any_of(condition, eq(power.exponent, 0))))
+
+    def _terms(self, power: Power, facts: Facts) -> list[Expr]:
+        base, exponent, _ = power
+        if base is E:
+            return list(exponent.terms)
+        if base is ZERO or base.op == "indicator":
+            self._need(power, base.args[0] if base.args else negate(TRUE))
+            return []
+        if base.op == "cases":
+            return self._branches(power, facts)
+        terms = []
+        for factor, k in self._factors(power, facts):
+            for term in self._logs(factor, facts):
+                c, atom = split_coefficient(term)
+                if self.names.isdisjoint(term.free) and atom.op == "log" and facts.signs(atom.args[0]) & NIL:
+                    self._need(power, relation(atom.args[0], NEGATIVE | POSITIVE))
+                terms.append(exponent * (k * term))
+        return terms
+
+    def _factors(self, power: Power, facts: Facts) -> list[tuple[Expr, Expr]]:
+        """Each factor that is shown not to be negative, and the product of the others."""
+        base = transform(power.base, self._in_gammas) if {"binomial", "factorial"} & power.base.ops else power.base
+        known, unknown = [], []
+        for factor in base.factors:
+            inner, k = split_power(factor)
+            if inner is not E and k.op == "num" and not facts.signs(inner) & NEGATIVE:
+                known.append((inner, k))
+            else:
+                unknown.append(factor)
+        if unknown and facts is self.facts:
+            self._need(power, ge(mul(*unknown), 0))
+        return known + [(mul(*unknown), ONE)] * bool(unknown)
+
+    def _in_gammas(self, part: Expr) -> Expr:
+        if part.op in ("binomial", "factorial") and not self.names.isdisjoint(part.free):
+            return as_gammas(part) if part.op == "binomial" else call("gamma", part.args[0] + 1)
+        return part
+
+    def _logs(self, factor: Expr, facts: Facts) -> list[Expr]:
+        """As the author wrote it, unless splitting it sets a constant aside or makes it shorter."""
+        if self.names.isdisjoint(factor.free) or (factor.op == "add" and "e" in factor.ops):
+            return [log(factor)]
+        split = facts.normal(log(factor))
+        terms = [c * inner for term in split.terms for c, rest in [split_coefficient(term)] for inner in rest.terms]
+        is_mixed = any(self.names.isdisjoint(term.free) and term.free for term in terms)
+        return terms if is_mixed or factor.op != "add" or length(split) < length(log(factor)) else [log(factor)]
+
+    def _branches(self, power: Power, facts: Facts) -> list[Expr]:
+        """A formula for each part of the observation's range."""
+        base, exponent, span = power
+        parts, untaken = [], TRUE
+        for value, condition in branches_of(base):
+            if value is not ZERO and value.op != "undefined":
+                parts.append((value, all_of(untaken, condition)))
+            untaken = all_of(untaken, negate(condition))
+        self._need(power, any_of(*[condition for _, condition in parts]))
+        logs = []
+        for value, condition in parts:
+            there = facts.given(condition, particular=True)
+            if len(parts) == 1 or not self.facts.proves(any_of(negate(condition), ge(value, 0))):
+                self._need(power, ge(value, 0) if len(parts) == 1 else any_of(negate(condition), ge(value, 0)))
+            logs.append([t for own in _from_product(value, exponent, span) for t in self._terms(own, there)])
+        if len(parts) == 1:
+            return logs[0]
+        if any(not self.names.isdisjoint(condition.free) for _, condition in parts):
+            return [cases(*[(add(*own), condition) for own, (_, condition) in zip(logs, parts, strict=True)])]
+        return [self._only_where(t, condition) for own, (_, condition) in zip(logs, parts, strict=True) for t in own]
+
+    def _only_where(self, term: Expr, condition: Expr) -> Expr:
+        data, moving = (mul(*factors) for factors in partition(term.factors, self.names))
+        return moving * (cases((data, condition), (ZERO, TRUE)) if data.free else data * indicator(condition))

@@ -1,0 +1,178 @@
+"""The result of an estimation."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from symlik.algebra.conditions import TRUE
+from symlik.algebra.expr import UNDEFINED, Expr, Undefined
+from symlik.algebra.numbers import Number, Point
+from symlik.algebra.rewrite import substitute
+from symlik.derivation import estimate_formulas
+from symlik.derivation.estimate_values import Maximisers, Outcome, broken, maximisers
+from symlik.derivation.estimates import Estimation, explicit
+from symlik.errors import InputError, Unsolved
+from symlik.reading.formulas import name_of
+from symlik.reading.mistakes import listed
+from symlik.results.base import Result
+from symlik.writing.document import Detail, Document
+from symlik.writing.estimation import refusal, write_up
+
+_V = TypeVar("_V")
+
+
+class ByName(Mapping[Any, _V]):
+    """Looked up by a name, or by a SymPy symbol or expression."""
+
+    def __init__(self, values: Mapping[str, _V]) -> None:
+        self._values = dict(values)
+
+    def __getitem__(self, key: Any) -> _V:
+        spelt = {name.replace("**", "^").replace(" ", ""): name for name in self._values}
+        for name in (str(key).replace("**", "^").replace(" ", ""), name_of(key)):
+            if name in spelt:
+                return self._values[spelt[name]]
+        raise KeyError(key)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return repr(self._values)
+
+
+@dataclass(frozen=True)
+class EstimateCase:
+    """One case of the answer, in SymPy objects. It has no maximisers where there is no estimate, or no formula."""
+
+    condition: Any
+    outcome: str  # "unique", "several", "none", "compared" (on data), "search" or "unproved"
+    maximisers: tuple[ByName[Any], ...]
+
+
+class EstimationResult(Result):
+    record: Estimation
+
+    def __init__(self, record: Estimation) -> None:
+        self.record = record
+        if record.problem.data:
+            self._worked_example  # noqa: B018 - impossible data are refused at once
+
+    @cached_property
+    def _worked_example(self) -> "Estimate":
+        return Estimate(self.record, Point(self.record.problem.data))
+
+    @cached_property
+    def estimator(self) -> ByName[Any]:
+        """A formula for each parameter: `nan` where no maximiser exists, and one of them where several do."""
+        problem = self.record.problem
+        formulas = {x: estimate_formulas.estimator(self.record, x) for x in problem.parameters}
+        named = {x.value: formula for x, formula in formulas.items()}
+        named |= {text: estimate_formulas.function_of(e, formulas) for text, e in problem.functions}
+        return ByName({name: self._sympy(formula) for name, formula in named.items()})
+
+    @property
+    def equation(self) -> Any:
+        """The equation that the estimate solves, where it has no closed form."""
+        return self._sympy(estimate_formulas.equation(self.record))
+
+    @property
+    def cases(self) -> list[EstimateCase]:
+        found = []
+        for case in self.record.cases:
+            peaks = [explicit(peak) for peak in case.peaks if peak.attained]
+            points = tuple(ByName({c.variable.value: self._sympy(c.value) for c in peak}) for peak in peaks)
+            found.append(EstimateCase(self._sympy(case.guard), case.outcome, points))
+        return found
+
+    def at(self, mapping: Any = None, /, **values: Any) -> "Estimate":
+        """The result on data, or at true values of the parameters. With no arguments, on the problem's own data."""
+        return Estimate(self.record, Point(self._values(mapping, values)))
+
+    def _write_up(self, detail: Detail) -> Document:
+        return write_up(self.record, detail)
+
+    def _summary(self) -> dict[str, Any]:
+        cases = [
+            {
+                "condition": "always" if case.guard is TRUE else str(own.condition),
+                "outcome": own.outcome,
+                "maximisers": [{name: str(value) for name, value in point.items()} for point in own.maximisers],
+            }
+            for case, own in zip(self.record.cases, self.cases, strict=True)
+        ]
+        summary: dict[str, Any] = {"kind": "estimation", "cases": cases}
+        if self.record.problem.data and not self._worked_example.missing:
+            try:
+                example = self._worked_example
+                numbers = {name: float(value) for name, value in example.estimate.items()}
+                summary["example"] = {"outcome": example.outcome, "estimate": numbers}
+            except Unsolved as error:
+                summary["example"] = {"unsolved": str(error)}
+        return summary
+
+
+class Estimate:
+    """An estimation at concrete values."""
+
+    def __init__(self, record: Estimation, point: Point) -> None:
+        self._record, self._point = record, point
+        if (failed := broken(record.requirements_at(point.values), point)) is not None:
+            message = refusal(failed, record)
+            raise Unsolved(message) if failed.kind == "proviso" else InputError(message)
+        self.missing = sorted(record.inputs - point.values.keys())
+        if not self.missing and record.proved:
+            self._found  # noqa: B018 - data that no parameter value allows are refused at once
+
+    @cached_property
+    def _found(self) -> Maximisers:
+        if self.missing:
+            raise InputError(f"the estimate needs a value for {listed(self.missing)}")
+        parameters = {x.value for x in self._record.problem.parameters}
+        self._data = Point({name: value for name, value in self._point.values.items() if name not in parameters})
+        found = maximisers(self._record, self._data)
+        if found is None:
+            raise InputError("these data have likelihood 0 whatever the parameters")
+        return found
+
+    @property
+    def outcome(self) -> Outcome:
+        """ "unique", "several", or "none" if the supremum is not attained."""
+        return self._found.outcome
+
+    @property
+    def maximisers(self) -> list[ByName[Number]]:
+        """Each separate maximiser. One that stands for a whole interval of them is described by `ties`."""
+        return [self._numbers({c.variable: c.value for c in p.choices}) for p in self._found.peaks if p.attained]
+
+    @property
+    def estimate(self) -> ByName[Number]:
+        """One maximiser. It is empty if there is none."""
+        return next(iter(self.maximisers), ByName({}))
+
+    @property
+    def ties(self) -> ByName[tuple[Number, Number]]:
+        """For each parameter of `estimate` that can move over an interval at no loss, the ends of that interval."""
+        spans = {c.variable.value: c.span for c in self._found.peaks[0].choices if c.span and self.outcome != "none"}
+        return ByName({name: (self._data.number(s.low), self._data.number(s.high)) for name, s in spans.items()})
+
+    def _numbers(self, values: dict[Expr, Expr]) -> ByName[Number]:
+        problem = self._record.problem
+        numbers = {x.value: self._data.number(values[x]) for x in problem.parameters}
+        for text, function in problem.functions:
+            try:
+                numbers[text] = self._data.number(substitute(function, values))
+            except Undefined:
+                continue  # such as 1/lambda where the estimate of lambda is 0
+        return ByName(numbers)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Estimate: needs {', '.join(self.missing)}>"
+            if self.missing
+            else f"<Estimate: {self.outcome} {self.estimate}>"
+        )

@@ -1,0 +1,136 @@
+"""The conclusion, in a box."""
+
+from symlik.algebra.conditions import TRUE, cases, conjuncts
+from symlik.algebra.expr import Expr, is_finite
+from symlik.algebra.maxima.records import Choice, Peak
+from symlik.algebra.tidy import length
+from symlik.derivation.estimates import Case, explicit
+from symlik.writing.estimation.shapes import equation_of
+from symlik.writing.estimation.voice import Voice, sentence
+from symlik.writing.notation import verbatim
+from symlik.writing.phrases import listed
+
+_READABLE_GUARD = 14  # by `tidy.length`; a longer condition is referred to as "every other case"
+
+
+def state_answer(voice: Voice) -> None:
+    page, record = voice.page, voice.record
+    name = "the MAP estimate" if voice.is_map else "the maximum-likelihood estimate"
+    answered = [case for case in record.cases if case.outcome not in ("none", "unproved")]
+    unique = [case for case in answered if case.outcome == "unique" and not _has_root(case)]
+    if not answered:
+        page.say("So @ does not exist@.", name, "" if record.proved else " in these cases")
+        return
+    voice.name_statistics(
+        *[c.value for case in answered[:1] for peak in case.peaks for c in peak.choices if c.value.op != "root"]
+    )
+    if len(unique) > 1 and answered[0] in unique:
+        page.paragraph("Altogether, @ is", name)
+        _by_cases(unique, voice)
+    elif len(answered) == 2 and len(unique) == 1 and answered[0].outcome == "several" and not _has_span(answered[0]):
+        for case in answered:
+            _one_case(case, name, voice)
+    else:
+        _one_case(answered[0], name, voice)
+    _state_functions(voice)
+
+
+def _has_root(case: Case) -> bool:
+    return any(choice.value.op == "root" for peak in case.peaks for choice in peak.choices)
+
+
+def _has_span(case: Case) -> bool:
+    return any(choice.span for peak in case.peaks for choice in peak.choices)
+
+
+def _one_case(case: Case, name: str, voice: Voice) -> None:
+    page = voice.page
+    is_plain = length(case.guard) <= _READABLE_GUARD and all(c.op != "or" for c in conjuncts(case.guard))
+    lead = "so " if case.guard is TRUE else f"if {voice.words(case.guard)}, " if is_plain else "in every other case, "
+    start = page.say if len(voice.record.arguments) == 1 or case.guard is TRUE else page.paragraph
+    if case.searches:
+        _searched(case, name, voice)
+    elif not case.tied:
+        start(
+            sentence(
+                f"{lead}{name} is the value with the largest entry in this table. Any that tie with it are estimates too."
+            )
+        )
+        if any(not peak.attained for peak in case.peaks):
+            page.say("There is no estimate if the largest entry is only a limit.")
+    elif _has_span(case):
+        start(sentence(f"{lead}{name} need not be unique. The maximisers are given by"))
+        page.boxed("@.", r" \quad \text{or} \quad ".join(_formulas(peak, voice) for peak in case.peaks))
+        medians = [c for c in case.peaks[0].choices if c.span and "median" in c.value.ops]
+        page.say(
+            "The usual choice is $@ = @$." if medians else "",
+            *[i for c in medians[:1] for i in (voice.hat(c.variable), c.value)],
+        )
+    else:
+        verb = (
+            "has no closed form, and is given by"
+            if _has_root(case)
+            else "is"
+            if len(case.peaks) == 1
+            else "is not unique:"
+        )
+        start(sentence(f"{lead}{name} {verb}"))
+        page.boxed("@.", r" \quad \text{or} \quad ".join(_formulas(peak, voice) for peak in case.peaks))
+
+
+def _formulas(peak: Peak, voice: Voice) -> str:
+    return r", \qquad ".join(_formula(choice, voice) for choice in peak.choices)
+
+
+def _formula(choice: Choice, voice: Voice) -> str:
+    x, span = choice.variable, choice.span
+    if span is not None:
+        is_bounded = is_finite(span.low) or is_finite(span.high)
+        return voice.hatted(span.condition(x)) if is_bounded else voice.hat(x) + r" \text{ arbitrary}"
+    if choice.value.op == "root":
+        return equation_of(choice.value, voice, hatted=True)
+    return f"{voice.hat(x)} = {voice.hatted(choice.value)}"
+
+
+def _by_cases(unique: list[Case], voice: Voice) -> None:
+    parameters = voice.parameters
+
+    def value(case: Case) -> Expr:
+        values = {choice.variable: choice.value for choice in explicit(case.peaks[0])}
+        if len(parameters) == 1:
+            return values[parameters[0]]
+        return verbatim(rf"\left({', '.join(voice.page.tex(values[x]) for x in parameters)}\right)")
+
+    left = ", ".join(map(voice.hat, parameters))
+    voice.page.boxed(
+        "@ = @",
+        left if len(parameters) == 1 else f"({left})",
+        voice.hatted(cases(*[(value(case), case.guard) for case in unique])),
+    )
+
+
+def _searched(case: Case, name: str, voice: Voice) -> None:
+    page, search = voice.page, case.searches[0]
+    x = search.variable
+    slope = voice.record.arguments[0].stages[-1].slopes[0]
+    others = [_formula(choice, voice) for choice in search.choices]
+    lead = "" if case.guard is TRUE else f"if {voice.words(case.guard)}, "
+    if slope.forms and search.slope is not None and not search.whole:
+        which = "the solution" if search.concave else "one of the solutions"
+        page.paragraph(sentence(f"{lead}wherever it lies inside the range of @, {name} is {which} of"), x)
+        page.boxed("@.", r", \qquad ".join([f"{voice.hatted(slope.forms[0])} = 0", *others]))
+    elif others:
+        page.paragraph("Once $@$ is found, the rest of @ is", voice.hat(x), name)
+        page.boxed("@.", r", \qquad ".join(others))
+
+
+def _state_functions(voice: Voice) -> None:
+    functions = [e for _, e in voice.record.problem.functions]
+    if functions:
+        names = listed([voice.page.prose("@", e) for e in functions])
+        voice.page.say("By invariance, the estimate of @ comes from putting this in:", names)
+        formulas = []
+        for e, simplified in zip(functions, voice.record.functions, strict=False):
+            forms = dict.fromkeys([voice.hatted(e), voice.hatted(simplified)])
+            formulas.append(f"{voice.hat(e)} = {' = '.join(forms)}")
+        voice.page.boxed("@.", r", \qquad ".join(formulas))
