@@ -99,11 +99,12 @@ def _without_padding(cells: list[str]) -> list[str]:
     return cells
 
 
-def _heading(cell: str, names: Collection[str]) -> str | None:
-    """The name that a header's cell stands for: `x`, `x[i]`, `x (mm)`, or `X` if the problem has no other."""
+def _heading(cell: str, names: Collection[str], row: Collection[str]) -> str | None:
+    """The name that a header's cell stands for: `x`, `x[i]`, `x (mm)`, or `X`, if no cell is just `x`."""
     word = plain_name(re.sub(r"\s*[(\[].*[)\]]$", "", cell.strip().lstrip("#").strip()))
     alike = [name for name in names if name.lower() == word.lower()]
-    return word if word in names else alike[0] if len(alike) == 1 else None
+    name = word if word in names else alike[0] if len(alike) == 1 else None
+    return None if name in row and name != cell.strip() else name
 
 
 def _layout(text: str, path: Path, names: Collection[str], samples: Sequence[str]) -> _Layout:
@@ -122,31 +123,27 @@ def _headed(top: str, separator: str, path: Path, names: Collection[str]) -> _La
     """The header is the last row that names columns and stands above the first number in them."""
     layout = None
     for number, row in enumerate(_reader(top, separator), 1):
+        width = len(" ".join(row).split()) if separator == " " else len(row)
         if layout and any(is_numeric(row[k]) for k in layout.positions.values() if k < len(row)):
-            return layout
+            return layout if separator != " " or width == layout.width else None  # else it is a title's words
         exact = {cell.strip() for cell in row}
-        headings = [_heading(cell, names) for cell in row]
-        headings = [
-            None if name in exact and cell.strip() != name else name for name, cell in zip(headings, row, strict=True)
-        ]
-        positions = {name: k for k, name in enumerate(headings) if name is not None}
-        if positions and (separator != " " or len(positions) == len(" ".join(row).split())):
-            if repeated := [name for name in positions if headings.count(name) > 1]:
+        headings = [_heading(cell, names, exact) for cell in row]
+        if positions := {name: k for k, name in enumerate(headings) if name is not None}:
+            repeated = [name for name in positions if headings.count(name) > 1]
+            if repeated and separator != " ":
                 raise InputError(f"{path}:{number}: two columns are headed `{repeated[0]}`")
-            layout = _Layout(separator, number, len(row), positions)
+            layout = None if repeated else _Layout(separator, number, width, positions)
     return layout
 
 
 def _single_column(top: str, path: Path, samples: Sequence[str], names: Collection[str]) -> _Layout:
-    rows = [[cell for cell in row if cell.strip()] for row in _reader(top, "\t")]
-    first = next((k for k, row in enumerate(rows) if len(row) == 1 and is_numeric(row[0])), None)
+    rows = [[cell.strip() for cell in row if cell.strip()] for row in _reader(top, "\t")]
+    first = next((k for k, row in enumerate(rows) if row and _looks_like_data(row[0])), None)
     above = [row[0] for row in rows[:first] if row]
-    is_alone = first is not None and all(len(row) <= 1 for row in rows) and not any(map(_is_several, above[-1:]))
+    is_alone = all(len(row) <= 1 for row in rows) and not any(map(_is_several, above[-1:]))
     if first is not None and is_alone and len(samples) == 1:
-        if any(_looks_like_data(cell) for cell in above):
-            first = next(k for k, row in enumerate(rows) if row and _looks_like_data(row[0]))
-        if not above and any("," in row[0] for row in rows if row):
-            raise InputError(f"{path}: a comma here may be a decimal mark or part two columns: add a header row")
+        if any(re.search("[ ;]" if above else "[ ;,]", row[0]) for row in rows[first:] if row):
+            raise InputError(f"{path}: this may be one column or several: add a header row that names `{samples[0]}`")
         return _Layout("\t", first, 1, {samples[0]: 0})
     wanted = sorted(samples or names)
     words = [word for word in re.split(r'[,;\t|\n"]+', top) if word.strip() and not is_numeric(word)]
@@ -161,10 +158,6 @@ def _is_several(header: str) -> bool:
 
 def _looks_like_data(cell: str) -> bool:
     """A mistyped or missing first value is not a header."""
-    return bool(re.match(r"\s*[-+−.]?[0-9]\S*\s*$", cell)) or cell.strip().lower() in (
-        "na",
-        "n/a",
-        "nan",
-        "null",
-        "inf",
+    return is_numeric(cell) or bool(
+        re.fullmatch(r"[-+−.]?[0-9][-+−0-9.,; ]{0,99}\S{0,9}|na|n/a|nan|null|inf", cell.lower())
     )

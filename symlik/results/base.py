@@ -11,7 +11,7 @@ from symlik.models.problem import Problem
 from symlik.reading.mistakes import quoted, suggestion
 from symlik.reading.values import read_data, read_values
 from symlik.writing import formats
-from symlik.writing.document import Detail, Display, Document
+from symlik.writing.document import Detail, Display, Document, Figure
 
 Status = Literal["proved", "unproved"]
 
@@ -77,6 +77,12 @@ class Result(ABC):
         from symlik.export import to_code
 
         return to_code(self.record, language, **options)
+
+    def figures(self) -> tuple[Figure, ...]:
+        """The figures that the problem has numbers for. Each has `.name`, `.caption` and `.save(path)`."""
+        from symlik.writing.figures import figures_of
+
+        return figures_of(self.record)
 
     def __str__(self) -> str:
         return self.to_text().rstrip("\n")

@@ -85,8 +85,9 @@ def test_the_output_file_sets_the_format(folder):
     assert (folder / "coin.md").read_text(encoding="utf-8") == run(*COIN, "--format", "markdown").stdout
 
 
-def test_an_unproved_answer_is_printed_with_status_3():
-    result = run("estimate", "--log-likelihood", "sin(a*t^3) + cos(exp(t))*t", "--for", "t", "--format", "json")
+def test_an_unproved_answer_is_printed_with_status_3(monkeypatch):
+    monkeypatch.setattr("symlik.algebra.budget.STEPS", 5)
+    result = run("estimate", "x[i] ~ Normal(t + 7, variance=3*t)", "--for", "t", "--format", "json")
     assert (result.exit_code, json.loads(result.stdout)["status"]) == (3, "unproved")
 
 

@@ -122,7 +122,10 @@ def test_files_as_people_save_them(tmp_path, text):
     assert (list(values["t"]), list(values["y"])) == ([1, 2, 3], Y)
 
 
-@pytest.mark.parametrize("text", ["0.5\n-1234.25\n3\n", "weight in g\n0.5\n\n-1234.25\n3\n", "y\n0,5\n-1234,25\n3\n"])
+@pytest.mark.parametrize(
+    "text",
+    ["0.5\n-1234.25\n3\n", "id y\n1 0.5\n2 -1234.25\n3 3\n", "y in g\n0.5\n\n-1234.25\n3\n", "y\n0,5\n-1234,25\n3\n"],
+)
 def test_one_column(tmp_path, text):
     assert list(read_csv(tmp_path, text, SAMPLE)["y"]) == Y
 
@@ -153,6 +156,7 @@ def test_a_path_starts_at_the_problem_file(tmp_path):
         ("y\n1,234\n", "`1,234` may be 1234 or a decimal"),
         ("a;y\n1;1.234\n", "`1.234` may be 1234 or a decimal"),
         ("y\n1,5\n2.5\n", "d.csv:3: column `y`: `2.5` has another decimal mark"),
+        ("id weight\n1 234\n2 567\n", "one column or several"),
         ("1,5\n2,5\n", "add a header row"),
         ("a,y\n1,2,5\n", "d.csv:2: this row has 3 cells"),
         ("a,y\n1,2\n2,3\nTotal,5\n", "d.csv:4: the row `Total` looks like a summary"),
