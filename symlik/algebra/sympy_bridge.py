@@ -33,6 +33,7 @@ _READERS: dict[str, Callable[..., Expr]] = {
     "BooleanTrue": cond.all_of,
     "BooleanFalse": cond.any_of,
     "Cases": lambda *args: cond.cases(*zip(args[::2], args[1::2], strict=True)),
+    "Indicator": cond.indicator,
     "KroneckerDelta": lambda a, b: cond.indicator(cond.eq(a, b)),
     "UnevaluatedExpr": lambda e: e,
 }
@@ -149,7 +150,7 @@ _BINDERS: dict[str, Callable[..., Any]] = {
     "product": sympy.Product,
     "integral": sympy.Integral,
     "mean": lambda body, limits: sympy.Sum(body, limits) / (limits[2] - limits[1] + 1),
-    "every": lambda holds, limits: sympy.Eq(sympy.Sum(extra.Cases(0, holds, 1, True), limits), 0),
+    "every": lambda holds, limits: sympy.Eq(sympy.Sum(extra.Indicator(~holds), limits), 0),
     **{op: partial(extra.binding, function) for op, function in extra.BINDING.items()},
 }
 
@@ -163,8 +164,10 @@ def to_sympy(e: Expr, originals: Mapping[str, Any] | None = None) -> Any:
         args = [convert(arg, is_bound or part.op in BINDERS) for arg in part.args]
         if part.op not in ("cases", "indicator"):
             return _written(part, args, symbols)
+        if is_bound:
+            return extra.Cases(*args) if part.op == "cases" else extra.Indicator(*args)
         args = args if part.op == "cases" else [1, args[0], 0, True]
-        return extra.Cases(*args) if is_bound else sympy.Piecewise(*zip(args[::2], args[1::2], strict=True))
+        return sympy.Piecewise(*zip(args[::2], args[1::2], strict=True))
 
     return convert(e, False)
 

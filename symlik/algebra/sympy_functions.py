@@ -147,6 +147,17 @@ class Cases(_Real):
         return str(printer._print(piecewise)) + (f"^{{{exp}}}" if exp else "")
 
 
+class Indicator(_Real):
+    """1 where the condition holds and 0 elsewhere, inside a sum."""
+
+    @classmethod
+    def eval(cls, condition: Any) -> Any:
+        return {sympy.true: sympy.S.One, sympy.false: sympy.S.Zero}.get(condition)
+
+    def _latex(self, printer: Any, exp: str | None = None) -> str:
+        return rf"\mathbf{{1}}\left[{printer._print(self.args[0])}\right]" + (f"^{{{exp}}}" if exp else "")
+
+
 def binding(function: Any, body: Any, limits: tuple[Any, Any, Any], *rest: Any) -> Any:
     return function(sympy.Lambda(limits[0], body), *limits[1:], *rest)
 

@@ -65,6 +65,7 @@ X, INDEX, SIZE = item("x", sym("i")), sym("i"), sym("n")
             (read_expression(text).value, value)
             for text, value in {
                 "Piecewise((sum(x[i] > 1), sum(x[i] = 4) > 0), (0, True))": 3,
+                "sum(Piecewise((x[i], x[i] > 1), (7, True)))": 18,
                 "Q(b) + Qinv(a)": special.ndtr(-1.7) - special.ndtri(0.3),
                 "gamma_p(b, a) + 2*gamma_q(b, a)": special.gammainc(1.7, 0.3) + 2 * special.gammaincc(1.7, 0.3),
                 "gamma_pinv(b, a) + 2*gamma_qinv(b, a)": special.gammaincinv(1.7, 0.3)
