@@ -17,7 +17,7 @@ from typing import Any
 
 from flint import arb, ctx, fmpq, fmpz
 
-from symlik.algebra import vectors
+from symlik.algebra import quadrature, vectors
 from symlik.algebra.budget import spend
 from symlik.algebra.columns import Column
 from symlik.algebra.conditions import MASKS, branches_of, mask_of
@@ -121,6 +121,8 @@ class Scope:
         if op == "pow":
             exponent = self.value(args[1])
             return FUNCTIONS["exp"](exponent) if args[0] is E else power_of(self.value(args[0]), exponent)
+        if op in ("floor", "ceil") and args[0].op == "root":
+            return self._rounded_root(e)
         if op in FUNCTIONS:
             return FUNCTIONS[op](*map(self.value, args))
         if op == "indicator":
@@ -129,6 +131,10 @@ class Scope:
             for value, condition in branches_of(e):
                 if self.holds(condition):
                     return self.value(value)
+        if op == "integral":
+            return quadrature.integral_value(e, self)
+        if op == "sum" and args[3] is INF:
+            return quadrature.series_value(e, self)
         if op in AGGREGATES:
             fast = vectors.aggregate(e, self)
             return self._aggregate(e) if fast is None else fast
@@ -138,6 +144,16 @@ class Scope:
         if op in ("cases", "undefined"):
             raise Undefined("no case applies")
         raise Unsolved(f"no rule gives certified digits of `{op}`")
+
+    def _rounded_root(self, e: Expr) -> Value:
+        """A root that may be an integer is placed by the sign of its function there."""
+        rising, variable = e.args[0].args[:2]
+        ball = self.value(e.args[0])
+        nearest = ball.unique_fmpz()
+        if nearest is None:
+            return FUNCTIONS[e.op](ball)
+        side = -sign_of(self.bind(variable, fmpq(nearest)).value(rising))
+        return fmpq(nearest + (min(side, 0) if e.op == "floor" else max(side, 0)))
 
     def _product(self, factors: tuple[Expr, ...]) -> Value:
         values, failure = [], None

@@ -31,3 +31,11 @@ and these attributes.
 Probabilities are written in Q, gamma_p, gamma_q, beta_i and sums, each tail directly. On numbers, a finite problem
 gives exact fractions. What has no closed form is an `integral` or `sum` node, which Point evaluates with certified digits.
 """
+
+from symlik.algebra.piecewise import piecewise
+from symlik.models.laws.events import probability
+from symlik.models.laws.law import Account, Law
+from symlik.models.laws.moments import expectation, variance
+from symlik.models.laws.statistics import law_of
+
+__all__ = ["Account", "Law", "expectation", "law_of", "piecewise", "probability", "variance"]

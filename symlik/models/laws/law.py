@@ -1,0 +1,140 @@
+"""What every law can do, given its two tails."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Literal
+
+from symlik.algebra.balls import constant_value
+from symlik.algebra.cells import Cell, Interval, joined
+from symlik.algebra.chart import smooth_pieces, where
+from symlik.algebra.conditions import TRUE, le, whole
+from symlik.algebra.expr import INF, MINUS_INF, ONE, ZERO, Expr, add, fresh, is_finite
+from symlik.algebra.facts import Facts
+from symlik.algebra.functions import root
+from symlik.algebra.inverses import inverted
+from symlik.algebra.limits import limit
+from symlik.algebra.numbers import Point
+from symlik.algebra.piecewise import piecewise
+from symlik.errors import Unsolved
+from symlik.models.statement import Statement
+
+# given: a statement of the model.  map: a change of variable.  sum: of independent terms, by a family's closure.
+# squares: a quadratic form in a normal sample.  excess: exponential terms above their least.
+Rule = Literal["given", "map", "sum", "squares", "excess", "extreme", "convolution", "conditioning"]
+Entries = tuple[tuple[Expr, Expr], ...]
+REALS = Interval(MINUS_INF, INF, False, False)
+
+
+@dataclass(frozen=True)
+class Account:
+    """How the distribution of a statistic was found."""
+
+    rule: Rule
+    statistic: Expr
+    statement: Statement | None = None
+    parts: tuple[Account, ...] = ()
+
+
+def end_of(interval: Interval, side: int) -> Expr:
+    return interval.high if side > 0 else interval.low
+
+
+class Law(ABC):
+    account: Account
+    range: Interval = REALS
+    lattice: tuple[Expr, Expr] | None = None
+    continuous: bool = False
+
+    @property
+    def entries(self) -> Entries:
+        return ()
+
+    @property
+    def formulas(self) -> tuple[Expr, ...]:
+        """Expressions that hold every name on which the law depends."""
+        pending, found = [self.account], [self.range.low, self.range.high]
+        while pending:
+            account = pending.pop()
+            found += [account.statistic, *(account.statement.formulas if account.statement else ())]
+            pending += account.parts
+        return tuple(found)
+
+    @abstractmethod
+    def tail(self, t: Expr, side: int, facts: Facts, closed: bool = False) -> Expr:
+        """P(T > t) for side 1, and P(T < t) for side -1, at a finite t."""
+
+    @abstractmethod
+    def expectation(self, g: Expr, t: Expr, facts: Facts) -> Expr:
+        """Raises Undefined if g has no value with positive probability, or no expectation."""
+
+    def symbol(self, facts: Facts, *taken: Expr) -> Expr:
+        """A new name for a value of T."""
+        return fresh("u" if self.lattice is None else "j", *self.formulas, *facts.stated, *taken)
+
+    def within(self, t: Expr, facts: Facts) -> Facts:
+        """With the symbol t as a value of T."""
+        if self.continuous:
+            return Cell(self.range.low, self.range.high).inside(t, facts)
+        counts = self.lattice is not None and self.lattice[1] is ONE and facts.is_whole(self.lattice[0])
+        return facts.given(self.range.condition(t), whole(t) if counts else TRUE)
+
+    def mass(self, t: Expr, facts: Facts) -> Expr:
+        return ZERO if self.continuous else self.tail(t, 1, facts, closed=True) - self.tail(t, 1, facts)
+
+    def probability(self, interval: Interval, facts: Facts) -> Expr:
+        if interval.is_point:
+            return self.mass(interval.low, facts)
+
+        def beyond(end: Expr, side: int, closed: bool) -> Expr:
+            return self.tail(end, side, facts, closed) if is_finite(end) else ZERO if end is side * INF else ONE
+
+        above = beyond(interval.high, 1, not interval.high_closed)
+        if above is ZERO:
+            return beyond(interval.low, 1, interval.low_closed)
+        below = beyond(interval.low, -1, not interval.low_closed)
+        if below is ZERO or (not above.free and 2 * (constant_value(above, 64) or 0) > 1):
+            return beyond(interval.high, -1, interval.high_closed) - below
+        return beyond(interval.low, 1, interval.low_closed) - above
+
+    def chance(self, condition: Expr, t: Expr, facts: Facts) -> Expr:
+        """The probability of a condition on T, which it calls t. It may split into cases."""
+        cells = [Cell(self.range.low, self.range.high)] if self.continuous else self.range.cells()
+        return add(ZERO, *[self.probability(part, facts) for part in joined(where(condition, t, cells, facts))])
+
+    def critical(self, p: Expr, side: int, facts: Facts) -> Expr:
+        """The least t with P(T > t) <= p for side 1, and the greatest t with P(T < t) <= p for side -1."""
+        if self.continuous:
+            return piecewise(facts, lambda known: self._crossing(p, side, known))
+        t = self.symbol(facts, p)
+        if self.lattice is None or p.free or self.tail(t, side, facts).free - t.free:
+            raise Unsolved("no rule gives a quantile of this statistic")
+        return self._searched(p, side, facts, *self.lattice)
+
+    def _crossing(self, p: Expr, side: int, facts: Facts) -> Expr:
+        t, whole_range = self.symbol(facts, p), Cell(self.range.low, self.range.high)
+        cell, formula = whole_range, self.tail(t, side, whole_range.inside(t, facts))
+        if formula.op == "cases":
+            pieces = [pair for pair in smooth_pieces(formula, t, cell, facts) if not pair[0].is_point][::side]
+            for position, (cell, piece) in enumerate(pieces, 1):
+                formula = piece or formula
+                if position == len(pieces) or facts.decide(le(limit(formula, t, cell[side > 0], -side, facts), p)):
+                    break
+        return inverted(formula, t, p, cell.inside(t, facts)) or root(side * (p - formula), t, *cell)
+
+    def _searched(self, p: Expr, side: int, facts: Facts, origin: Expr, step: Expr) -> Expr:
+        """By doubling and bisection over the lattice, with exact comparisons."""
+
+        def is_far_enough(k: int) -> bool:
+            return Point().holds(le(self.tail(origin + side * k * step, side, facts), p))
+
+        near, far = -1, 1
+        while is_far_enough(near):
+            near, far = 2 * near, near
+        while not is_far_enough(far):
+            near, far = far, 2 * far
+        while far - near > 1:
+            middle = (near + far) // 2
+            near, far = (near, middle) if is_far_enough(middle) else (middle, far)
+        return origin + side * far * step

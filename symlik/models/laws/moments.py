@@ -1,0 +1,157 @@
+"""Expectations and variances.
+
+A polynomial in sums over independent observations needs no law: a moment is a sum, over the partitions of its factors,
+of products of joint cumulants, and the cumulants of independent terms add. Any other expression is split into
+independent factors, each of which is integrated against the law of its statistic.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from symlik.algebra.budget import Exhausted
+from symlik.algebra.expr import INF, MINUS_INF, ONE, ZERO, Expr, add, by_key, is_finite, mul, split_power
+from symlik.algebra.facts import Facts
+from symlik.algebra.functions import aggregate
+from symlik.algebra.gammas import reduced
+from symlik.algebra.integrals import extended_product, extended_sum
+from symlik.algebra.integrals.terms import is_count
+from symlik.algebra.rational import collect
+from symlik.algebra.rewrite import substitute
+from symlik.errors import Unsolved
+from symlik.models.laws.model import Model
+from symlik.models.laws.residuals import multiplied_out
+from symlik.models.laws.statistics import core_of, is_nested, law_in
+from symlik.models.laws.terms import observed
+from symlik.models.laws.variable import VALUE
+from symlik.models.statement import Statement
+
+_MAX_DEGREE = 4
+Factors = tuple[Expr, ...]
+
+
+def expectation(e: Expr, statements: Sequence[Statement], facts: Facts) -> Expr:
+    """Raises Undefined if e has no value with positive probability, or no expectation."""
+    model = Model(statements, facts)
+    return _Moments(model, facts).of(model.normal(e, facts))
+
+
+def variance(e: Expr, statements: Sequence[Statement], facts: Facts) -> Expr:
+    """INF if the second moment is infinite."""
+    model = Model(statements, facts)
+    moments, e = _Moments(model, facts), model.normal(e, facts)
+    mean = moments.of(e)
+    second = moments.of(e**2) if is_finite(mean) else INF
+    return _simplest(second - mean**2) if is_finite(second) else INF
+
+
+def _simplest(e: Expr) -> Expr:
+    return reduced(e) if is_finite(e) else e
+
+
+def _partitions(items: Factors) -> Iterator[list[Factors]]:
+    if not items:
+        yield []
+        return
+    for blocks in _partitions(items[1:]):
+        yield [items[:1], *blocks]
+        for position, block in enumerate(blocks):
+            yield [*blocks[:position], (items[0], *block), *blocks[position + 1 :]]
+
+
+class _Moments:
+    def __init__(self, model: Model, facts: Facts) -> None:
+        self.model, self.facts = model, facts
+        self._of_terms: dict[tuple[Statement, Expr], Expr] = {}
+        self._cumulants: dict[Factors, Expr] = {}
+
+    def of(self, e: Expr) -> Expr:
+        model = self.model
+        if not model.is_random(e):
+            return e
+        monomials = collect(e, model.names)
+        is_polynomial = all(self._additive_factors(m) is not None for m in monomials)
+        methods = [self._by_terms, self._by_law] if is_polynomial else [self._by_law, self._by_terms]
+        try:
+            return _simplest(methods[0](e))
+        except Exhausted:
+            raise
+        except Unsolved:
+            return _simplest(methods[1](e))
+
+    def _by_law(self, e: Expr) -> Expr:
+        core, outer = core_of(self.model, e)
+        if len(self.model.sources(core)) > 1 and outer is VALUE:
+            raise Unsolved("no rule gives this expectation")
+        return law_in(self.model, core, self.facts).expectation(outer, VALUE, self.facts)
+
+    def _by_terms(self, e: Expr) -> Expr:
+        values = []
+        for monomial, c in collect(e, self.model.names).items():
+            groups = self.model.independent(f for f in monomial.factors if f is not ONE)
+            means = [self._of_group(mul(*group)) for group in groups]
+            if len(means) > 1 and not all(map(is_finite, means)):
+                raise Unsolved("a factor of a product has an infinite mean")
+            values.append(extended_product(c, mul(ONE, *means), self.facts))
+        if INF in values and MINUS_INF in values:
+            raise Unsolved("an expectation is a difference of two that are infinite")
+        return extended_sum(values)
+
+    def _additive_factors(self, monomial: Expr) -> Factors | None:
+        """With repetition, if each is a sum over a sample or a multinomial count."""
+        factors: list[Expr] = []
+        for base, k in map(split_power, () if monomial is ONE else monomial.factors):
+            sources = self.model.sources(base)
+            if not is_count(k) or len(sources) != 1 or k.value > _MAX_DEGREE:
+                return None
+            if not (
+                base in sources[0].variables if sources[0].family == "Multinomial" else self._is_total(base, sources[0])
+            ):
+                return None
+            factors += [base] * k.value
+        return tuple(factors) if len(factors) <= _MAX_DEGREE else None
+
+    def _is_total(self, e: Expr, statement: Statement) -> bool:
+        whole_sample = (statement.index, ONE, statement.size)
+        return (
+            e.op == "sum"
+            and e.args[1:] == whole_sample
+            and len(statement.variables) == 1
+            and not is_nested(self.model, e)
+        )
+
+    def _of_group(self, monomial: Expr) -> Expr:
+        factors = self._additive_factors(monomial)
+        if factors is None:
+            return self._by_law(monomial)
+        (statement,) = self.model.sources(monomial)
+        if not is_finite(own := self._of_one(factors, statement)):
+            if len(set(factors)) == 1 and (len(factors) == 1 or len(factors) % 2 == 0):
+                return own
+        return add(*[mul(*[self._cumulant(b, statement) for b in blocks]) for blocks in _partitions(factors)])
+
+    def _cumulant(self, factors: Factors, statement: Statement) -> Expr:
+        factors = tuple(sorted(factors, key=by_key))
+        if factors not in self._cumulants:
+            terms = []
+            for blocks in _partitions(factors):
+                moments = [self._of_one(block, statement) for block in blocks]
+                if not all(map(is_finite, moments)):
+                    raise Unsolved("a moment of one term is infinite")
+                terms.append((-1) ** (len(blocks) - 1) * math.factorial(len(blocks) - 1) * mul(*moments))
+            each = reduced(add(*terms))
+            if statement.index is None or statement.size is None:
+                self._cumulants[factors] = statement.arguments[0][1] * each
+            else:
+                self._cumulants[factors] = multiplied_out(
+                    aggregate("sum", each, statement.index, statement.size), self.facts
+                )
+        return self._cumulants[factors]
+
+    def _of_one(self, factors: Factors, statement: Statement) -> Expr:
+        """The mean of the product of their terms, for one observation or one trial."""
+        if statement.family == "Multinomial":
+            return statement.arguments[1 + statement.variables.index(factors[0])][1] if len(set(factors)) == 1 else ZERO
+        g = substitute(mul(*[factor.args[0] for factor in factors]), {statement.variables[0]: VALUE})
+        if (statement, g) not in self._of_terms:
+            self._of_terms[statement, g] = observed(statement, self.facts).expectation(g, VALUE, self.facts)
+        return self._of_terms[statement, g]

@@ -1,0 +1,196 @@
+"""The law of a statistic: take off the functions around it, and add up its independent parts."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import reduce
+
+from symlik.algebra.cases import explore
+from symlik.algebra.expr import ONE, ZERO, Expr, add, mul, partition, split_power
+from symlik.algebra.facts import Facts
+from symlik.algebra.rational import cancel, collect
+from symlik.algebra.rewrite import substitute
+from symlik.errors import Unsolved
+from symlik.models.laws.closures import joined, law_of_member, sample_total
+from symlik.models.laws.finite import Finite, convolved, gathered
+from symlik.models.laws.law import Account, Law
+from symlik.models.laws.maps import Conditioned, Extreme, added, transformed
+from symlik.models.laws.model import Model
+from symlik.models.laws.residuals import excesses, residual_squares
+from symlik.models.laws.terms import (
+    Derived,
+    as_binomial,
+    repeated,
+    sample_law,
+    sample_member,
+    term_law,
+    term_member,
+    varies,
+)
+from symlik.models.laws.variable import VALUE
+from symlik.models.statement import Statement
+
+
+def law_of(statistic: Expr, statements: Sequence[Statement], facts: Facts) -> Law:
+    model = Model(statements, facts)
+    return law_in(model, model.normal(statistic, facts), facts)
+
+
+def law_in(model: Model, e: Expr, facts: Facts) -> Law:
+    """Of an expression in the model's normal form."""
+    if not model.is_random(e):
+        return Finite(((e, ONE),), Account("given", e), facts)
+    core, outer = core_of(model, e)
+    found = _of_core(model, core, facts)
+    return transformed(_as_law(found, facts), outer, VALUE, facts)
+
+
+def core_of(model: Model, e: Expr) -> tuple[Expr, Expr]:
+    """(S, g) with e = g(S), where g calls S by the symbol VALUE, and S is as simple as can be seen."""
+    atoms = model.atoms(e)
+    if len(atoms) == 1:
+        return atoms[0], substitute(e, {atoms[0]: VALUE})
+    for form in (e, cancel(e)):
+        fixed, random = partition(form.args, model.names)
+        if len(random) == 1 and form.op != "root":
+            core, outer = core_of(model, random[0])
+            return core, substitute(form, {random[0]: outer})
+        if form.op == "add" and fixed:
+            core, outer = core_of(model, add(*random))
+            return core, outer + add(*fixed)
+        if form.op == "mul" and len({split_power(f)[1] for f in random}) == 1 and fixed:
+            return mul(*random), mul(*fixed) * VALUE
+    return e, VALUE
+
+
+def _as_law(found: Law | Derived, facts: Facts) -> Law:
+    if isinstance(found, Law):
+        return found
+    account = found.account
+    return law_of_member(found.member, account.statistic, account.rule, account.parts, facts)
+
+
+def _of_core(model: Model, e: Expr, facts: Facts) -> Law | Derived:
+    sources = model.sources(e)
+    if len(sources) == 1:
+        return _of_one_statement(model, e, sources[0], facts)
+    weights = collect(e, model.names)
+    groups = model.independent(c * monomial for monomial, c in weights.items() if monomial is not ONE)
+    if len(groups) == 1:
+        return _by_conditioning(model, e, facts)
+    parts = [add(*group) for group in groups]
+    parts[0] += weights.get(ONE, ZERO)
+    found = _closed_up([_of_summand(model, part, facts) for part in parts], facts)
+    return (
+        found[0]
+        if len(found) == 1
+        else reduce(lambda a, b: _sum_of(a, b, e, facts), [_as_law(f, facts) for f in found])
+    )
+
+
+def _of_summand(model: Model, e: Expr, facts: Facts) -> Law | Derived:
+    """As a member of a closed family if it is one, so that it can be joined to others."""
+    sources = model.sources(e)
+    if len(sources) > 1:
+        return _by_conditioning(model, e, facts)
+    (statement,) = sources
+    if statement.index is None and len(statement.variables) == 1:
+        found = term_member(e, statement, facts)
+        return (
+            Derived(found.member, Account("map", e, None, (found.account,))) if found else term_law(e, statement, facts)
+        )
+    try:
+        return _of_one_statement(model, e, statement, facts)
+    except Unsolved:
+        if core_of(model, e)[0] is e:
+            raise
+        return law_in(model, e, facts)
+
+
+def _closed_up(parts: list[Law | Derived], facts: Facts) -> list[Law | Derived]:
+    result: list[Law | Derived] = []
+    for part in parts:
+        for position, other in enumerate(result):
+            if isinstance(part, Derived) and isinstance(other, Derived):
+                if (member := joined(other.member, part.member, facts)) is not None:
+                    statistic = other.account.statistic + part.account.statistic
+                    result[position] = Derived(
+                        member, Account("sum", statistic, None, other.account.parts + part.account.parts)
+                    )
+                    break
+        else:
+            result.append(part)
+    return result
+
+
+def _sum_of(a: Law, b: Law, statistic: Expr, facts: Facts) -> Law:
+    parts = (a.account, b.account)
+    if a.entries and b.entries and len(a.entries) * len(b.entries) <= 5000:
+        return Finite(convolved(a.entries, b.entries), Account("convolution", statistic, None, parts), facts)
+    return added(a, b, Account("conditioning", statistic, None, parts), facts)
+
+
+def _by_conditioning(model: Model, e: Expr, facts: Facts) -> Law:
+    atom = lone_atom(model, e)
+    first = law_in(model, atom, facts)
+    t = first.symbol(facts, e, *[formula for s in model.statements for formula in s.formulas])
+    given = first.within(t, facts)
+    rest = without_splits_on(t, given, lambda known: law_in(model, substitute(e, {atom: t}), known))
+    return Conditioned(first, t, rest, Account("conditioning", e, None, (first.account, rest.account)))
+
+
+def lone_atom(model: Model, e: Expr) -> Expr:
+    """One that is independent of all the others, and discrete if there is a choice."""
+    atoms = model.atoms(e)
+    lone = [group[0] for group in model.independent(atoms) if len(group) == 1]
+    if not lone or len(atoms) == 1:
+        raise Unsolved("no rule gives the joint law of these statistics")
+    return max(lone, key=lambda atom: model.sources(atom)[0].discrete)
+
+
+def without_splits_on(t: Expr, facts: Facts, work: Callable[[Facts], Law]) -> Law:
+    branches = explore(facts, work, t.free)
+    if len(branches) != 1:
+        raise Unsolved("a conditional law changes its form with the condition")
+    return branches[0].result
+
+
+def _of_one_statement(model: Model, e: Expr, statement: Statement, facts: Facts) -> Law | Derived:
+    if len(statement.variables) > 1:
+        return _of_counts(model, e, statement, facts)
+    if statement.index is None or statement.size is None:
+        return term_law(e, statement, facts)
+    if e.op in ("greatest", "least") and not is_nested(model, e):
+        if varies(e.args[0], statement):
+            raise Unsolved("no rule gives the law of an extreme of terms that differ in law")
+        return Extreme(term_law(e.args[0], statement, facts), statement.size, 1 if e.op == "greatest" else -1, e)
+    weights = dict(collect(e, model.names))
+    constant = weights.pop(ONE, ZERO)
+    if all(
+        m.op == "sum" and m.args[1:] == (statement.index, ONE, statement.size) and not is_nested(model, m)
+        for m in weights
+    ):
+        term = add(*[c * m.args[0] for m, c in weights.items()], constant / statement.size)
+        return sample_member(term, statement, e, facts) or sample_law(term, statement, e, facts)
+    found = excesses(e, statement, facts) if e.ops & {"least", "greatest"} else residual_squares(e, statement, facts)
+    if found is None:
+        raise Unsolved("no rule gives the law of this statistic")
+    return found
+
+
+def is_nested(model: Model, binder: Expr) -> bool:
+    """Whether its term holds any observation but the one at the index."""
+    return any(atom.op != "item" or atom.args[0] is not binder.args[1] for atom in model.atoms(binder.args[0]))
+
+
+def _of_counts(model: Model, e: Expr, statement: Statement, facts: Facts) -> Law | Derived:
+    """A linear function of multinomial counts is a sum of independent draws from a table."""
+    weights = collect(e, model.names)
+    if statement.family != "Multinomial" or not weights.keys() <= {ONE, *statement.variables}:
+        raise Unsolved("no rule gives the law of this statistic")
+    size, *chances = [argument for _, argument in statement.arguments]
+    values = [weights.get(count, ZERO) + weights.get(ONE, ZERO) / size for count in statement.variables]
+    entries = gathered(zip(values, chances, strict=True))
+    account = Account("convolution", e, None, (Account("given", e, statement),))
+    if (draw := as_binomial(entries, facts)) is not None and (member := sample_total(draw, VALUE, size, facts)):
+        return Derived(member, replace(account, rule="sum"))
+    return repeated(entries, facts.normal(size), account, facts)

@@ -1,0 +1,194 @@
+"""The law of one variable with a density or a mass function: a family's own tail, or else an integral or a sum."""
+
+from functools import cached_property
+
+from flint import fmpq
+
+from symlik.algebra.balls import constant_value, exact_value
+from symlik.algebra.calculus import derivative
+from symlik.algebra.cells import Cell, Interval
+from symlik.algebra.conditions import TRUE, all_of, ge, gt, le, lt, whole
+from symlik.algebra.expr import ONE, ZERO, Expr, add, exp, is_finite, num, sym
+from symlik.algebra.facts import Facts
+from symlik.algebra.functions import call, root
+from symlik.algebra.inverses import inverted
+from symlik.algebra.memo import memo
+from symlik.algebra.piecewise import in_each_case, piecewise, resolved, selected
+from symlik.algebra.rational import cancel, coefficients
+from symlik.algebra.rewrite import substitute, transform
+from symlik.algebra.tidy import shortest
+from symlik.errors import Unsolved
+from symlik.models.distributions import family_of, family_tail, from_family
+from symlik.models.families import Family
+from symlik.models.laws.law import Account, Entries, Law
+from symlik.models.laws.supports import intervals_of, total_over
+from symlik.models.statement import Statement
+
+VALUE = sym("the value")
+_LISTED = 300  # a count with no more values than this is also a finite list
+_OTHER_TAIL = {"gamma_p": "gamma_q", "gamma_q": "gamma_p"}
+
+
+def complement(p: Expr) -> Expr:
+    """1 - p, as the other tail where there is one."""
+    if p.op == "cases":
+        return in_each_case(complement, p)
+    if p.op == "Q":
+        return call("Q", -p.args[0])
+    if p.op in _OTHER_TAIL:
+        return call(_OTHER_TAIL[p.op], *p.args)
+    if p.op == "beta_i":
+        return call("beta_i", p.args[1], p.args[0], 1 - p.args[2])
+    return shortest([1 - p, cancel(1 - p)]) if "add" in p.ops and "cases" not in p.ops else 1 - p
+
+
+def _elementary(e: Expr) -> Expr:
+    """An incomplete gamma or beta function with a shape of 1, and any tail that is an exact fraction."""
+    if e.op in _OTHER_TAIL and e.args[0] is ONE:
+        return exp(-e.args[1]) if e.op == "gamma_q" else 1 - exp(-e.args[1])
+    if e.op == "beta_i":
+        a, b, x = e.args
+        if ONE in (a, b):
+            return x**a if b is ONE else 1 - (1 - x) ** b
+        if not e.free and isinstance(value := constant_value(e, 64), fmpq):
+            return num(exact_value(value))
+    return e
+
+
+def placeholders(family: Family) -> tuple[Expr, ...]:
+    return tuple(sym(f"the {role}") for role in family.roles)
+
+
+@memo
+def _raw_moment(family: Family, order: int) -> Expr:
+    """Derived once for the whole space, whose edges would otherwise be cases of every problem."""
+    statement = from_family(family, VALUE, placeholders(family))
+    return piecewise(Facts.of(statement.space), lambda k: Variable(statement, k).weighted_total(VALUE**order, VALUE, k))
+
+
+class Variable(Law):
+    def __init__(self, statement: Statement, facts: Facts, account: Account | None = None) -> None:
+        x = statement.variables[0]
+        self.statement, self.discrete = statement, statement.discrete
+        self.account = account or Account("given", x, statement)
+        self._density = substitute(statement.density, {x: VALUE})
+        self.parts = intervals_of(substitute(statement.support, {x: VALUE}), VALUE, self.discrete, facts)
+        if not self.parts:
+            raise Unsolved("a distribution has an empty support")
+        first, last = self.parts[0], self.parts[-1]
+        self.range = Interval(first.low, last.high, first.low_closed, last.high_closed)
+        self.continuous, self.lattice = not self.discrete, (ZERO, ONE) if self.discrete else None
+        self._tails: dict[tuple[int, Facts], tuple[Expr, Expr]] = {}
+
+    def density(self, t: Expr) -> Expr:
+        """On the support."""
+        return substitute(self._density, {VALUE: t})
+
+    @property
+    def entries(self) -> Entries:
+        return self._listed
+
+    @cached_property
+    def _listed(self) -> Entries:
+        low, high = self.range.low, self.range.high
+        if not (self.discrete and low.is_integer and high.is_integer and high.value - low.value <= _LISTED):
+            return ()
+        if not all(part.low.is_integer and part.high.is_integer for part in self.parts):
+            return ()
+        values = [num(k) for part in self.parts for k in range(part.low.value, part.high.value + 1)]
+        return tuple((value, p) for value in values if (p := self.density(value)) is not ZERO)
+
+    def expectation(self, g: Expr, t: Expr, facts: Facts) -> Expr:
+        named, weights = family_of(self.statement), coefficients(g, t)
+        if self.discrete and named and weights and not self.entries:
+            moments = {k: _raw_moment(named[0], k) for k in weights}
+            if all(moment.ops.isdisjoint(("cases", "sum")) for moment in moments.values()):
+                arguments = dict(zip(placeholders(named[0]), named[1], strict=True))
+                return add(*[c * substitute(moments[k], arguments) for k, c in weights.items()])
+        return self.weighted_total(g, t, facts)
+
+    def weighted_total(self, g: Expr, t: Expr, facts: Facts) -> Expr:
+        u = self.symbol(facts, g)
+        return total_over(substitute(g, {t: u}) * self.density(u), u, self.parts, self.discrete, facts, False)
+
+    def mass(self, t: Expr, facts: Facts) -> Expr:
+        if not self.discrete:
+            return ZERO
+        supported = all_of(whole(t), substitute(self.statement.support, {self.statement.variables[0]: t}))
+        return selected(facts, (lambda: self.density(t), supported), (lambda: ZERO, TRUE))
+
+    def tail(self, t: Expr, side: int, facts: Facts, closed: bool = False) -> Expr:
+        low, high = self.range.low, self.range.high
+        if not self.discrete:
+            before, after = le(t, low), ge(t, high)
+        elif (side > 0) != closed:
+            before, after, t = lt(t, low), ge(t, high), facts.normal(call("floor", t))
+        else:
+            before, after, t = le(t, low), gt(t, high), facts.normal(call("ceil", t)) - 1
+        whole_law, nothing = (lambda: ONE), (lambda: ZERO)
+        return selected(
+            facts,
+            (whole_law if side > 0 else nothing, before),
+            (nothing if side > 0 else whole_law, after),
+            (lambda: self.inner_tail(t, side, facts), TRUE),
+        )
+
+    def inner_tail(self, t: Expr, side: int, facts: Facts) -> Expr:
+        """P(X > t), or P(X <= t), for a value t below the greatest."""
+        own = family_tail(self.statement, t)
+        if own is not None:
+            own = resolved(own, facts) if not self.discrete or own.op != "cases" else own.args[0]
+            return transform(own if side > 0 else complement(own), _elementary)
+        if t.is_integer and self.discrete:
+            return piecewise(facts, lambda known: self._gathered(t, side, known))
+        if (side, facts) not in self._tails:
+            u = self.symbol(facts)
+            inside = self.within(u, facts).given(lt(u, self.range.high))
+            self._tails[side, facts] = u, piecewise(inside, lambda known: self._gathered(u, side, known))
+        u, formula = self._tails[side, facts]
+        return resolved(substitute(formula, {u: t}), facts)
+
+    def _gathered(self, t: Expr, side: int, facts: Facts) -> Expr:
+        start, parts = t + 1 if self.discrete and side > 0 else t, []
+        for part in self.parts:
+            near, far = (part.low, part.high)[::side]
+            if facts.decide(ge(near, start) if side > 0 else le(near, start)) if len(self.parts) > 1 else False:
+                parts.append(part)
+            elif len(self.parts) == 1 or facts.decide(le(start, far) if side > 0 else ge(start, far)):
+                parts.append(Interval(*(start, far)[::side], True, True))
+        u = self.symbol(facts, t)
+        found = total_over(self.density(u), u, parts, self.discrete, facts, False)
+        if side > 0 and found.op == "sum" and not is_finite(self.range.high) and is_finite(self.range.low):
+            return 1 - self._gathered(t, -1, facts)  # a finite sum, which certified digits can always be had for
+        return found
+
+    def critical(self, p: Expr, side: int, facts: Facts) -> Expr:
+        if not self.discrete or not (p.free or self._density.free - VALUE.free or self.range.high.free):
+            return super().critical(p, side, facts)
+        low, high, u = self.range.low, self.range.high, self.symbol(facts, p)
+        inside = Cell(low, high).inside(u, facts)
+        formula = self.inner_tail(u, side, facts)
+        if not is_finite(low) or not (self.statement.arguments or inside.proves(lt(side * derivative(formula, u), 0))):
+            raise Unsolved("no rule gives a quantile of this count")
+
+        def between() -> Expr:
+            """The tail's formula is monotone between the integers too."""
+            crossing = inverted(formula, u, p, inside) or root(side * (p - formula), u, low, high)
+            return call("ceil", crossing) if side > 0 else call("floor", crossing) + 1
+
+        def is_small(t: Expr) -> Expr:
+            return le(self.inner_tail(t, side, facts), p)
+
+        at_low = is_small(low) if side > 0 else gt(self.inner_tail(low, side, facts), p)
+        last = (
+            ()
+            if not is_finite(high)
+            else (gt(self.inner_tail(high - 1, 1, facts), p) if side > 0 else is_small(high - 1),)
+        )
+        return selected(
+            facts,
+            (lambda: low, le(high, low)),
+            (lambda: low, at_low),
+            *[(lambda: high, c) for c in last],
+            (between, TRUE),
+        )
