@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import TypeVar
+from dataclasses import replace
+from typing import Any, TypeVar
 
 from symlik.algebra.budget import budget
 from symlik.algebra.conditions import TRUE, all_of, conjuncts, gt
@@ -10,6 +11,7 @@ from symlik.algebra.expr import HALF, ONE, Expr, TooLarge, Undefined, node, sym
 from symlik.algebra.facts import Facts
 from symlik.algebra.rewrite import substitute, transform
 from symlik.errors import InputError, Unsolved
+from symlik.models.distributions import censored
 from symlik.models.problem import DecisionProblem, EstimationProblem, Problem
 from symlik.models.statement import Statement
 from symlik.reading.description import Description
@@ -46,7 +48,12 @@ def check_names(assumptions: Sequence[Expr], known: frozenset[str]) -> None:
 
 
 def check_consistency(problem: _Problem, description: Description) -> _Problem:
+    """The problem, with each `pdf`, `pmf` and `Table` shown to be a distribution or marked as taken on trust."""
     _check_roles(problem, description)
+    for key, statements in _statements(problem).items():
+        with description.at(key):
+            settled: dict[str, Any] = {key: tuple(_settled(statement, problem.assume) for statement in statements)}
+        problem = replace(problem, **settled)
     try:
         with budget(1):
             _check_satisfiable(problem, description)
@@ -55,6 +62,19 @@ def check_consistency(problem: _Problem, description: Description) -> _Problem:
     except (Unsolved, TooLarge):
         pass  # only a proved contradiction is a mistake
     return problem
+
+
+def _settled(statement: Statement, assume: Sequence[Expr]) -> Statement:
+    if statement.family not in ("pdf", "pmf", "Table"):
+        return statement
+    from symlik.models import custom  # it loads the rules of integration, which a named family does not need
+
+    statement = custom.checked(statement, assume)
+    if statement.event is None:
+        return statement
+    if (tail := custom.tail_of(statement)) is None:
+        raise InputError(f"no formula was found for the tail of this `{statement.family}`, so it cannot be censored")
+    return censored(statement, statement.event, tail)
 
 
 def _check_roles(problem: Problem, description: Description) -> None:

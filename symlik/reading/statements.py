@@ -258,7 +258,10 @@ class _StatementParser(Parser):
         first = self.next
         lifetime = self._distribution()
         tail = distributions.family_tail(lifetime, self.variables[0])
-        if tail is None or lifetime.event is not None:
+        if (tail is None and lifetime.family not in ("pdf", "pmf")) or lifetime.event is not None:
             raise self.mistake("this distribution has no formula for P(X > x), so it cannot be censored", first)
         self.expect(",", "`,` and what says whether each lifetime was seen, such as `d[i]`")
-        return partial(distributions.censored, lifetime, self._value(), tail)
+        event = self._value()
+        if tail is None:  # a formula is checked, and then censored, once the problem's assumptions are known
+            return partial(replace, lifetime, event=event)
+        return partial(distributions.censored, lifetime, event, tail)

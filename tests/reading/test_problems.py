@@ -1,5 +1,6 @@
 """Descriptions to problems, and each kind of mistake to its message."""
 
+import math
 import random
 import re
 
@@ -8,6 +9,7 @@ import pytest
 from symlik import InputError
 from symlik.algebra.conditions import every, gt, whole
 from symlik.algebra.expr import item, sym
+from symlik.algebra.numbers import Point
 from symlik.reading.description import describe
 from symlik.reading.expressions import read_condition, read_expression
 from symlik.reading.problems import read_problem
@@ -94,6 +96,13 @@ def test_a_region_names_statistics_of_a_sample():
     assert read_problem(SAMPLES | {"region": "sum(x^2) > 5 or max(x[j]) >= 3"}).region is expected
 
 
+def test_a_formula_is_censored_like_its_family():
+    point = Point({name: formula(value) for name, value in {"t": "3/2", "d": "0", "a": "2"}.items()})
+    for lifetime in ("Weibull(2, a)", "pdf(2t exp(-t^2/a^2)/a^2, t > 0)"):
+        (statement,) = read_problem({"model": f"t ~ Censored({lifetime}, d)", "estimate": "a", "assume": "a > 0"}).model
+        assert float(point.number(statement.density)) == pytest.approx(math.exp(-9 / 16))
+
+
 def model(text, estimate="p", **keys):
     return {"model": text, "estimate": estimate, **keys}
 
@@ -136,6 +145,9 @@ def model(text, estimate="p", **keys):
         (model("k ~ pdf(p*exp(-p*x), x > 0)"), "mentions `k`"),
         (model("x ~ Poisson(p*polygamma(e, 2))"), "the order of a polygamma function"),
         (model("x[i] ~ Geometric((p - a)/(i - 2)), i = 1..3"), "has no value for one of the observations"),
+        (model("x ~ pdf(p*exp(-2*p*x), x > 0)", assume="p > 0"), "model: the `pdf` of `x` totals 1/2"),
+        (PHOTONS | {"h0": "k ~ Table(0: 0.5, 1: 0.6)"}, "h0: the `Table` of `k` totals 11/10"),
+        (COIN | {"prior": "p ~ pdf(4p - 1, 0 < p < 1)"}, "prior: the `pdf` of `p` is negative"),
         (model("p^k"), "goes under `likelihood`"),
         (model("x ~ Normal(mu, sigma)", "sgima"), "`sgima` is not a parameter of the model. Did you mean `sigma`?"),
         (model("x ~ Normal(mu, sigma)", "mu/sigma"), "list those that are unknown"),
