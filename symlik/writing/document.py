@@ -7,9 +7,11 @@ Compose documents with `writing.page.Page`.
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
@@ -75,13 +77,21 @@ class Figure:
 
     name: str
     caption: str
-    plot: Plot
+    plot: Plot = field(repr=False)
 
     def drawn(self, *forms: str) -> dict[str, bytes]:
         """The figure's file in each of these forms: "pdf", "svg" or "png"."""
         from symlik.writing.figures.drawing import draw  # matplotlib is slow to import
 
         return draw(self.plot, forms)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Draw it to a .pdf, .svg or .png file."""
+        form = Path(path).suffix[1:].lower()
+        Path(path).write_bytes(self.drawn(form)[form])
+
+    def _repr_svg_(self) -> str:
+        return self.drawn("svg")["svg"].decode()
 
 
 @dataclass(frozen=True)

@@ -102,7 +102,7 @@ def test_one_spelling_serves_every_format():
     page.boxed("@ = @.", page.tex.hat(p), k / n)
     page.table([p, k / n], ["$L$", "max"], marked={(1, 1)})
     document = page.document()
-    assert "\\textbf{Answer.} For $n > 0$,\n\\[\n\\boxed{\\hat{p} = \\frac{k}{n}}.\n\\]" in to_latex(document)
+    assert "\\textbf{Answer.} For $n > 0$,\n\\[\n\\boxed{\\hat{p} = \\frac{k}{n}}\\,.\n\\]" in to_latex(document)
     assert "| $p$ | $k/n$ |\n| :-- | :-: |\n| $L$ | <u>max</u> |" in to_markdown(document)
     assert "│ p̂ = k/n │" in to_text(document)
     assert json.loads(json.dumps(to_dict(document)))["blocks"][1]["text"] == ["p̂ = k/n."]

@@ -1,7 +1,20 @@
 """The figures of a derivation. They are sampled and drawn only on request, so writing it up never waits for them."""
 
+from contextlib import suppress
+
+from symlik.algebra.budget import budget
+from symlik.algebra.expr import TooLarge, Undefined
+from symlik.derivation.decisions import Decision
+from symlik.derivation.estimates import Estimation
+from symlik.errors import Unsolved
 from symlik.writing.document import Figure
+from symlik.writing.figures import decisions, estimates
+
+_SECONDS = 20.0
 
 
-def figures_of(record: object) -> tuple[Figure, ...]:
+def figures_of(record: Estimation | Decision) -> tuple[Figure, ...]:
+    """Those that it has the numbers for. There are none if they cannot be computed in good time."""
+    with suppress(Unsolved, Undefined, TooLarge, OverflowError), budget(_SECONDS):
+        return tuple(decisions.figures(record) if isinstance(record, Decision) else estimates.figures(record))
     return ()

@@ -13,10 +13,11 @@ from matplotlib.mathtext import MathTextParser
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
+from symlik.errors import InputError
 from symlik.writing.figures.plot import Panel, Plot, Series
 from symlik.writing.tex.plain import plain
 
-_WIDTH, _HEIGHT = 5.6, 2.15  # inches: drawn at the size at which it is printed
+_WIDTH, _HEIGHT = 5.4, 1.95  # inches: drawn at the size at which it is printed
 _STYLE: Any = {
     "font.family": ["cmr10", "DejaVu Serif"],
     "font.size": 10,
@@ -49,16 +50,21 @@ logging.getLogger("fontTools").setLevel(logging.ERROR)  # it complains of the da
 
 
 def draw(plot: Plot, forms: Sequence[str]) -> dict[str, bytes]:
+    if unknown := [form for form in forms if form not in _UNDATED]:
+        raise InputError(f"a figure is drawn as pdf, svg or png, not as {unknown[0]!r}")
     with matplotlib.style.context(["default", _STYLE]):
         figure = Figure(figsize=(_WIDTH, _HEIGHT + 0.25 * any(map(_has_legend, plot.panels))))
         shares = [1.0 if panel.unit_square else 2.0 for panel in plot.panels]
         grid = figure.subplots(1, len(plot.panels), squeeze=False, width_ratios=shares)
-        handles = [handle for axes, panel in zip(grid[0], plot.panels, strict=True) for handle in _panel(axes, panel)]
+        wide = len(plot.panels) == 1 or plot.panels[-1].unit_square
+        handles = [
+            handle for axes, panel in zip(grid[0], plot.panels, strict=True) for handle in _panel(axes, panel, wide)
+        ]
         by_label = {handle.get_label(): handle for handle in handles}
         if by_label:
             figure.legend(handles=list(by_label.values()), loc="upper center", ncols=5, borderaxespad=0)
         # A fixed layout costs a third of the time that a computed one does.
-        figure.subplots_adjust(0.1, 0.2, 0.98, 0.82 if by_label else 0.92, wspace=0.32)
+        figure.subplots_adjust(0.1, 0.2, 0.98, 0.83 if by_label else 0.95, wspace=0.32)
         return {form: _saved(figure, form) for form in forms}
 
 
@@ -82,13 +88,15 @@ def _label(latex: str) -> str:
     return text
 
 
-def _panel(axes: Axes, panel: Panel) -> list[Any]:
+def _panel(axes: Axes, panel: Panel, wide: bool) -> list[Any]:
     """Draw it, and return what the legend shows."""
     drawn = [_series(axes, series, rank, len(panel.series)) for rank, series in enumerate(panel.series)]
     axes.set_xlabel(_label(panel.x_label), labelpad=2)
     axes.set_ylabel(_label(panel.y_label), labelpad=3)
     is_whole = all(x.is_integer() for series in panel.series for x in series.xs) and not panel.unit_square
-    axes.xaxis.set_major_locator(MaxNLocator(10 if is_whole else 6, steps=[1, 2, 5, 10], integer=is_whole))
+    axes.xaxis.set_major_locator(
+        MaxNLocator(10 if is_whole else 8 if wide else 5, steps=[1, 2, 5, 10], integer=is_whole)
+    )
     axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     if panel.ticks:
         axes.set_xticks(range(len(panel.ticks)), [_label(tick) for tick in panel.ticks])
@@ -114,10 +122,12 @@ def _series(axes: Axes, series: Series, rank: int, count: int) -> tuple[Any, Pat
         axes.bar(xs, series.ys, 0.34, **outline)
         handle = Patch(label=label, **outline)
     elif series.kind in ("stems", "dots"):
-        xs = [x + 0.12 * (rank - (count - 1) / 2) * (series.kind == "stems") for x in series.xs]
+        xs = [x + 0.1 * (0, 1, -1)[rank] * (series.kind == "stems") for x in series.xs]
         if series.kind == "stems":
             axes.vlines(xs, 0, series.ys, color=ink, linewidth=0.7, linestyle=_DASHES[rank])
-        (handle,) = axes.plot(xs, series.ys, _MARKERS[rank], color=ink, markersize=2.8, label=label)
+        (handle,) = axes.plot(
+            xs, series.ys, _MARKERS[rank], color=ink, markersize=2.8 if len(xs) < 70 else 1.5, label=label
+        )
     else:
         style: Any = {"marker": "o", "markersize": 2.5, "clip_on": False} if series.kind == "corners" else {}
         (handle,) = axes.plot(series.xs, series.ys, color=ink, linestyle=_DASHES[rank], label=label, **style)
@@ -145,7 +155,8 @@ def _annotate(axes: Axes, panel: Panel) -> None:
         if panel.unit_square:
             place: Any = {"xytext": (5, -4), "ha": "left", "va": "top"}
         else:
-            axes.vlines(mark.x, 0, mark.y, color="black", linewidth=0.5, linestyle=(0, (1, 2)))
+            if all(series.kind != "stems" for series in panel.series):
+                axes.vlines(mark.x, 0, mark.y, color="black", linewidth=0.5, linestyle=(0, (1, 2)))
             share = (mark.x - left) / (right - left)
             side = "left" if share < 0.1 else "right" if share > 0.9 else "center"
             place = {"xytext": (4 * (side == "left"), 5), "ha": side, "va": "bottom"}

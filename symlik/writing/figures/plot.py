@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 Floats = tuple[float, ...]
+Kind = Literal["line", "stems", "bars", "dots", "corners"]  # corners are dots joined by straight lines
 
 
 @dataclass(frozen=True)
 class Series:
     xs: Floats
     ys: Floats  # a line is broken at nan
-    kind: Literal["line", "stems", "bars", "dots", "corners"] = "line"  # corners are dots joined by straight lines
+    kind: Kind = "line"
     label: str = ""
     shaded: tuple[bool, ...] = ()  # for each x, whether it is part of the shaded area or bars
     shade_label: str = ""

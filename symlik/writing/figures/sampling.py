@@ -21,8 +21,8 @@ _POINTS = 240
 _MOST_STEMS = 60
 
 
-def logarithm(e: Expr, where: Expr, variable: Expr, scope: Scope, is_log: bool = False) -> Logarithm:
-    """The logarithm of what is `e` where the condition holds and 0 elsewhere. With `is_log`, `e` is that logarithm."""
+def values(e: Expr, where: Expr, variable: Expr, scope: Scope, logged: bool = False) -> Callable[[float], float]:
+    """`e`, or its logarithm, as a function of the variable. It is nan where it has no value or the condition fails."""
     known: dict[float, float] = {}
 
     def at(x: float) -> float:
@@ -32,14 +32,33 @@ def logarithm(e: Expr, where: Expr, variable: Expr, scope: Scope, is_log: bool =
             inner = scope.bind(variable, fmpq(*Fraction(repr(x)).as_integer_ratio()))
             with precision(_BITS):
                 try:
-                    value = arb(inner.value(e)) if inner.holds(where) else None
-                    found = math.nan if value is None else float(value if is_log else value.log())
+                    value = arb(inner.value(e) if inner.holds(where) else "nan")
+                    known[x] = float(value.log() if logged else value)
                 except (Undefined, Imprecise):
-                    found = math.nan
-            known[x] = -math.inf if math.isnan(found) else found
+                    known[x] = math.nan
         return known[x]
 
     return at
+
+
+def logarithm(e: Expr, where: Expr, variable: Expr, scope: Scope, is_log: bool = False) -> Logarithm:
+    """The logarithm of what is `e` where the condition holds and 0 elsewhere. With `is_log`, `e` is that logarithm."""
+    f = values(e, where, variable, scope, logged=not is_log)
+    return lambda x: -math.inf if math.isnan(y := f(x)) else y
+
+
+def is_positive(f: Logarithm) -> Callable[[float], bool]:
+    return lambda x: f(x) > -math.inf
+
+
+def quotient(top: float, bottom: float) -> float:
+    return top - bottom if top > -math.inf and bottom > -math.inf else -math.inf
+
+
+def relative(f: Logarithm, xs: Sequence[float]) -> tuple[float, ...]:
+    """The function over its greatest value at these points."""
+    top = max(map(f, xs))
+    return tuple(math.exp(quotient(f(x), top)) for x in xs)
 
 
 def scope_of(values: Mapping[str, Expr | Column]) -> Scope:
@@ -65,15 +84,19 @@ def foothold(f: Logarithm, hints: Iterable[float], whole: bool) -> float | None:
 def window(f: Logarithm, centre: float, whole: bool, drop: float = 5.0) -> tuple[float, float]:
     """From the centre out to where the function has fallen by a factor of e^drop, on either side."""
     floor = f(centre) - drop
-    reaches = [_reach(lambda d, s=side: f(centre + s * d) >= floor, centre, whole) for side in (-1, 1)]  # type: ignore[misc]
+    reaches = [_reach(f, centre, side, floor, whole) for side in (-1, 1)]
     # A side that never falls, or only very slowly, gets a few times the room of the other.
     shortest = min(reaches)
-    usual = max(shortest, abs(centre) / 2 if shortest < 1e-6 * (1 + abs(centre)) else 0) if shortest < math.inf else 0
+    is_at_edge = shortest <= (1 if whole else 1e-6 * (1 + abs(centre)))
+    usual = 0 if shortest == math.inf else max(shortest, abs(centre) / 3) if is_at_edge else shortest
     most = 6 * usual or (min(max(reaches), 1e3) if max(reaches) < math.inf else 4 + 2 * abs(centre))
     return centre - min(reaches[0], most), centre + min(reaches[1], max(most, 3.0 * whole))
 
 
-def _reach(is_high: Callable[[float], bool], centre: float, whole: bool) -> float:
+def _reach(f: Logarithm, centre: float, side: int, floor: float, whole: bool) -> float:
+    def is_high(distance: float) -> bool:
+        return f(centre + side * distance) >= floor
+
     near, far = 0.0, 1.0 if whole else 1e-7 * (abs(centre) or 1e-3)
     while is_high(far):
         near, far = far, far * (2 if whole else 4)
@@ -83,6 +106,20 @@ def _reach(is_high: Callable[[float], bool], centre: float, whole: bool) -> floa
         middle = float(math.ceil((near + far) / 2)) if whole else (near + far) / 2
         near, far = (middle, far) if is_high(middle) else (near, middle)
     return far if near or whole else 0.0
+
+
+def padded(f: Logarithm, low: float, high: float, whole: bool) -> tuple[float, float]:
+    """With some room beyond an end at which the function jumps to 0, so that the jump can be seen, and out to 0 or 1
+    where that is close."""
+    room = max((high - low) / 8, float(whole))
+    nudge = 1.0 if whole else (high - low) / 100
+    top = max(map(f, grid(low, high, whole)[::8]))
+
+    def jumps(end: float, side: int) -> bool:
+        return f(end + side * nudge) == -math.inf and max(f(end), f(end - side * nudge)) > top - 2
+
+    low, high = low - room * jumps(low, -1), high + room * jumps(high, 1)
+    return 0.0 if 0 < low < 2 * room else low, 1.0 if low >= 0 and 0 < 1 - high < 3 * room else high
 
 
 def grid(low: float, high: float, whole: bool, special: Iterable[float] = ()) -> list[float]:

@@ -34,6 +34,7 @@ _LONGEST_TABLE = 24  # lines that are kept on one page
 _LONGEST_DISPLAY = 14
 _LONG_WORD = re.compile(r"\S{28,}")
 _JOINT = re.compile(r"\\text\{[^{}]*\}|(?<!\\), ")
+_LAST_SYMBOL = re.compile(r" (\$[^$ ]{1,10}\$[.?])$")  # not left alone on a line
 _INLINE = Breaker(lambda row: width(row, TEXT))
 
 
@@ -88,7 +89,7 @@ class LatexWriter:
     def block(self, block: d.Block) -> str:
         match block:
             case d.Paragraph(text):
-                return self.inline(text)
+                return _LAST_SYMBOL.sub(r"~\1", self.inline(text))
             case d.Display():
                 return self.display(block)
             case d.Heading(text, level):
@@ -186,7 +187,7 @@ class LatexWriter:
 
 def _runs_on(previous: d.Block, block: d.Block) -> bool:
     """Whether a block belongs to the same LaTeX paragraph as the one before."""
-    if isinstance(block, d.Display):
+    if isinstance(block, d.Display | d.Table | d.Algorithm):
         return isinstance(previous, d.Paragraph | d.Display)
     return isinstance(previous, d.Display) and isinstance(block, d.Paragraph) and not block.text.startswith("**")
 

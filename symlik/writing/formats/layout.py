@@ -41,7 +41,8 @@ def typeset(display: Display, limit: float) -> str:
     else:
         rows = [f"{left} &{right}".lstrip() for left, right in lines]
         body = "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
-    return rf"\boxed{{{body}}}{stop * (len(lines) == 1)}" if display.boxed else body
+    after = rf"\,{stop}" if stop and len(lines) == 1 else ""
+    return rf"\boxed{{{body}}}{after}" if display.boxed else body
 
 
 def _short_lines(formulas: list[str], limit: float) -> list[tuple[str, str]]:

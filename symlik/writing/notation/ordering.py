@@ -55,7 +55,9 @@ def _size(e: Expr) -> int:
         return 0
     if not e.args or is_letter(e):
         return 1
-    return _size(e.args[0]) if e.op in AGGREGATES else 1 + sum(map(_size, e.args))
+    if e.op in AGGREGATES:
+        return 1 if is_letter(e.args[0]) else 8 + _size(e.args[0])
+    return 1 + sum(map(_size, e.args))
 
 
 @memo
@@ -68,7 +70,7 @@ def factor_key(factor: Expr, main: frozenset[str]) -> tuple[Any, ...]:
         return CONSTANT, is_root, (0, factor.key)
     if is_root and exponent.value.numerator == 1:
         return ROOT, _size(base), _alphabetical(base)
-    if exponent.op != "num" and base.op != "add" and base.op not in BIG_OPERATORS:
+    if exponent.op != "num" and (is_letter(base) or base.op in ("num", "pi", "mul", "pow")):
         is_constant = "pi" in base.ops
         return LETTER, 1 if is_constant else 2 + _size(exponent), (0, exponent.key + base.key)
     if is_letter(base):
@@ -77,12 +79,16 @@ def factor_key(factor: Expr, main: frozenset[str]) -> tuple[Any, ...]:
     return kind, (not main.isdisjoint(base.free), _size(factor)), (any(map(is_negative, base.terms)), factor.key)
 
 
+def _is_per_observation(e: Expr) -> bool:
+    return e.op == "item" or (e.op not in AGGREGATES and any(map(_is_per_observation, e.args)))
+
+
 def order_factors(factors: Sequence[Expr], main: frozenset[str]) -> list[Expr]:
     if len(factors) < 2:
         return list(factors)
     keys = {factor: factor_key(factor, main) for factor in factors}
     brackets = [factor for factor in factors if factor.op == "add"]
-    if brackets and all(main.isdisjoint(bracket.free) for bracket in brackets):
+    if brackets and all(main.isdisjoint(bracket.free) and not _is_per_observation(bracket) for bracket in brackets):
         # A coefficient comes before its unknown: (b - a) x.
         keys |= {f: (UNKNOWN, *key[1:]) for f, key in keys.items() if is_letter(f) and f.free & main}
     return sorted(factors, key=keys.__getitem__)
@@ -129,6 +135,16 @@ def order_terms(e: Expr, main: frozenset[str]) -> tuple[Expr, ...]:
     terms = sorted((term for term in e.args if term.op != "num"), key=lambda term: _term_key(term, main))
     if polynomial := _as_polynomial(terms + numbers, (main & e.free) or e.free):
         return tuple(polynomial)
+    unknown = [term for term in terms if not main.isdisjoint(term.free)]
+    known = [term for term in terms if term not in unknown]
+    if (
+        len(unknown) == 1
+        and len(known + numbers) > 1
+        and is_negative(unknown[0])
+        and known
+        and not is_negative(known[0])
+    ):
+        return (*known, *numbers, *unknown)  # k + a - 1 - np
     if not numbers or not terms or is_negative(numbers[0]):
         return (*terms, *numbers)
     first = split_coefficient(terms[0])[1]

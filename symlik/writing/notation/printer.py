@@ -110,7 +110,7 @@ class Printer:
             box = self._row(top, above, place)
         else:
             inner = max(place, INLINE)
-            beside = [f for f in above if place != SCRIPT and self._stands_beside(f, below)]
+            beside = [f for f in above if place != SCRIPT and self._stands_beside(f, below, place, len(above))]
             box = self._row(top, [f for f in above if f not in beside], inner)
             under = self._row(bottom, below, inner)
             if beside:
@@ -133,19 +133,20 @@ class Printer:
                 above.append(factor)
         return coefficient, above, below
 
-    def _stands_beside(self, factor: Expr, below: list[Expr]) -> bool:
+    def _stands_beside(self, factor: Expr, below: list[Expr], place: int, count: int) -> bool:
         """Whether a factor is written after the fraction, as the sum is in (1/n) sum x."""
         if factor in self.names:
             return False
         base, exponent = split_power(factor)
         if base is E:
-            return self._small_exponent(exponent) is None
+            is_scaled = place == DISPLAY and all(_is_scale(other) for other in below) and bool(exponent.free)
+            return is_scaled or self._small_exponent(exponent) is None
         if base.op in ("indicator", "cases", "binomial"):
             return base.op != "binomial" or not any(other.op == "binomial" for other in below)
         if exponent.op != "num" and len(below) > 1 and all(other.op in ("factorial", "gamma") for other in below):
             return True
         if base.op == "log" and not below:
-            return bool(base.free)
+            return bool(base.free) or (count > 1 and place == DISPLAY)
         if base.op in ("sum", "product", "integral", "mean") and not ordering.is_letter(base):
             return all(other.ops.isdisjoint(ordering.BIG_OPERATORS) and other.op != "add" for other in below)
         return base.op == "add" and not below and boxes.is_tall(self.text(base, DISPLAY))
@@ -306,6 +307,10 @@ class Printer:
         if inner.op == "whole":
             return Box(rf"{self.text(inner.args[0], place)} \notin \mathbb{{Z}}", SLASH)
         return Box(rf"\text{{not }} {fenced(self.text(inner, place))}", SLASH)
+
+
+def _is_scale(e: Expr) -> bool:
+    return e.ops <= {"num", "sym", "pi", "mul", "pow"}
 
 
 _LAYOUTS: dict[str, Callable[[Printer, Expr, int], Box]] = {
