@@ -48,7 +48,7 @@ from symlik.algebra.expr import (
 )
 from symlik.algebra.functions import aggregate, count_of
 from symlik.algebra.rational import atoms_of, collect, factored, is_zero, linear_in
-from symlik.algebra.rewrite import outermost, rebuild, substitute, transform
+from symlik.algebra.rewrite import outermost, substitute, transform
 from symlik.algebra.vectors import columns_read
 from symlik.errors import Unsolved
 
@@ -118,11 +118,12 @@ def _canonical_term(term: Expr, binder: Expr, facts: Facts) -> Expr:
 
 
 def _is_backwards(e: Expr, index: Expr, facts: Facts) -> bool:
-    """Of e and -e, the one that is proved >= 0 is preferred, or else the one whose first varying term is positive."""
+    """Of e and -e, the one that is proved >= 0 is preferred, or else the one that starts with an observation."""
     signs = facts.general.signs(e) & NONZERO
     if signs in (NEGATIVE, POSITIVE):
         return signs == NEGATIVE
-    return bool(split_coefficient(next(term for term in e.args if term.has(index)))[0] < 0)
+    varying = [split_coefficient(term) for term in e.args if term.has(index)]
+    return bool(min(varying, key=lambda term: term[1].op != "item")[0] < 0)
 
 
 def _canonical_order(e: Expr, facts: Facts) -> Expr:
@@ -176,7 +177,7 @@ def signs_from_terms(e: Expr, facts: Facts) -> int:
     if found is None:
         return ANY
     term, binder = found
-    return _of_terms(term_facts(rebuild(binder, (term, *binder.args[1:])), facts).signs(term), binder, facts)
+    return _of_terms(term_facts(node("sum", (term, *binder.args[1:])), facts).signs(term), binder, facts)
 
 
 def vanishing_terms(e: Expr, facts: Facts) -> Expr | None:
@@ -254,6 +255,11 @@ def _on_hull(e: Expr, x: Expr, binder: Expr, facts: Facts) -> int | None:
     if c == 0 or any(inside.signs(factor) not in (POSITIVE, NEGATIVE) for factor, _ in factors):
         return None
     return {POSITIVE: 1, NEGATIVE: -1}.get(inside.signs(substitute(e, {x: between})))
+
+
+def subject(atom: Expr) -> Expr:
+    """What an atom is about, so that facts on one order statistic of a column are found for another."""
+    return node("least", atom.args[:4]) if atom.op in _ORDERED else atom
 
 
 def lemmas_for(atom: Expr, earlier: list[Expr], facts: Facts) -> list[Expr]:

@@ -244,7 +244,7 @@ class Facts:
                     clauses += [encode(lemma, True) for lemma in self._lemmas(atom, atoms)]
                     clauses += self._integrality([atom])
                     atoms[atom] = None
-                    for clause, condition in [fact for fact in facts if atom in fact[0].atoms]:
+                    for clause, condition in [fact for fact in facts if _bears_on(fact[0], atom)]:
                         facts.remove((clause, condition))
                         clauses.append(clause)
                         if condition.op in MASKS and len(clause.atoms) + (condition.op in ("lt", "gt", "ne")) > 1:
@@ -358,6 +358,11 @@ class Facts:
                 signs = self.factor_signs(factor)
                 raise Split(relation(factor, allowed & signs), relation(factor, ~allowed & signs))
         return bool(mask_of(self.sign(e)) & mask) if len(unknown) != 1 else bool(mask_of(self.sign(factor)) & allowed)
+
+
+def _bears_on(clause: Clause, atom: Expr) -> bool:
+    subject = aggregates.subject(atom)
+    return atom in clause.atoms or (subject.op == "least" and subject in map(aggregates.subject, clause.atoms))
 
 
 def _remembered(cache: dict[Expr, _T], e: Expr, weakest: _T, find: Callable[[Expr, _T], _T]) -> _T:

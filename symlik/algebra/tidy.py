@@ -7,12 +7,13 @@ and means, and turns each factor the way round that makes it positive.
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from symlik.algebra.aggregates import as_one_sum
 from symlik.algebra.cases import without_splits
 from symlik.algebra.conditions import MASKS, NEGATIVE, NONZERO, POSITIVE, TRUE, difference, gt, lt, mirror, relation
 from symlik.algebra.expr import (
+    AGGREGATES,
     BINDERS,
     HALF,
     MINUS_ONE,
@@ -21,8 +22,6 @@ from symlik.algebra.expr import (
     ZERO,
     E,
     Expr,
-    TooLarge,
-    Undefined,
     add,
     exp,
     is_finite,
@@ -41,7 +40,7 @@ from symlik.algebra.expr import (
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate, call, count_of
 from symlik.algebra.memo import memo
-from symlik.algebra.rational import atoms_of, collect, factored, primitive, product_of
+from symlik.algebra.rational import atoms_of, collect, expand, factored, linear_in, primitive, product_of
 from symlik.algebra.rewrite import descend, outermost, rebuild, substitute
 
 _SUM = frozenset({"sum"})
@@ -58,6 +57,8 @@ def length(e: Expr) -> float:
         return 0.8 + digits + bar + (0.5 if e.value < 0 else 0)
     if op in ("sym", "item") or (op == "mean" and args[0].op == "item"):
         return 1
+    if op == "sum" and args[0].op == "indicator":
+        return 1.5  # a count, which gets a letter
     if op in BINDERS:
         return length(args[0]) + (3.3 if op == "mean" else 2)
     if op == "pow" and args[1].op == "num":
@@ -95,7 +96,10 @@ def _tidy(e: Expr, facts: Facts) -> Expr:
         return _tidy_relation(e, facts)
     if e.op not in ("add", "mul") and not (e.op == "pow" and e.args[1].is_integer):
         return _tidy_atom(e, facts)
-    return shortest(form for variant in _variants(e, facts) for form in _forms(variant, facts))
+    options = [_forms(variant, facts) for variant in variants(e, facts)]
+    best, written = shortest(form for forms in options for form in forms), shortest(forms[0] for forms in options)
+    keeps_exponents = any(f.op == "add" and "e" in f.ops for f in written.walk()) and written.op != "add"
+    return written if keeps_exponents and length(written) <= length(best) + 2 and not _is_negative(written) else best
 
 
 def with_means(e: Expr) -> list[Expr]:
@@ -121,7 +125,7 @@ def _replaced(e: Expr, means: dict[Expr, Expr]) -> Expr:
     return e
 
 
-def _variants(e: Expr, facts: Facts) -> list[Expr]:
+def variants(e: Expr, facts: Facts) -> list[Expr]:
     """With means, and with each known identity used to remove one of its terms."""
     forms = with_means(e)
     for identity in facts.identities:
@@ -191,7 +195,17 @@ def one_fraction(e: Expr, facts: Facts) -> Expr:
     if c < 0 and free:
         position = max(free, key=lambda position: turned[position][1])
         turned[position], c = (-turned[position][0], turned[position][1]), -c
-    return _joined_powers(mul(num(c), *[_polynomial(factor, facts) ** k for factor, k in turned]), facts)
+    result = _joined_powers(mul(num(c), *[_polynomial(factor, facts) ** k for factor, k in turned]), facts)
+    return shortest([result, *_absorbed(result, facts)])
+
+
+def _absorbed(e: Expr, facts: Facts) -> list[Expr]:
+    """exp(u)/(exp(u) - 1) as 1/(1 - exp(-u))."""
+    growth = next((factor for factor in e.factors if split_power(factor)[0] is E), None)
+    below = [f for f in e.factors if f.op == "pow" and f.args[1] is MINUS_ONE and f.args[0].op == "add"]
+    if growth is None:
+        return []
+    return [e / (growth * f) / as_written(add(*[term / growth for term in f.args[0].args]), facts) for f in below]
 
 
 def _polynomial(e: Expr, facts: Facts) -> Expr:
@@ -204,7 +218,7 @@ def _polynomial(e: Expr, facts: Facts) -> Expr:
         if 1 < count < len(e.args):
             mine = add(*[t for t in e.args if any(split_power(f)[0] is base for f in t.factors)])
             forms.append(one_fraction(mine, facts) + one_fraction(e - mine, facts))
-    if "log" in e.ops and (found := as_one_sum(e)) is not None:
+    if "log" in e.ops and (found := as_one_sum(e)) is not None and {"sum", "mean"}.isdisjoint(found[0].ops):
         forms.append(aggregate("sum", one_fraction(found[0], facts.general), found[1].args[1], found[1].args[3]))
     return shortest(forms)
 
@@ -285,13 +299,16 @@ def _tidy_atom(e: Expr, facts: Facts) -> Expr:
         return node(e.op, (body, x, tidy(low, facts), tidy(high, facts)))
     if e.op in BINDERS:
         e = descend(e, lambda part: tidy(part, facts.general))
-        c, body = split_coefficient(e.args[0]) if e.op in ("sum", "mean") else (1, e)
-        return e if c == 1 else c * rebuild(e, (body, *e.args[1:]))
+        if e.op not in ("sum", "mean"):
+            return e
+        turned = [f for f in e.args[0].factors if f.op == "add" and _is_backwards(f) and facts.signs(f) & NEGATIVE]
+        c, body = split_coefficient(mul(*[-f if f in turned else f for f in e.args[0].factors]))
+        return MINUS_ONE ** len(turned) * c * rebuild(e, (body, *e.args[1:]))
     if e.op == "pow" and e.args[0] is E:
         return _tidy_exponential(e.args[1], facts)
     if e.op == "abs":
-        inside = shortest([tidy(e.args[0], facts), tidy(-e.args[0], facts)])
-        return call("abs", -inside if _is_backwards(inside) else inside)
+        signed = shortest([tidy(e.args[0], facts), tidy(-e.args[0], facts)])
+        return call("abs", -signed if _is_backwards(signed) else signed)
     return descend(e, lambda part: tidy(part, facts))
 
 
@@ -302,7 +319,7 @@ def sides(e: Expr, x: Expr, facts: Facts) -> tuple[Expr, Expr]:
     for form in with_means(e):
         for divisor in (ONE, *counts) if len(counts) == 1 else (ONE,):
             fixed, moving = partition([term / divisor for term in form.terms], x.free)
-            options.append((as_written(add(*moving), facts), tidy(add(*fixed), facts)))
+            options.append(((tidy if len(moving) == 1 else as_written)(add(*moving), facts), tidy(add(*fixed), facts)))
     return min(options, key=lambda pair: length(pair[0]) + length(pair[1]))
 
 
@@ -325,7 +342,9 @@ def _tidy_relation(condition: Expr, facts: Facts) -> Expr:
     if not all(map(is_finite, condition.args)):
         return condition
     forms = []
-    for gap in _variants(difference(condition), facts):
+    if (solved := _solved_for_a_statistic(condition, facts)) is not None:
+        return solved
+    for gap in variants(difference(condition), facts):
         c, factors = factored(gap)
         mask, kept = MASKS[condition.op] if c > 0 else mirror(MASKS[condition.op]), []
         for factor, k in factors:
@@ -337,6 +356,21 @@ def _tidy_relation(condition: Expr, facts: Facts) -> Expr:
             return descend(condition, lambda side: tidy(side, facts))
         forms += _balanced(mul(*kept), mask, facts)
     return shortest([*forms, descend(condition, lambda side: tidy(side, facts))] if TRUE not in forms else [condition])
+
+
+def _solved_for_a_statistic(condition: Expr, facts: Facts) -> Expr | None:
+    """With the mean of the data alone on the left, if the condition is linear in it and holds no other statistic."""
+    gap, mask = expand(difference(condition)), MASKS[condition.op]
+    found = outermost(gap, AGGREGATES)
+    if len(found) != 1 or found[0].op != "sum" or found[0].args[0].op != "item" or found[0].args[2] is not ONE:
+        return None
+    parts = linear_in(gap, found[0])
+    if parts is None or (signs := facts.signs(parts[0])) not in (POSITIVE, NEGATIVE):
+        return None
+    level, mask = -parts[1] / parts[0], mask if signs == POSITIVE else mirror(mask)
+    is_total = facts.signs(found[0]) & NONZERO != NONZERO and not level.free & found[0].args[3].free
+    left, level = (found[0], level) if is_total else (node("mean", found[0].args), level / count_of(found[0]))
+    return relation(left, mask, tidy(level, facts))
 
 
 def _balanced(gap: Expr, mask: int, facts: Facts) -> list[Expr]:

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from symlik.algebra.conditions import conjuncts, whole
+from symlik.algebra.conditions import TRUE, conjuncts, whole
 from symlik.algebra.expr import Expr, by_key
 from symlik.algebra.maxima.records import Ascent, Choice, Peak, Search
 from symlik.algebra.rewrite import substitute
@@ -53,9 +53,10 @@ class Case:
     @property
     def formulas(self) -> list[Expr]:
         """Everything that has to be evaluated to find its maximisers."""
-        choices = [choice for found in (*self.peaks, *self.searches) for choice in found.choices]
+        sources: list[Peak | Search] = [*self.peaks, *self.searches]
+        choices = [choice for found in sources for choice in found.choices]
         spans = [choice.span for choice in choices if choice.span] + [search.interval for search in self.searches]
-        heights = [] if self.tied else [found.height for found in (*self.peaks, *self.searches)]
+        heights = [] if self.tied else [found.height for found in sources]
         return [self.guard, *[c.value for c in choices], *[end for s in spans for end in (s.low, s.high)], *heights]
 
 
@@ -77,6 +78,10 @@ class Stage:
     region: Expr
     ascent: Ascent
     slopes: tuple[Slope, ...] = ()
+    premise: Expr = TRUE  # the part of the argument's guard that is needed from this stage on, if not only by the last
+    values: tuple[
+        Expr, ...
+    ] = ()  # at each candidate, the likelihood up to a common factor (or its logarithm, as given)
 
 
 @dataclass(frozen=True)

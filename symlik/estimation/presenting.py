@@ -4,13 +4,15 @@ Branches that one formula covers become one case (k/n covers k = 0 and k = n), t
 formulas that differ only by a clamp become a max or a min.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
+from itertools import groupby
 
 from symlik.algebra.budget import SECONDS, budget
 from symlik.algebra.calculus import domain
 from symlik.algebra.cases import Branch, without_splits
-from symlik.algebra.conditions import all_of, ge, le
+from symlik.algebra.conditions import TRUE, all_of, ge, le
 from symlik.algebra.expr import INF, Expr, Undefined, is_finite
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call
@@ -20,7 +22,8 @@ from symlik.algebra.rewrite import substitute
 from symlik.algebra.tidy import length
 from symlik.derivation.estimates import Argument, Case, Estimation, Stage, explicit
 from symlik.errors import Unsolved
-from symlik.estimation.exposition import shown, shown_case, shown_stages
+from symlik.estimation.formulas import shown, shown_case
+from symlik.estimation.slopes import shown_stages
 
 _SIDES = {"max": ge, "min": le}
 _CLAMP = 6  # the longest bound, by `tidy.length`, that is still written inside a max or a min
@@ -44,14 +47,8 @@ class Finding:
     @cached_property
     def case(self) -> Case:
         if self.answer is None:
-            return Case(all_of(), unproved=self.unproved)
-        return Case(all_of(), self.answer.peaks, self.answer.tied, self.answer.searches)
-
-    @property
-    def shape(self) -> tuple[object, ...]:
-        """What a write-up says of it, but for the formulas."""
-        runs = [[sign for cell, sign in stage.ascent.slopes if not cell.is_point] for stage in self.stages]
-        return tuple(map(tuple, runs)), tuple(peak.choices for peak in self.case.peaks if not peak.attained)
+            return Case(TRUE, unproved=self.unproved)
+        return Case(TRUE, self.answer.peaks, self.answer.tied, self.answer.searches)
 
 
 Leaf = Branch[Finding]
@@ -59,62 +56,83 @@ Group = tuple[Case, list[Leaf]]
 
 
 def present(record: Estimation, leaves: list[Leaf], facts: Facts) -> Estimation:
-    leaves = sorted(leaves, key=_specialness)
+    possible = sorted((leaf for leaf in leaves if not leaf.result.is_impossible), key=_specialness)
     try:
         with budget(SECONDS / 4):
-            return _presented(record, leaves, facts)
-    except (Unsolved, Undefined, RecursionError) as error:
-        import os, traceback
+            return _presented(record, possible, leaves, facts)
+    except (Unsolved, Undefined, RecursionError):  # the answer stands, branch by branch
+        import os
+        import traceback
 
         if os.environ.get("DBG"):
-            traceback.print_exc(-8)  # the answer stands, branch by branch
-        cases = tuple(replace(leaf.result.case, guard=all_of(*leaf.guard)) for leaf in leaves)
-        arguments = [Argument(cases[k].guard, leaf.result.stages, k) for k, leaf in enumerate(leaves)]
+            traceback.print_exc(-8)
+        cases = tuple(replace(leaf.result.case, guard=all_of(*leaf.guard)) for leaf in possible)
+        arguments = [Argument(cases[k].guard, leaf.result.stages, k) for k, leaf in enumerate(possible)]
         functions = tuple(function for _, function in record.problem.functions)
         return replace(record, cases=cases, arguments=tuple(arguments), functions=functions)
 
 
 def _specialness(leaf: Leaf) -> tuple[object, ...]:
+    """The general case has an estimate, no equation in its guard, and its maximum where the slope is 0."""
     case = leaf.result.case
     attained = [peak for peak in case.peaks if peak.attained]
     equations = sum(condition.op in ("eq", "whole") for condition in leaf.guard)
     ascents = [stage.ascent for stage in leaf.result.stages]
-    stationary = sum(
-        any(sign == 0 and cell.low is ascent.peaks[0].choices[0].value for cell, sign in ascent.slopes)
-        for ascent in ascents
-        if ascent.peaks
-    )
+    turns = sum({1, -1} <= {sign for _, sign in ascent.slopes} for ascent in ascents)
+    stationary = sum(0 in {sign for _, sign in ascent.slopes} for ascent in ascents)
     is_answered = bool(attained or case.searches)
-    return case.unproved is not None, not is_answered, equations, -stationary, -len(attained) * case.tied
+    return case.unproved is not None, not is_answered, equations, -turns, -stationary, -len(attained) * case.tied
 
 
-def _presented(record: Estimation, leaves: list[Leaf], facts: Facts) -> Estimation:
+def _presented(record: Estimation, possible: list[Leaf], leaves: list[Leaf], facts: Facts) -> Estimation:
+    groups = _clamped(_grouped(possible, lambda first, leaf: True))
+    cases: list[Case] = []
+    arguments: list[Argument] = []
+    for position, (case, members) in enumerate(groups):
+        guard = TRUE if len(groups) == 1 else telling_apart(members, _others(leaves, members), facts)
+        cases.append(_shown_throughout(replace(case, guard=guard), members, facts))
+        for _, same in _grouped(members, lambda first, leaf: _reads_alike(first, leaf, first is possible[0])):
+            is_whole_case = len(same) == len(members) and len(groups) > 1
+            own = guard if is_whole_case else telling_apart(same, _others(leaves, same), facts)
+            stages = shown_stages(same[0].result.stages, record, facts, same[0].facts, in_full=not arguments)
+            arguments.append(Argument(own, stages, position))
+    functions = tuple(_estimate_of(e, cases[0], facts.given(cases[0].guard)) for _, e in record.problem.functions)
+    return replace(record, cases=tuple(cases), arguments=tuple(arguments), functions=functions)
+
+
+def _grouped(leaves: list[Leaf], may_join: Callable[[Leaf, Leaf], bool]) -> list[Group]:
+    """Each leaf joins the first group whose formulas give its answer too."""
     groups: list[Group] = []
     for leaf in leaves:
-        home = next((members for case, members in groups if _covers(case, leaf)), None)
+        home = next((members for case, members in groups if may_join(members[0], leaf) and _covers(case, leaf)), None)
         if home is None:
             groups.append((leaf.result.case, [leaf]))
         else:
             home.append(leaf)
-    groups = _clamped(groups)
-    cases, arguments = [], []
-    for position, (case, members) in enumerate(groups):
-        guard = telling_apart(members, _others(leaves, members), facts)
-        is_clamp = case is not members[0].result.case
-        if case.outcome == "none" and len(members) > 1:  # where the supremum is approached differs between them
-            case = replace(case, peaks=(replace(case.peaks[0], choices=()),))
-        cases.append(
-            shown_case(replace(case, guard=guard), facts.given(guard) if is_clamp else _general(members, facts))
-        )
-        alike: dict[tuple[object, ...], list[Leaf]] = {}
-        for leaf in members:
-            alike.setdefault(leaf.result.shape if case.unproved is None else (), []).append(leaf)
-        for same in alike.values():
-            own = guard if len(same) == len(members) else telling_apart(same, _others(leaves, same), facts)
-            stages = shown_stages(same[0].result.stages, record.objective, same[0].facts, in_full=not arguments)
-            arguments.append(Argument(own, stages, position))
-    functions = tuple(_estimate_of(e, cases[0], facts.given(cases[0].guard)) for _, e in record.problem.functions)
-    return replace(record, cases=tuple(cases), arguments=tuple(arguments), functions=functions)
+    return groups
+
+
+def _reads_alike(first: Leaf, leaf: Leaf, is_general: bool) -> bool:
+    """Whether one passage describes both. The general case has its sign chart printed, so that has to agree too."""
+
+    def shape(finding: Finding) -> tuple[object, ...]:
+        charts = [[sign for _, sign in stage.ascent.slopes] for stage in finding.stages]
+        runs = [sign for sign, _ in groupby(sign for sign in charts[-1] if sign)] if len(charts) == 1 else []
+        limits = [(c.variable, c.value) for peak in finding.case.peaks for c in peak.choices if c.is_limit]
+        return charts if is_general else runs, limits, finding.case.outcome
+
+    return shape(first.result) == shape(leaf.result)
+
+
+def _shown_throughout(case: Case, members: list[Leaf], facts: Facts) -> Case:
+    """Tidying may move a denominator, so the tidy formulas are kept only if they are defined in every member."""
+    if case.outcome == "none" and len(members) > 1:  # where the supremum is approached differs between them
+        return replace(case, peaks=(replace(case.peaks[0], choices=()),))
+    if len(members) == 1:
+        return shown_case(case, members[0].facts if not members[0].facts.equalities else facts)
+    tidied = shown_case(case, facts)
+    values = [c.value for peak in tidied.peaks if peak.attained for c in explicit(peak) if "root" not in c.value.ops]
+    return tidied if all(_holds(value, None, leaf.facts) for value in values for leaf in members) else case
 
 
 def _estimate_of(function: Expr, case: Case, facts: Facts) -> Expr:
@@ -123,11 +141,6 @@ def _estimate_of(function: Expr, case: Case, facts: Facts) -> Expr:
     if case.outcome != "unique" or any("root" in value.ops for value in values.values()):
         return function
     return without_splits(facts, lambda known: shown(known.normal(substitute(function, values)), known)) or function
-
-
-def _general(members: list[Leaf], facts: Facts) -> Facts:
-    """Facts that hold throughout a case, under which its formulas may be rewritten."""
-    return members[0].facts if len(members) == 1 and not members[0].facts.equalities else facts
 
 
 def _others(leaves: list[Leaf], members: list[Leaf]) -> list[Leaf]:

@@ -5,14 +5,14 @@ maximised over the second, and so on. Which order works depends on the problem, 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice, permutations
 
 from symlik.algebra.cases import explore
 from symlik.algebra.conditions import TRUE, all_of, difference, whole
 from symlik.algebra.expr import INF, ZERO, Expr, add
-from symlik.algebra.facts import Facts
+from symlik.algebra.facts import Facts, Split
 from symlik.algebra.maxima import integer, real
 from symlik.algebra.maxima.layout import Task
 from symlik.algebra.maxima.records import Ascent, Choice, Peak, Piece
@@ -30,6 +30,7 @@ class Landscape:
     height: Expr
     constraints: tuple[Expr, ...]  # bounds on the parameters
     integers: frozenset[Expr]
+    asked_by: dict[Expr, Expr] = field(default_factory=dict)  # for each case split so far, the parameter that needed it
 
 
 def orders(landscape: Landscape, parameters: Sequence[Expr], facts: Facts) -> Iterator[tuple[Expr, ...]]:
@@ -65,8 +66,13 @@ def profile(landscape: Landscape, order: tuple[Expr, ...], facts: Facts, may_sea
             return [*stages, Stage(TRUE, maximise(task, facts, may_search))]
         known = facts.given(*constraints, *[whole(y) for y in later if y in landscape.integers])
         about = frozenset(y.value for y in later)
-        branches = explore(known, partial(maximise, task), about)
-        found = [Stage(all_of(*branch.guard), branch.result) for branch in branches if branch.result.peaks]
+        try:
+            branches = explore(known, partial(maximise, task), about)
+        except Split as split:
+            landscape.asked_by.update(dict.fromkeys(split.alternatives, x))
+            raise
+        premise = all_of(*[c for c in facts.stated if landscape.asked_by.get(c) is x])
+        found = [Stage(all_of(*branch.guard), branch.result, (), premise) for branch in branches if branch.result.peaks]
         stages += found
         pieces = [_as_piece(stage.region, stage.ascent.peaks, aside) for stage in found]
     raise AssertionError("a problem has a parameter")

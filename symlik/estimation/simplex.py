@@ -6,11 +6,11 @@ the one global maximum because log u <= u - 1, with equality only at u = 1. A ne
 
 from collections.abc import Sequence
 
+from symlik.algebra.cells import Interval
 from symlik.algebra.conditions import TRUE, difference, eq, gt, lt
 from symlik.algebra.expr import INF, ONE, ZERO, Expr, add, log
 from symlik.algebra.facts import Facts
 from symlik.algebra.maxima.records import Ascent, Choice, Peak, Stretch
-from symlik.algebra.cells import Interval
 from symlik.algebra.rational import cancel, collect, is_zero
 from symlik.algebra.rewrite import substitute
 from symlik.derivation.estimates import Stage

@@ -11,9 +11,10 @@ from symlik.algebra.conditions import TRUE, all_of, negate, whole
 from symlik.algebra.expr import ZERO, Expr, TooLarge, Undefined
 from symlik.algebra.facts import Facts
 from symlik.algebra.rewrite import outermost, transform, written_out
+from symlik.algebra.tidy import tidy
 from symlik.derivation.estimates import Case, Estimation, Objective, Requirement, Stage
 from symlik.errors import InputError, Unsolved
-from symlik.estimation.exposition import objective_of
+from symlik.estimation.objective import objective_of
 from symlik.estimation.presenting import Finding, present
 from symlik.estimation.profiling import Landscape, orders, profile
 from symlik.estimation.simplex import on_simplex
@@ -30,7 +31,7 @@ def solve(problem: EstimationProblem) -> Estimation:
     """Raises InputError if no data could have a positive likelihood."""
     if problem.prior and problem.functions:
         raise InputError(
-            f"a MAP estimate is not invariant, so `{problem.functions[0][0]}` cannot be estimated through its parameter:"
+            f"a MAP estimate is not invariant, so `{problem.functions[0][0]}` cannot be estimated this way:"
             " write the model and the prior in terms of it"
         )
     try:
@@ -41,16 +42,16 @@ def solve(problem: EstimationProblem) -> Estimation:
     except _FAILURES as error:
         return Estimation(problem, _bare_objective(problem), (), (Case(TRUE, unproved=_claim(error)),), ())
     branches = _best_attempt(landscape, problem.parameters, likelihood.facts)
-    feasible = [branch for branch in branches if not branch.result.is_impossible]
-    if not feasible:
+    if all(branch.result.is_impossible for branch in branches):
         raise InputError("the likelihood is 0 for every value of the parameters that the problem allows")
     impossible = [negate(all_of(*branch.guard)) for branch in branches if branch.result.is_impossible]
+    impossible = [tidy(condition, likelihood.facts) for condition in impossible]
     requirements = [Requirement(c, "assumed") for c in likelihood.assumed]
     requirements += [Requirement(c, "possible") for c in likelihood.possible]
     requirements += [Requirement(c, "proviso") for c in likelihood.provisos]
     requirements += [Requirement(c, "possible") for c in impossible]
     record = Estimation(problem, objective, tuple(requirements), (), (), landscape.integers)
-    return present(record, feasible, likelihood.facts)
+    return present(record, branches, likelihood.facts)
 
 
 def _bare_objective(problem: EstimationProblem) -> Objective:

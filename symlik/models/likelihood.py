@@ -95,7 +95,7 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
     observed = frozenset(problem.samples) | {v.value for statement in problem.model for v in statement.variables}
     more_space, support = partition([*support, *more_support], observed)
     return Likelihood(
-        height=add(*height),
+        height=_gathered(height),
         constant=add(*constant),
         space=(*space, *more_space),
         support=tuple(support),
@@ -107,6 +107,15 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
         ),
         facts=facts.given(*needed),
     )
+
+
+def _gathered(terms: list[Expr]) -> Expr:
+    """With one term for each logarithm."""
+    groups: dict[Expr, list[Expr]] = {}
+    for term in terms:
+        logs = [factor for factor in term.factors if factor.op == "log" and factor.free]
+        groups.setdefault(logs[0] if len(logs) == 1 else ONE, []).append(term)
+    return add(*[add(*[term / shared for term in own]) * shared for shared, own in groups.items()])
 
 
 def _closed(support: Expr, names: frozenset[str]) -> Expr:
@@ -227,14 +236,19 @@ class _Logarithms:
             return []
         if base.op == "cases":
             return self._branches(power, facts)
-        terms = []
+        terms, constants = [], []
         for factor, k in self._factors(power, facts):
             for term in self._logs(factor, facts):
                 c, atom = split_coefficient(term)
-                if self.names.isdisjoint(term.free) and atom.op == "log" and facts.signs(atom.args[0]) & NIL:
+                if not self.names.isdisjoint(term.free) or atom.op != "log" or not (c * k).is_integer:
+                    terms.append(exponent * (k * term))
+                    continue
+                if facts.signs(atom.args[0]) & NIL:
                     self._need(power, relation(atom.args[0], NEGATIVE | POSITIVE))
-                terms.append(exponent * (k * term))
-        return terms
+                constants.append(atom.args[0] ** (c * k))
+        together = mul(*constants)
+        is_reciprocal = all(split_power(f)[1].value == -1 or f.op == "num" and f.value < 1 for f in together.factors)
+        return [*terms, -exponent * log(1 / together) if is_reciprocal else exponent * log(together)]
 
     def _factors(self, power: Power, facts: Facts) -> list[tuple[Expr, Expr]]:
         """Each factor that is shown not to be negative, and the product of the others."""

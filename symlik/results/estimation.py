@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, TypeVar
 
 from symlik.algebra.conditions import TRUE
-from symlik.algebra.expr import UNDEFINED, Expr, Undefined
+from symlik.algebra.expr import Expr, Undefined
 from symlik.algebra.numbers import Number, Point
 from symlik.algebra.rewrite import substitute
 from symlik.derivation import estimate_formulas

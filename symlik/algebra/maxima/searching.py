@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import count
-from typing import Any
 
 from flint import arb
 
@@ -19,9 +18,9 @@ from symlik.algebra.calculus import derivative
 from symlik.algebra.cases import without_splits
 from symlik.algebra.cells import Cell, Interval
 from symlik.algebra.conditions import TRUE, lt
-from symlik.algebra.expr import INF, MINUS_INF, ONE, Expr, LogOfZero, Undefined, is_finite, num
+from symlik.algebra.expr import INF, Expr, is_finite, num
 from symlik.algebra.facts import Facts
-from symlik.algebra.functions import call, root
+from symlik.algebra.functions import root
 from symlik.algebra.limits import limit
 from symlik.algebra.maxima import integer, real
 from symlik.algebra.maxima.heights import height_at
@@ -29,9 +28,7 @@ from symlik.algebra.maxima.layout import Task
 from symlik.algebra.maxima.ranges import Range, Ranger, around
 from symlik.algebra.maxima.records import Choice, Peak, Piece, Search
 from symlik.algebra.numbers import Point
-from symlik.algebra.rational import cancel
 from symlik.algebra.rewrite import substitute
-from symlik.errors import Unsolved
 
 _BITS = 128
 _MOST_BOXES = 4000

@@ -27,7 +27,11 @@ def state_answer(voice: Voice) -> None:
     if len(unique) > 1 and answered[0] in unique:
         page.paragraph("Altogether, @ is", name)
         _by_cases(unique, voice)
-    elif len(answered) == 2 and len(unique) == 1 and answered[0].outcome == "several" and not _has_span(answered[0]):
+    elif (
+        len(answered) == 2
+        and not any(_has_span(case) or case.searches for case in answered)
+        and not voice.record.integers
+    ):
         for case in answered:
             _one_case(case, name, voice)
     else:
@@ -51,11 +55,7 @@ def _one_case(case: Case, name: str, voice: Voice) -> None:
     if case.searches:
         _searched(case, name, voice)
     elif not case.tied:
-        start(
-            sentence(
-                f"{lead}{name} is the value with the largest entry in this table. Any that tie with it are estimates too."
-            )
-        )
+        start(sentence(f"{lead}{name} is the value with the largest entry, or any of those that tie for it."))
         if any(not peak.attained for peak in case.peaks):
             page.say("There is no estimate if the largest entry is only a limit.")
     elif _has_span(case):

@@ -47,9 +47,7 @@ def _state(found: Maximisers, point: Point, voice: Voice) -> None:
         is_known = own is not None and own.stages[-1].ascent.tied
         page.say(
             "@.",
-            consequence(own, voice).removeprefix("then ")
-            if own and is_known
-            else "the supremum is not attained, so there is no estimate",
+            consequence(own, voice) if own and is_known else "the supremum is not attained, so there is no estimate",
         )
         return
     options = []

@@ -1,40 +1,40 @@
 """The model, the likelihood and its logarithm."""
 
 from symlik.algebra.conditions import TRUE, all_of, conjuncts, whole
-from symlik.algebra.expr import ZERO, Expr, by_key
+from symlik.algebra.expr import ZERO, by_key
+from symlik.models.statement import Statement
 from symlik.writing.estimation.voice import Voice
 from symlik.writing.notation import ordered_product, ordered_sum
-from symlik.writing.phrases import density_name, distributed, listed, state_model, support_of
+from symlik.writing.phrases import density_name, distributed, listed, state_model
 
 _CUSTOM = ("pdf", "pmf", "Table")
 
 
 def open_problem(voice: Voice) -> None:
     page, problem, objective = voice.page, voice.record.problem, voice.record.objective
-    page.paragraph("")
     given = _conditions(voice)
-    only = problem.model[0] if len(problem.model) == 1 else None
-    if only and only.index is None and only.family not in _CUSTOM and only.event is None:
-        page.paragraph("Suppose that @@.", distributed(only, page.tex), f", where {given}" if given else "")
-        observed = listed([page.prose("@", v) for v in only.variables])
+    only = problem.model[0] if len(problem.model) == 1 and problem.model[0].index is None else None
+    bounds = "" if objective.support is TRUE else voice.words(objective.support)
+    if only and only.family not in _CUSTOM and only.event is None:
+        page.paragraph("Suppose that @@.", distributed(only, page.tex), given and f", where {given}")
+        observed = listed([page.prose("@", variable) for variable in only.variables])
         page.say("For the observed @, the likelihood is", observed)
-        left = f"{voice.call(voice.letter)} = {density_name(only, page.tex)}"
-        support = support_of(only, page.tex) if objective.support is TRUE else ""
         page.display(
-            "@ = @@", left, only.density, rf", \qquad {support}." if support and "dots" not in support[-5:] else "."
+            "@ = @ = @@", voice.call(voice.letter), density_name(only, page.tex), only.density, "" if bounds else "."
         )
+        page.say(bounds and f"if {bounds}, and $0$ otherwise.")
     elif problem.model:
-        page.add()
         state_model(page, problem.model)
-        page.say("Here @." if given else "", *[given] * bool(given))
-        _state_likelihood(voice)
+        page.say(given and f"Here {given}.")
+        _state_likelihood(voice, only, bounds)
     else:
         is_log = problem.log_likelihood is not None
-        page.paragraph("For @, the " if given else "The ", *[given] * bool(given))
-        page.say("log-likelihood is" if is_log else "likelihood is")
-        forms = [problem.log_likelihood] if problem.log_likelihood is not None else objective.likelihood
+        page.paragraph(given and f"Suppose that {given}.")
+        page.say("The log-likelihood is" if is_log else "The likelihood is")
+        forms = objective.likelihood if problem.log_likelihood is None else [problem.log_likelihood]
         page.display("@ = @.", voice.call(r"\ell" if is_log else voice.letter), " = ".join(map(page.tex, forms)))
-    _state_support(voice)
+        page.say(bounds and f"Only values with {bounds} have a positive likelihood.")
+    _state_conventions(voice)
     if voice.is_map:
         _state_posterior(voice)
 
@@ -46,54 +46,41 @@ def _conditions(voice: Voice) -> str:
     priors = frozenset().union(*[s.names for s in record.problem.prior])
     own = [c for c in record.problem.assume if not any(map(c.has, voice.parameters)) and not c.free <= sizes | priors]
     space = [c for c in conjuncts(record.objective.space) if c.op != "or" and not (voice.is_map and c.free <= priors)]
-    stated = all_of(*space, *[whole(x) for x in sorted(record.integers, key=by_key)], *own)
+    stated = all_of(*space, *[whole(x) for x in sorted(record.integers, key=by_key) if x.value not in priors], *own)
     return "" if stated is TRUE else voice.words(stated)
 
 
-def _state_likelihood(voice: Voice) -> None:
+def _state_likelihood(voice: Voice, only: Statement | None, bounds: str) -> None:
     page, problem, objective = voice.page, voice.record.problem, voice.record.objective
-    voice.name_statistics(*objective.likelihood[-1:])
-    is_product = len(problem.model) > 1 or problem.model[0].index is not None
-    where = f"Provided that {voice.words(objective.support)}, the" if _is_bounded_by_data(voice) else "The"
-    if not is_product:
+    if only is not None:
+        left = page.prose("$@ = @$", voice.call(voice.letter), density_name(only, page.tex))
+        unknowns = listed([page.prose("@", x) for x in voice.parameters])
         page.say(
-            "@ likelihood is this expression as a function of @.",
-            where,
-            listed([page.prose("@", x) for x in voice.parameters]),
+            "As a function of @ this is the likelihood, @@.",
+            unknowns,
+            left,
+            bounds and f", which is $0$ unless {bounds}",
         )
-        page.display("@ = @.", voice.call(voice.letter), objective.likelihood[-1])
         return
-    page.say("@ likelihood is the product", where)
+    voice.name_statistics(*objective.likelihood[-1:])
+    page.say("By independence, the likelihood is")
     forms = objective.likelihood if voice.is_full and not problem.model[0].entries else objective.likelihood[-1:]
-    page.display("@ = @.", voice.call(voice.letter), " = ".join(map(page.tex, forms)))
+    page.display("@ = @@", voice.call(voice.letter), " = ".join(map(page.tex, forms)), "" if bounds else ".")
+    page.say(bounds and f"if {bounds}, and $0$ otherwise.")
 
 
-def _is_bounded_by_data(voice: Voice) -> bool:
-    return voice.record.objective.support is not TRUE
-
-
-def _state_support(voice: Voice) -> None:
+def _state_conventions(voice: Voice) -> None:
     page, record = voice.page, voice.record
-    problem, support = record.problem, record.objective.support
-    if support is not TRUE:
-        is_stated = len(problem.model) > 1 or any(s.index or s.family in _CUSTOM or s.event for s in problem.model)
-        page.say(
-            "Otherwise it is $0$."
-            if is_stated
-            else f"This holds if {voice.words(support)}; otherwise the likelihood is $0$."
-        )
+    model = record.problem.model
     if record.objective.closed_ends:
-        page.say(
-            "(An end of the support that moves with the parameter is counted as part of it, which changes no probability.)"
-        )
+        page.say("We count the moving end of the support as part of it, which changes no probability.")
     if provisos := [requirement.condition for requirement in record.requirements if requirement.kind == "proviso"]:
-        certain = ", which holds with probability $1$" if problem.model and not problem.model[0].discrete else ""
+        certain = ", which has probability $1$" if model and not any(s.discrete for s in model) else ""
         page.say("We assume that @@.", voice.words(all_of(*provisos)), certain)
 
 
 def _state_posterior(voice: Voice) -> None:
     page, problem, objective = voice.page, voice.record.problem, voice.record.objective
-    page.paragraph("")
     state_model(page, problem.prior, lead="A priori,", capitals=False, name=r"\pi")
     if not objective.posterior:
         return
@@ -109,22 +96,26 @@ def _state_posterior(voice: Voice) -> None:
     )
     forms = list(dict.fromkeys([page.tex(ordered_product(likelihood, prior)), page.tex(product)]))
     is_merged = len(product.factors) < len(likelihood.factors) + len(prior.factors) and "e" not in product.ops
-    left = rf"{voice.call(voice.letter)}\,{voice.call(chr(92) + 'pi')}" if objective.likelihood else ""
+    left = voice.call(voice.letter) + r"\," + voice.call(r"\pi") if objective.likelihood else ""
     page.display("@ @.", left and left + r" \propto", " = ".join(forms if is_merged else forms[:1]))
 
 
+def is_up_to_a_constant(voice: Voice) -> bool:
+    """The terms that are free of the parameters are left out of a posterior, and where there are many of them."""
+    return voice.is_map or len(voice.record.objective.constant.terms) > 2
+
+
 def logarithm_line(voice: Voice) -> str:
-    """The log-likelihood in full, or the log-posterior up to a constant."""
-    objective = voice.record.objective
-    if voice.is_map or voice.record.problem.log_likelihood is not None:
-        return voice.page.formula("@ = @", voice.call(voice.log_letter), objective.height)
-    constant: Expr = objective.constant
+    objective, left = voice.record.objective, voice.call(voice.log_letter)
+    if is_up_to_a_constant(voice) or voice.record.problem.log_likelihood is not None:
+        return voice.page.formula("@ = @", left, objective.height)
+    constant = objective.constant
     parts = (constant, objective.height) if constant.op == "log" else (objective.height, constant)
     total = ordered_sum(*parts) if constant is not ZERO else objective.height
-    return voice.page.formula(r"@ = \ln @ = @", voice.call(voice.log_letter), voice.call(voice.letter), total)
+    return voice.page.formula(r"@ = \ln @ = @", left, voice.call(voice.letter), total)
 
 
 def state_logarithm(voice: Voice) -> None:
     if voice.is_map or voice.record.problem.log_likelihood is None:
-        voice.page.say("Its logarithm is, up to a constant," if voice.is_map else "The log-likelihood is")
+        voice.page.say("Up to a constant, its logarithm is" if is_up_to_a_constant(voice) else "The log-likelihood is")
         voice.page.display("@.", logarithm_line(voice))

@@ -21,10 +21,10 @@ def runs(ascent: Ascent) -> list[int]:
 def trend(ascent: Ascent) -> str:
     """A predicate, such as "decreases throughout". Empty if the shape is not a simple one."""
     signs = runs(ascent)
-    if len(ascent.domain) != 1 or not 1 <= len(signs) <= 2:
+    if len(ascent.domain) != 1 or not 1 <= len(signs) <= 2 or (len(signs) == 2 and 0 in signs):
         return ""
     if len(signs) == 2:
-        return f"{_VERBS[signs[0]]}, then {_VERBS[signs[1]]},"
+        return "rises and then falls," if signs[0] > 0 else "falls and then rises,"
     return _VERBS[signs[0]] + (" throughout" if signs[0] else "")
 
 
@@ -56,7 +56,10 @@ def _within(span: Interval, x: Expr, voice: Voice) -> str:
 
 
 def place(peak: Peak, voice: Voice, own_only: bool = False) -> str:
-    return listed([_placed(choice, voice) for choice in peak.choices[: 1 if own_only else None]])
+    choices = peak.choices[: 1 if own_only else None]
+    free = [_placed(choice, voice) for choice in choices if choice.span]
+    fixed = sorted((choice for choice in choices if not choice.span), key=lambda c: voice.parameters.index(c.variable))
+    return ", together with ".join(filter(None, [listed(free), listed([_placed(choice, voice) for choice in fixed])]))
 
 
 def approach(peak: Peak, voice: Voice) -> str:
@@ -72,10 +75,11 @@ def outcome(peaks: Sequence[Peak], voice: Voice, own_only: bool = False) -> str:
     first = peaks[0]
     if not first.attained and not (own_only and not first.choices[0].is_limit):
         shown = Peak(first.choices[:1], first.height) if own_only else first
-        return f"{'grows without bound' if first.height is INF else 'only approaches its supremum'} {approach(shown, voice)}"
+        verb = "grows without bound" if first.height is INF else "approaches its supremum only"
+        return f"{verb} {approach(shown, voice)}"
     places = list(dict.fromkeys(place(peak, voice, own_only) for peak in peaks))
     if len(places) == 1:
-        return f"is largest at {places[0]}"
+        return f"is largest {'for' if places[0].startswith('every') else 'at'} {places[0]}"
     return f"is largest at {listed([places[0], *[f'at {text}' for text in places[1:]]])}, which tie"
 
 

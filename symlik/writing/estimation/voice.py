@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from symlik.algebra.expr import AGGREGATES, Expr, node, split_power
+from symlik.algebra.expr import AGGREGATES, Expr, split_power
 from symlik.algebra.tidy import length
 from symlik.derivation.estimates import Estimation
 from symlik.writing.document import Detail, literal
@@ -44,9 +44,9 @@ class Voice:
 
     def explain(self, *expressions: Expr) -> None:
         """Say what the special functions are, the first time that they appear."""
-        new = (_SPECIAL & frozenset().union(*[e.ops for e in expressions])) - self._explained
-        self._explained |= new
-        self.page.say(glossary(*[node(op) for op in new]))
+        new = [part for e in expressions for part in e.walk() if part.op in _SPECIAL - self._explained]
+        self._explained |= {part.op for part in new}
+        self.page.say(glossary(*new))
 
     def name_statistics(self, *expressions: Expr) -> None:
         """Give the usual letters to counts and to centred sums, where the formulas would be unwieldy without."""
@@ -78,7 +78,10 @@ class Voice:
         elif (centred := _centred_columns(body)) and len(self.record.problem.samples) > 1:
             name = letter + symbols.script("_", "".join(centred))
         elif total in nested and not AGGREGATES & body.ops or length(total) > _LONG:
-            name = letter + symbols.script("_", str(len(tex.names) + len(taken) + 1))
+            name = letter + symbols.script(
+                "_",
+                str(1 + sum(old[-1].isdigit() and old[0] == letter for old in (*tex.names.values(), *taken.values()))),
+            )
         else:
             return ""
         return "" if name in (*taken.values(), *tex.names.values()) or name[0] in self.record.problem.names else name
