@@ -104,22 +104,26 @@ def _statements(problem: Problem) -> dict[str, tuple[Statement, ...]]:
     return {key: getattr(problem, key) for key in ("model", "prior", "h1", "h0") if hasattr(problem, key)}
 
 
-def _demands(problem: Problem) -> Iterator[tuple[str | None, str, Expr]]:
+def _demands(problem: Problem) -> Iterator[tuple[str, str, Expr]]:
     """Each condition that the problem needs, with the key to blame and the complaint if it cannot be added."""
     for key, statements in _statements(problem).items():
         for statement in statements:
-            name = f"`{statement.family}`"
-            yield (
-                key,
-                f"no values put the arguments of {name} in its parameter space",
-                statement.for_each(statement.space),
-            )
+            complaint = f"no values put the arguments of `{statement.family}` in its parameter space"
+            yield key, complaint, statement.for_each(statement.space)
     for condition in problem.assume:
         yield "assume", "", condition
+    assumed = frozenset().union(*[condition.free for condition in problem.assume])
+    for statement in _statements(problem).get("model", ()):
+        if any(variable.value in assumed for variable in statement.variables):
+            complaint = f"no value of `{statement.variables[0].value}` that the model allows meets the assumptions"
+            yield "assume", complaint, statement.for_each(_closed(statement.support))
     for statement in _statements(problem).get("prior", ()):
-        name = statement.variables[0].value
-        ends = transform(statement.support, lambda e: node(_CLOSED[e.op], e.args) if e.op in _CLOSED else e)
-        yield "prior", f"the prior of `{name}` lies wholly outside the parameter space", ends
+        complaint = f"the prior of `{statement.variables[0].value}` lies wholly outside the parameter space"
+        yield "prior", complaint, _closed(statement.support)
+
+
+def _closed(support: Expr) -> Expr:
+    return transform(support, lambda e: node(_CLOSED[e.op], e.args) if e.op in _CLOSED else e)
 
 
 def _check_satisfiable(problem: Problem, description: Description) -> None:
@@ -152,7 +156,7 @@ def _has_easy_solution(condition: Expr, name: Expr) -> bool:
     return False
 
 
-def _contradiction(description: Description, key: str | None, complaint: str, condition: Expr) -> InputError:
+def _contradiction(description: Description, key: str, complaint: str, condition: Expr) -> InputError:
     if complaint:
         return description.mistake(key, complaint)
     if not condition.free:

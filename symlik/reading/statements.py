@@ -62,6 +62,8 @@ class _StatementParser(Parser):
             message = "a statement has a `~`, as in `k ~ Binomial(n, p)`. A bare formula goes under `likelihood`."
             raise self.mistake(message, self.next)
         self._left_side()
+        if self.next.kind == "^":
+            raise self.mistake("the left of `~` is a name: for a variance, write `v` here and `variance=v`", self.next)
         self.expect("~", "`~`, as in `k ~ Binomial(n, p)`")
         start = self.position
         stop, end = self._range()

@@ -128,7 +128,8 @@ def _headed(top: str, separator: str, path: Path, names: Collection[str]) -> _La
             return layout if separator != " " or width == layout.width else None  # else it is a title's words
         exact = {cell.strip() for cell in row}
         headings = [_heading(cell, names, exact) for cell in row]
-        if positions := {name: k for k, name in enumerate(headings) if name is not None}:
+        positions = {name: k for k, name in enumerate(headings) if name is not None}
+        if len(positions) >= (len(layout.positions) if layout else 1):
             repeated = [name for name in positions if headings.count(name) > 1]
             if repeated and separator != " ":
                 raise InputError(f"{path}:{number}: two columns are headed `{repeated[0]}`")

@@ -42,24 +42,25 @@ def read_data(parts: Iterable[Any], problem: Problem, folder: Path = _HERE) -> V
 
 
 def _named(part: Any, problem: Problem, folder: Path) -> Iterable[tuple[str, Any]]:
+    headings = problem.names - {size.value for _, size in problem.samples.values()}  # a column n counts the rows
     if isinstance(part, str | os.PathLike):
         from symlik.reading.tables import read_table
 
-        return read_table(folder / part, problem.names, list(problem.samples)).items()
+        return read_table(folder / part, headings, list(problem.samples)).items()
     if hasattr(part, "columns"):  # a data frame, which may hold other columns too
-        return [(name_of(key), part[key]) for key in part.columns if name_of(key) in problem.names]
-    if not isinstance(part, Mapping):
+        return [(name_of(key), part[key]) for key in part.columns if name_of(key) in headings]
+    if not hasattr(part, "items"):
         raise InputError(f"expected values by name, such as `{{x = [2, 2, 3]}}`, or a CSV file, not {quoted(part)}")
     return [(name_of(key), value) for key, value in part.items()]
 
 
 def _is_sequence(value: object) -> bool:
     is_scalar = isinstance(value, str | bytes | Mapping) or getattr(value, "ndim", 1) == 0
-    return isinstance(value, Column) or (hasattr(value, "__iter__") and not is_scalar)
+    return not is_scalar and (hasattr(value, "__iter__") or hasattr(value, "__len__"))
 
 
 def _single(value: Any) -> Expr:
-    if isinstance(value, Column) and len(value) == 1:
+    if isinstance(value, Column) and len(set(value.numerators)) == 1:
         return num(value[0])
     if _is_sequence(value):
         raise InputError("this is one number in the problem, but a list was given. A sample is written like `x[i]`.")
@@ -104,7 +105,9 @@ def _items(sequence: Any) -> list[Any]:
         raise InputError(f"a sample has one dimension, but this array has {sequence.ndim}")
     if str(getattr(sequence, "dtype", "")) in ("float32", "float16"):  # widening would turn 0.1 into 0.100000001...
         return list(sequence.astype(str))
-    return list(sequence.tolist() if hasattr(sequence, "tolist") else sequence)
+    if isinstance(sequence, set | frozenset):
+        raise InputError("a set has no order and no repeats: give the sample as a list")
+    return list(sequence.tolist() if hasattr(sequence, "dtype") else sequence)
 
 
 def _item(value: Any, position: int) -> Rational:

@@ -55,6 +55,7 @@ def test_a_name_has_many_spellings(key):
         (numpy.array([2**62, 2**62]), [2**62, 2**62]),
         (numpy.array([0.1, 1e-7], dtype="float32"), [TENTH, TENTH**7]),
         ([0.1, 1e22, "1/3"], [TENTH, 10**22, Fraction(1, 3)]),
+        (sympy.Matrix([1, 2]), [1, 2]),
         (7, [7]),
     ],
 )
@@ -84,6 +85,7 @@ def test_decimal_columns_agree_with_fraction():
         ({"sigma": float("inf")}, "not a finite number"),
         ({"sigma": 1j}, "expected a number"),
         ({"lambda": 1, "λ": 2}, "given twice"),
+        ({"y": {1, 2}}, "a set has no order"),
         ({"y": []}, "empty"),
         ({"y": [1, float("nan")]}, "`y`: item 2: NaN is not a finite number"),
         ({"y": [1, None]}, "item 2"),
@@ -134,6 +136,11 @@ def test_samples_of_two_sizes_share_a_file(tmp_path):
     problem = read_problem({"model": ["x[i] ~ Poisson(a)", "y[j] ~ Poisson(a), j = 1..m"], "estimate": "a"})
     values = read_csv(tmp_path, "x,y\n1,4\n2,\n3\n", problem)
     assert (values["n"], values["m"]) == (num(3), num(1))
+
+
+def test_a_constant_column_is_one_number_and_a_counter_is_no_size(tmp_path):
+    values = read_csv(tmp_path, "n,y,sigma\n1,4,0.1\n2,5,0.1\n", LINE)
+    assert (values["n"], values["sigma"]) == (num(2), num(TENTH))
 
 
 def test_a_path_starts_at_the_problem_file(tmp_path):
