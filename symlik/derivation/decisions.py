@@ -52,7 +52,9 @@ class Case:
     errors: Errors | None = None
     errors_unknown: str | None = None  # why there are none, though the region is proved
     randomisation: Randomisation | None = None
-    least_size: Expr | None = None  # with `power`: if given, it is reached exactly when the sample size is at least this
+    least_size: Expr | None = (
+        None  # with `power`: if given, it is reached exactly when the sample size is at least this
+    )
     unproved: str | None = None  # the claim that could not be shown
     argument: Argument | None = None
 

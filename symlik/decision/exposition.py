@@ -1,0 +1,222 @@
+"""The steps that a write-up shows, in the forms that a textbook would print."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from symlik.algebra.calculus import derivative
+from symlik.algebra.cases import without_splits
+from symlik.algebra.cells import Cell, Interval
+from symlik.algebra.chart import smooth_pieces
+from symlik.algebra.conditions import FALSE, NIL, POSITIVE, TRUE, all_of, any_of, mirror, relation
+from symlik.algebra.expr import INF, ONE, ZERO, E, Expr, add, exp, log, mul, node, split_power
+from symlik.algebra.facts import Facts
+from symlik.algebra.inverses import runs
+from symlik.algebra.rational import cancel, collect, is_zero
+from symlik.algebra.rewrite import substitute
+from symlik.algebra.tidy import length, shortest, tidy
+from symlik.decision.counts import FACTORIALS, Parts, neighbours, step_signs
+from symlik.decision.lines import Line
+from symlik.decision.regions import (
+    REALS,
+    apart,
+    as_interval,
+    complement,
+    condition_of,
+    gathered,
+    outside,
+    rounded,
+    runs_of,
+    tidied,
+)
+from symlik.derivation.decision_steps import Argument, Step, Stretch, Trend
+
+_KINKS = frozenset({"abs", "max", "min", "cases", "indicator", "sign"})
+
+
+def opening(line: Line, facts: Facts) -> Argument:
+    """The cancelled ratio on each stretch, and its logarithm."""
+    own = line.unfolded or line
+    pieces = _pieces(own, facts)
+    stretches = [
+        Stretch(all_of(own.gate1.condition, own.gate0.condition, _where(pieces, ratio, own)), _put(ratio, own))
+        for ratio in dict.fromkeys(ratio for _, ratio in pieces)
+    ]
+    if own.gate1.condition is not TRUE:
+        barred = outside(own.gate1.condition) if own.gate1.condition is not FALSE else own.gate0.condition
+        stretches.append(Stretch(barred, ZERO))
+    if own.gate0.condition is not TRUE:
+        stretches.append(Stretch(outside(own.gate0.condition), INF))
+    logarithm = _put(_log_ratio(own, facts), own) if own.finite else None
+    shown = tuple(stretch for stretch in stretches if stretch.condition is not FALSE)
+    return Argument(stretches=shown, log_ratio=logarithm, statistic=line.statistic, whole=line.whole)
+
+
+def _put(e: Expr, line: Line) -> Expr:
+    return substitute(e, {line.t: line.statistic})
+
+
+def _where(pieces: list[tuple[Interval, Expr]], ratio: Expr, line: Line) -> Expr:
+    if ratio is ZERO or ratio is INF or line.t is not line.statistic or len(pieces) == 1:
+        return condition_of(gathered(pieces, lambda own: own is ratio, stretch=False), line.statistic)
+    return any_of(*[condition_of([part], line.t) for part, own in pieces if own is ratio])
+
+
+def _pieces(line: Line, facts: Facts) -> list[tuple[Interval, Expr]]:
+    """A ratio with kinks is shown piece by piece, unless it is symmetric and so short as it stands."""
+    parts: list[tuple[Interval, Expr]] = []
+    for interval, zone in line.zones:
+        if zone != "finite":
+            parts.append((interval, ZERO if zone == "zero" else INF))
+        else:
+            smooth = without_splits(facts, lambda known: _smooth(line, interval, known))  # noqa: B023
+            parts += smooth or [(interval, _ratio(line.ratio, line.log_ratio, line, facts))]
+    return [(tidied(part, facts), ratio) for part, ratio in runs_of(parts)]
+
+
+def _smooth(line: Line, zone: Interval, facts: Facts) -> list[tuple[Interval, Expr]] | None:
+    kinks = {part for part in line.ratio.walk() if part.op in _KINKS and part.has(line.t)}
+    if zone.is_point or line.whole or not (len(kinks) > 1 or "cases" in line.ratio.ops):
+        return None
+    pieces = [piece for cell in zone.cells() for piece in smooth_pieces(line.ratio, line.t, cell, facts)]
+    if any(formula is None for _, formula in pieces):
+        return None
+    shown = [
+        (cell, _ratio(e, cell.inside(line.t, facts).normal(log(e)), line, facts) if not cell.is_point else e)
+        for cell, e in pieces
+        if e
+    ]
+    for k, (cell, value) in enumerate(shown):
+        beside = [e for other, e in shown[max(k - 1, 0) : k + 2] if cell.is_point and not other.is_point]
+        agreeing = [e for e in beside if facts.equal(substitute(e, {line.t: cell.low}), value)]
+        shown[k] = (cell, min(agreeing, key=lambda e: e.has(line.t), default=value))
+    return [(as_interval(cell), e) for cell, e in shown]
+
+
+def _ratio(ratio: Expr, logarithm: Expr, line: Line, facts: Facts) -> Expr:
+    """As a constant times a power or an exponential, where that is what it is."""
+    weights = collect(logarithm, line.t.free)
+    factors = []
+    for term, weight in weights.items():
+        weight = tidy(cancel(weight), facts)
+        base = tidy(exp(weight), facts)
+        if term is ONE:
+            factors.append(base)
+        elif term.op == "log":
+            factors.append(term.args[0] ** weight)
+        else:
+            factors.append(base**term if "log" in weight.ops and "e" not in base.ops else exp(weight * term))
+    forms = [mul(ONE, *factors)] if {"binomial", "cases"}.isdisjoint(logarithm.ops) else []
+    if line.t is line.statistic:
+        forms.append(
+            mul(*[exp(tidy(f.args[1], facts)) if split_power(f)[0] is E and f.args else f for f in ratio.factors])
+        )
+    return shortest(forms or [ratio])
+
+
+def _log_ratio(line: Line, facts: Facts) -> Expr:
+    return add(
+        ZERO, *[tidy(cancel(weight), facts) * term for term, weight in collect(line.log_ratio, line.t.free).items()]
+    )
+
+
+def crossing_form(line: Line, tau: Expr, point: Expr, facts: Facts) -> Expr:
+    """The point at which a straight log ratio meets the threshold, with the threshold's part kept apart if it helps."""
+    if line.straight is None or not point.args:
+        return tidy(point, facts)
+    slope, intercept = (tidy(cancel(e), facts) for e in line.straight)
+    level = log(tau) if tau.op != "num" or tau.value >= 1 else -log(1 / tau)
+    forms = [tidy(point, facts), (level - intercept) / slope]
+    apart_form = tidy(cancel(-line.straight[1] / line.straight[0]), facts) + level * tidy(1 / slope, facts)
+    return min(
+        (apart_form, *forms), key=lambda e: length(e) - (2.5 if e is apart_form and "log" not in slope.ops else 0)
+    )
+
+
+def chain(line: Line, tau: Expr, argument: Argument, parts: Parts, inclusive: bool, facts: Facts) -> tuple[Step, ...]:
+    """From "the ratio exceeds the threshold" to the solved inequality, where both likelihoods are positive."""
+    finite = [stretch.ratio for stretch in argument.stretches if stretch.ratio not in (ZERO, INF)]
+    if not finite or tau in (ZERO, INF) or not any(ratio.free & line.statistic.free for ratio in finite):
+        return ()
+    mask = POSITIVE | NIL if inclusive else POSITIVE
+    steps = []
+    if len(finite) == 1 and argument.log_ratio is not None:
+        is_power = any(f.op == "pow" and f.args[1].free & line.statistic.free for f in finite[0].factors)
+        if is_power and FACTORIALS.isdisjoint(argument.log_ratio.ops):
+            level = log(tau) if tau.op != "num" or tau.value >= 1 else -log(1 / tau)
+            steps.append(Step(relation(argument.log_ratio, mask, level), "logarithm"))
+            steps += _isolated(line, tau, mask, facts)
+        else:
+            steps.append(Step(relation(finite[0], mask, tau), "ratio"))
+    if not (steps and steps[-1].reason == "divide" and line.straight):
+        common = [(part, sign) for part, sign in parts if line.zones[0][1] == "finite" and len(line.zones) == 1]
+        solved = condition_of(gathered(common, lambda sign: sign >= 1 - inclusive), line.statistic)
+        if common and solved.args and all(step.condition is not solved for step in steps):
+            steps.append(Step(solved, "solve"))
+    return tuple(steps)
+
+
+def _isolated(line: Line, tau: Expr, mask: int, facts: Facts) -> list[Step]:
+    """If the log ratio is a g + b for one function g of the statistic, the inequality for g."""
+    weights = dict(collect(line.log_ratio, line.t.free))
+    constant = weights.pop(ONE, ZERO)
+    weights = {term: weight for term, weight in weights.items() if not is_zero(weight)}
+    if len(weights) != 1:
+        return []
+    ((term, slope),) = weights.items()
+    side = without_splits(facts, lambda known: known.sign(slope))
+    if not side:
+        return []
+    point = cancel(facts.normal((log(tau) - constant) / slope))
+    point = crossing_form(replace(line, straight=(slope, constant)), tau, point, facts)
+    condition = relation(_put(term, line), mask if side > 0 else mirror(mask), point)
+    is_square = line.unfolded is not None and term is line.t**2 and line.statistic.args[0] is not line.unfolded.t
+    return [Step(condition, "square" if is_square else "divide", tidy(cancel(slope), facts), side)]
+
+
+def rounding(intervals: Sequence[Interval], line: Line, facts: Facts) -> Step:
+    return Step(condition_of([_rounded_as_written(part, facts) for part in intervals], line.statistic), "round")
+
+
+def _rounded_as_written(part: Interval, facts: Facts) -> Interval:
+    own = rounded(part, facts)
+    low, high = part.low, part.high
+    if "floor" in own.low.ops or "ceil" in own.low.ops:
+        own = replace(own, low=node("ceil", (low,)) if part.low_closed else node("floor", (low,)) + 1)
+    if "floor" in own.high.ops or "ceil" in own.high.ops:
+        own = replace(own, high=node("floor", (high,)) if part.high_closed else node("ceil", (high,)) - 1)
+    return own
+
+
+def trend_of(line: Line, facts: Facts) -> Trend | None:
+    """Where the ratio rises and falls, which is how its crossings are counted when they have no closed form."""
+    if len(line.finite) != 1 or line.finite[0].is_point:
+        return None
+    (zone,) = line.finite
+    if line.whole and not FACTORIALS.isdisjoint(line.ratio.ops):
+        inside = facts.given(zone.condition(line.t))
+        return Trend(
+            tuple(step_signs(line, zone, facts)), tidy(cancel(inside.normal(neighbours(line, zone, facts))), inside)
+        )
+    cell = Cell(zone.low, zone.high)
+    pieces = runs(line.log_ratio, line.t, cell, facts)
+    is_smooth = len({run.formula for run in pieces}) == 1 and line.unfolded is None
+    slope = tidy(derivative(pieces[0].formula, line.t), cell.inside(line.t, facts)) if is_smooth else None
+    return Trend(
+        tuple(
+            (tidied(part, facts), sign) for part, sign in runs_of((as_interval(r.cell), r.direction) for r in pieces)
+        ),
+        slope,
+    )
+
+
+def extremes(line: Line, intervals: Sequence[Interval], facts: Facts) -> tuple[tuple[Expr, bool], ...]:
+    """When a threshold in the unknown constants lies outside the statistic's range."""
+    if line.is_gated or len(line.zones) > 1 or len(intervals) != 1 or list(intervals) == [REALS] or not line.straight:
+        return ()
+    found = []
+    for part, declared in ((complement(intervals)[0], True), (intervals[0], False)):
+        options = [
+            c for c in (apart(part, line.span).args if apart(part, line.span).op == "or" else [apart(part, line.span)])
+        ]
+        found += [(c, declared) for c in options if c.free and facts.possible(c)]
+    return tuple(found)

@@ -1,0 +1,179 @@
+"""A finite problem, column by column. With numbers it is exact, and takes one pass over the entries, or one sort."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import cmp_to_key
+from itertools import groupby, product
+
+from symlik.algebra.cells import Interval
+from symlik.algebra.conditions import FALSE, TRUE, all_of, any_of, eq, ge, gt, indicator, le, negate, truth
+from symlik.algebra.expr import INF, ONE, ZERO, Expr, add, mul, num
+from symlik.algebra.facts import Facts
+from symlik.algebra.rewrite import substitute
+from symlik.algebra.tidy import tidy
+from symlik.decision.hypotheses import Pair, Setting
+from symlik.decision.lines import zones_of
+from symlik.decision.regions import closed, condition_of, gathered
+from symlik.derivation.decision_steps import Argument, Level, Outcome, Roc
+from symlik.derivation.decisions import Case, Errors, Randomisation
+from symlik.models.statement import Statement
+
+MAX_OUTCOMES = 100_000
+_MOST_TO_SPLIT_ON = 3  # with more columns in doubt than this, each carries its own condition
+_MOST_ROC_POINTS = 40
+
+
+def outcomes_of(setting: Setting, facts: Facts, most: int = MAX_OUTCOMES) -> list[Outcome] | None:
+    """Every possible observation, in order, if they can be listed."""
+    margins = []
+    for pair in setting.pairs:
+        values = _values(pair, facts, most)
+        if values is None:
+            return None
+        margins.append(list(zip(values, _masses(pair.h1, values, facts), _masses(pair.h0, values, facts), strict=True)))
+    if math.prod(map(len, margins)) > most:
+        return None
+    found = []
+    for combination in product(*margins):
+        values, first, second = zip(*combination, strict=True)
+        p1, p0 = mul(*first), mul(*second)
+        if p1 is not ZERO or p0 is not ZERO:
+            found.append(Outcome(values, p1, p0, INF if p0 is ZERO else tidy(p1 / p0, facts), FALSE))
+    return found
+
+
+def _values(pair: Pair, facts: Facts, most: int) -> list[Expr] | None:
+    values: set[Expr] = set()
+    for statement in (pair.h1, pair.h0):
+        if not statement.discrete or statement.index is not None or statement.event or len(statement.variables) > 1:
+            return None
+        values.update(value for value, _ in statement.entries)
+        x = statement.variables[0]
+        if not statement.entries and statement.support.free != x.free:
+            return None
+        for zone, _ in () if statement.entries else zones_of(statement.support, statement.support, x, True, facts):
+            if not (zone.low.is_integer and zone.high.is_integer and zone.high.value - zone.low.value < most):
+                return None
+            values.update(map(num, range(zone.low.value, zone.high.value + 1)))
+    return sorted(values, key=lambda value: value.value) if all(value.op == "num" for value in values) else None
+
+
+def _masses(statement: Statement, values: list[Expr], facts: Facts) -> list[Expr]:
+    if statement.entries:
+        table = dict(statement.entries)
+        masses = [table.get(value, ZERO) for value in values]
+    else:
+        points = [{statement.variables[0]: value} for value in values]
+        masses = [
+            substitute(statement.density, p) if facts.decide(substitute(statement.support, p)) else ZERO for p in points
+        ]
+    return [ZERO if mass.free and facts.decide(eq(mass, 0)) else mass for mass in masses]
+
+
+def by_threshold(outcomes: list[Outcome], tau: Expr, setting: Setting, facts: Facts) -> Case:
+    wins = ge if setting.problem.ties == "h1" else gt
+    tests = [TRUE if o.ratio is INF else facts.normal(wins(o.ratio, tau)) for o in outcomes]
+    doubts = len({o.ratio for o, test in zip(outcomes, tests, strict=True) if test.free})
+    may_split = doubts <= _MOST_TO_SPLIT_ON
+    marked, ties = [], []
+    for outcome, test in zip(outcomes, tests, strict=True):
+        if test.args:
+            test = truth(facts.decide(test)) if may_split or not test.free else tidy(wins(outcome.ratio, tau), facts)
+        tie = FALSE if outcome.ratio is INF else facts.normal(eq(outcome.ratio, tau))
+        marked.append(replace(outcome, declared=test, tie=tie is TRUE))
+        ties.append(tie if not tie.args else tidy(eq(outcome.ratio, tau), facts))
+    has_mass = True if TRUE in ties else False if all(tie is FALSE for tie in ties) else None
+    return replace(
+        _case(marked, setting, facts), tie=_region(outcomes, ties, setting, exactly=True)[0], tie_has_mass=has_mass
+    )
+
+
+def by_size(outcomes: list[Outcome], alpha: Expr, setting: Setting, facts: Facts) -> Case:
+    """Take the columns in order of ratio, equal ones together, while the size stays within alpha."""
+    size, taken, edge = ZERO, set(), []
+    for group in _by_ratio(outcomes, facts):
+        larger = add(size, *[outcome.p0 for outcome in group])
+        if not facts.decide(le(larger, alpha)):
+            edge = group
+            break
+        size = larger
+        taken.update(outcome.values for outcome in group)
+    case = _case([replace(o, declared=truth(o.values in taken)) for o in outcomes], setting, facts)
+    if not edge or case.errors is None or case.argument is None:
+        return case
+    on_edge = {outcome.values for outcome in edge}
+    wider = _region(outcomes, [truth(o.values in on_edge or o.values in taken) for o in outcomes], setting)[0]
+    case = replace(case, argument=replace(case.argument, level=Level(next_region=wider, next_size=tidy(larger, facts))))
+    if facts.equal(size, alpha) or edge[0].p1 is ZERO:
+        return case
+    chance = tidy((alpha - size) / (larger - size), facts)
+    miss = tidy(case.errors.miss - chance * add(*[outcome.p1 for outcome in edge]), facts) if case.errors else ZERO
+    on = _region(outcomes, [truth(o.values in on_edge) for o in outcomes], setting, exactly=True)[0]
+    return replace(case, randomisation=Randomisation(on, chance, miss))
+
+
+def by_region(outcomes: list[Outcome], region: Expr, setting: Setting, facts: Facts) -> Case:
+    variables = [pair.h1.variables[0] for pair in setting.pairs]
+    tests = [facts.normal(substitute(region, dict(zip(variables, o.values, strict=True)))) for o in outcomes]
+    return _case([replace(o, declared=test) for o, test in zip(outcomes, tests, strict=True)], setting, facts)
+
+
+def _by_ratio(outcomes: list[Outcome], facts: Facts) -> list[list[Outcome]]:
+    """From the highest ratio down."""
+    if all(outcome.ratio.op in ("num", "inf") for outcome in outcomes):
+        ordered = sorted(outcomes, key=lambda o: (o.ratio is INF, Fraction(o.ratio.value or 0)), reverse=True)
+        return [list(group) for _, group in groupby(ordered, key=lambda outcome: outcome.ratio)]
+    key = cmp_to_key(facts.compare)
+    ordered = sorted(outcomes, key=lambda outcome: key(outcome.ratio), reverse=True)
+    return [list(group) for _, group in groupby(ordered, key=lambda outcome: key(outcome.ratio))]
+
+
+def _case(outcomes: list[Outcome], setting: Setting, facts: Facts) -> Case:
+    region, intervals = _region(outcomes, [outcome.declared for outcome in outcomes], setting)
+    false_alarm = add(ZERO, *[o.p0 * indicator(o.declared) for o in outcomes if o.declared is not FALSE])
+    miss = add(ZERO, *[o.p1 * indicator(negate(o.declared)) for o in outcomes if o.declared is not TRUE])
+    errors = Errors(*[e if "indicator" in e.ops else tidy(e, facts) for e in (false_alarm, miss)])
+    statistic = setting.pairs[0].h1.variables[0] if intervals is not None else None
+    argument = Argument(outcomes=tuple(outcomes), statistic=statistic, roc=_roc(outcomes, setting, facts))
+    return Case(TRUE, region, statistic, tuple(intervals or ()), errors=errors, argument=argument)
+
+
+def _region(
+    outcomes: Sequence[Outcome], tests: Sequence[Expr], setting: Setting, exactly: bool = False
+) -> tuple[Expr, list[Interval] | None]:
+    """As intervals of one observation, or for several sensors, intervals of the last for each value of the others."""
+    variables = [pair.h1.variables[0] for pair in setting.pairs]
+    if any(test.args for test in tests) or (exactly and len(variables) > 1):
+        columns = [all_of(*map(eq, variables, o.values), test) for o, test in zip(outcomes, tests, strict=True)]
+        return any_of(*columns), None
+    rows = [(outcome.values, test is TRUE) for outcome, test in zip(outcomes, tests, strict=True)]
+    if len(variables) > 1:
+        return _nested(rows, variables), None
+    intervals = gathered([(closed(values[0], values[0]), flag) for values, flag in rows], bool, stretch=not exactly)
+    return condition_of(intervals, variables[0]), intervals
+
+
+def _nested(rows: list[tuple[tuple[Expr, ...], bool]], variables: list[Expr]) -> Expr:
+    if not variables:
+        return truth(rows[0][1])
+    inner = [
+        (closed(value, value), _nested([(values[1:], flag) for values, flag in group], variables[1:]))
+        for value, group in groupby(rows, key=lambda row: row[0][0])
+    ]
+    parts = []
+    for rest in dict.fromkeys(condition for _, condition in inner if condition is not FALSE):
+        parts.append(all_of(condition_of(gathered(inner, lambda own: own is rest), variables[0]), rest))  # noqa: B023
+    return any_of(*parts)
+
+
+def _roc(outcomes: list[Outcome], setting: Setting, facts: Facts) -> Roc | None:
+    if len(outcomes) > _MOST_ROC_POINTS or any(outcome.p0.free or outcome.p1.free for outcome in outcomes):
+        return None
+    points, taken, size, power = [(ZERO, ZERO, FALSE)], set[tuple[Expr, ...]](), ZERO, ZERO
+    for group in _by_ratio(outcomes, facts):
+        taken.update(outcome.values for outcome in group)
+        size, power = add(size, *[o.p0 for o in group]), add(power, *[o.p1 for o in group])
+        points.append((size, power, _region(outcomes, [truth(o.values in taken) for o in outcomes], setting)[0]))
+    return Roc(points=(*points[:-1], (ONE, ONE, TRUE)))

@@ -1,0 +1,150 @@
+"""What the hypotheses say before anything is solved: the facts, the two likelihoods, and the threshold.
+
+A density is a product of powers u^c. On its support it vanishes only where some u is 0 and its c is not.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from symlik.algebra.cases import without_splits
+from symlik.algebra.conditions import NIL, TRUE, all_of, any_of, conjuncts, eq, gt, ne
+from symlik.algebra.expr import INF, ONE, ZERO, E, Expr, fresh, mul, partition, split_power
+from symlik.algebra.facts import Facts
+from symlik.algebra.tidy import tidy
+from symlik.derivation.decisions import Kind, Likelihood, observed_in
+from symlik.derivation.estimates import Requirement
+from symlik.models.likelihood import joint_density
+from symlik.models.problem import DecisionProblem
+from symlik.models.statement import Statement
+
+_NEVER_ZERO = ("binomial", "factorial", "gamma")
+
+
+@dataclass(frozen=True)
+class Pair:
+    """One observation, or one sample, under both hypotheses. Each support is where its density is positive."""
+
+    h1: Statement
+    h0: Statement
+    positive1: Expr
+    positive0: Expr
+
+
+@dataclass(frozen=True)
+class Setting:
+    problem: DecisionProblem
+    observed: frozenset[str]
+    pairs: tuple[Pair, ...]
+    assumed: tuple[Expr, ...]
+    provisos: tuple[Expr, ...]
+    facts: Facts  # about the known constants alone
+
+    @property
+    def is_single(self) -> bool:
+        """Whether one number is observed."""
+        return len(self.observed) == 1 and self.pairs[0].h1.index is None
+
+    @property
+    def is_discrete(self) -> bool:
+        return all(pair.h1.discrete for pair in self.pairs)
+
+    @property
+    def likelihoods(self) -> tuple[Likelihood, Likelihood]:
+        positive1 = all_of(*[pair.h1.for_each(pair.positive1) for pair in self.pairs])
+        positive0 = all_of(*[pair.h0.for_each(pair.positive0) for pair in self.pairs])
+        h1, h0 = joint_density(self.problem.h1), joint_density(self.problem.h0)
+        return Likelihood(h1, positive1), Likelihood(h0, positive0)
+
+    @property
+    def requirements(self) -> tuple[Requirement, ...]:
+        h1, h0 = self.likelihoods
+        own = [
+            pair.h1.for_each(any_of(pair.h1.support, pair.h0.support)) for pair in self.pairs
+        ]  # these can be checked when only some of the values are given
+        possible = dict.fromkeys((*conjuncts(all_of(*own)), *conjuncts(any_of(h1.positive, h0.positive))))
+        return (
+            *[Requirement(condition, "assumed") for condition in self.assumed],
+            *[Requirement(condition, "proviso") for condition in self.provisos],
+            *[Requirement(condition, "possible") for condition in possible],
+        )
+
+    def symbol(self, stem: str, *taken: Expr) -> Expr:
+        return fresh(stem, *self.problem.formulas, *taken)
+
+
+def setting_of(problem: DecisionProblem) -> Setting:
+    observed, statements = observed_in(problem), (*problem.h1, *problem.h0)
+    stated = all_of(*problem.assume, *[s.for_each(s.space) for s in statements])
+    written = partition(conjuncts(all_of(*[s.for_each(s.written) for s in statements])), observed)[0]
+    assumed = conjuncts(all_of(stated, *written))
+    facts = Facts.of(*partition(assumed, observed)[0])
+    provisos: list[Expr] = []
+    pairs = []
+    for h1, h0 in zip(problem.h1, problem.h0, strict=True):
+        positives = [_positive(statement, observed, facts, provisos) for statement in (h1, h0)]
+        pairs.append(Pair(h1, h0, *positives))
+    return Setting(problem, observed, tuple(pairs), assumed, tuple(dict.fromkeys(provisos)), facts)
+
+
+def _positive(statement: Statement, observed: frozenset[str], facts: Facts, provisos: list[Expr]) -> Expr:
+    """Where a density is 0 to a power that may be negative, it has no value: that point is set aside by a proviso."""
+    if statement.entries and statement.event is None:
+        x = statement.variables[0]
+        return any_of(*[all_of(eq(x, value), _nonzero(p, facts)) for value, p in statement.entries])
+    there = facts.given(statement.support, particular=True)
+    needs = []
+    for base, exponent in _powers(statement.density):
+        if base is E or base.op in _NEVER_ZERO or (need := _nonzero(base, there)) is TRUE:
+            continue
+        if not statement.discrete and not observed.isdisjoint(base.free) and not there.proves(gt(exponent, 0)):
+            provisos.append(statement.for_each(need))
+            needs.append(need)
+        else:
+            needs.append(any_of(need, eq(exponent, 0)))
+    return all_of(statement.support, *needs)
+
+
+def _powers(density: Expr) -> Iterator[tuple[Expr, Expr]]:
+    for factor in density.factors:
+        base, exponent = split_power(factor)
+        if not (exponent.op == "num" and exponent.value < 0 and not base.free):
+            yield base, exponent
+
+
+def _nonzero(e: Expr, facts: Facts) -> Expr:
+    signs = without_splits(facts, lambda known: known.signs(e))
+    return ne(e, 0) if signs is None or signs & NIL else TRUE
+
+
+def regular(statement: Statement, observed: frozenset[str], facts: Facts) -> Statement:
+    """Without the factors 0^c, which are 1 wherever the density is positive. It splits on whether there are any."""
+    if statement.entries and statement.event is None:
+        kept = [f for f in statement.density.factors if not facts.decide(eq(split_power(f)[0], 0))]
+        return replace(statement, density=mul(ONE, *kept))
+    kept = []
+    for factor in statement.density.factors:
+        base, exponent = split_power(factor)
+        is_constant = observed.isdisjoint(base.free) and (statement.index is None or not base.has(statement.index))
+        if base is E or exponent.op == "num" or not is_constant or not facts.decide(eq(base, 0)):
+            kept.append(factor)
+    return replace(statement, density=mul(ONE, *kept))
+
+
+def weights(problem: DecisionProblem, kind: Kind) -> Sequence[Expr]:
+    """(w1, w0) such that the rule declares H1 where w1 f1 > w0 f0."""
+    if kind == "lrt" and problem.tau is not None:
+        return ONE, problem.tau
+    if kind == "ml" or problem.pi0 is None or problem.pi1 is None:
+        return ONE, ONE
+    false_alarm, miss = problem.costs if kind == "bayes" and problem.costs else (ONE, ONE)
+    return problem.pi1 * miss, problem.pi0 * false_alarm
+
+
+def threshold(problem: DecisionProblem, kind: Kind, facts: Facts | None = None) -> Expr:
+    """With facts, it splits on whether the threshold is 0 or infinite."""
+    w1, w0 = weights(problem, kind)
+    if w1 is ZERO or (facts is not None and facts.decide(eq(w1, 0))):
+        return INF
+    if facts is not None and facts.decide(eq(w0, 0)):
+        return ZERO
+    return w0 / w1 if facts is None else tidy(w0 / w1, facts)

@@ -1,0 +1,246 @@
+"""One rule under facts that settle every sign it needs. Whatever is left open is split on by the caller."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+from symlik.algebra.budget import budget
+from symlik.algebra.cases import without_splits
+from symlik.algebra.cells import Interval
+from symlik.algebra.conditions import FALSE, MASKS, NIL, POSITIVE, TRUE, all_of, any_of, mirror, negate
+from symlik.algebra.expr import INF, ONE, ZERO, Expr, TooLarge, Undefined, is_finite
+from symlik.algebra.facts import Facts
+from symlik.algebra.tidy import tidy
+from symlik.decision import exposition, finite
+from symlik.decision.characteristics import least_size, roc_of
+from symlik.decision.counts import FACTORIALS, Parts
+from symlik.decision.hypotheses import Setting, threshold
+from symlik.decision.lines import Line, folded, single_line
+from symlik.decision.probabilities import Under, errors_of, in_every_case
+from symlik.decision.regions import beyond, condition_of, gated, gathered, outside, tidied
+from symlik.decision.sizes import fitted
+from symlik.decision.statistics import joint_line
+from symlik.decision.thresholds import compared, settled
+from symlik.derivation.decision_steps import Argument
+from symlik.derivation.decisions import Case, Errors, Kind, Randomisation
+from symlik.errors import Unsolved
+from symlik.models.laws import probability
+
+T = TypeVar("T")
+FAILURES = (Unsolved, Undefined, TooLarge, RecursionError)
+_SMALL_MATRIX = 12  # so many columns are easier to read than a ratio with factorials in it
+_SECONDS_FOR_ERRORS = 3.0
+_SECONDS_FOR_EXTRAS = 0.3
+
+
+def reason(error: BaseException) -> str:
+    return "the formulas are nested too deeply" if isinstance(error, RecursionError) else str(error)
+
+
+def rule_for(setting: Setting, kind: Kind, facts: Facts) -> Case:
+    argument = None
+    try:
+        if kind == "own":
+            return _own_rule(setting, facts)
+        if any(s.entries for pair in setting.pairs for s in (pair.h1, pair.h0)):
+            if (case := _by_columns(setting, kind, facts)) is not None:
+                return case
+        line = _line(setting, facts)
+        if line.whole and not line.straight and (case := _by_columns(setting, kind, facts, _SMALL_MATRIX)):
+            return case
+        argument = exposition.opening(line, facts)
+        try:
+            return _on_the_line(line, argument, setting, kind, facts)
+        except FAILURES:
+            if (case := _by_columns(setting, kind, facts)) is None:
+                raise
+            return case
+    except FAILURES as error:
+        return Case(TRUE, unproved=reason(error), argument=argument)
+
+
+def _line(setting: Setting, facts: Facts) -> Line:
+    if setting.is_single and not (
+        setting.pairs[0].h1.entries or setting.pairs[0].h0.entries or setting.pairs[0].h1.event
+    ):
+        return folded(single_line(setting, facts), setting, facts)
+    values = [value for s in (setting.pairs[0].h1, setting.pairs[0].h0) for value, _ in s.entries]
+    if setting.is_single and values and all(value.is_integer for value in values):
+        return single_line(setting, facts)
+    return joint_line(setting, facts)
+
+
+def _by_columns(setting: Setting, kind: Kind, facts: Facts, most: int = finite.MAX_OUTCOMES) -> Case | None:
+    outcomes, alpha = finite.outcomes_of(setting, facts, most), setting.problem.alpha
+    if outcomes is None:
+        return None
+    if kind == "neyman-pearson" and alpha is not None:
+        return finite.by_size(outcomes, alpha, setting, facts)
+    return finite.by_threshold(outcomes, threshold(setting.problem, kind, facts), setting, facts)
+
+
+def _optional(work: Callable[[Facts], T], facts: Facts) -> T | None:
+    """For what only adorns a write-up."""
+    try:
+        with budget(_SECONDS_FOR_EXTRAS):
+            return without_splits(facts, work)
+    except FAILURES:
+        return None
+
+
+def _with_errors(case: Case, work: Callable[[], Case]) -> Case:
+    """The region is proved whether or not its probabilities are found."""
+    try:
+        with budget(_SECONDS_FOR_ERRORS):
+            return work()
+    except FAILURES as error:
+        return replace(case, errors_unknown=reason(error))
+
+
+def _on_the_line(line: Line, argument: Argument, setting: Setting, kind: Kind, facts: Facts) -> Case:
+    h1, h0 = Under(line, setting, 1), Under(line, setting, 0)
+    if kind == "neyman-pearson":
+        case = _by_size(line, argument, h1, h0, setting, facts)
+    else:
+        case = _by_threshold(line, argument, threshold(setting.problem, kind, facts), h1, h0, setting, facts)
+    argument = case.argument or argument
+    if case.errors is not None and case.region is not None and case.region.args and kind == setting.problem.rule:
+        roc = _optional(lambda known: roc_of(case, line, h1, h0, setting, known), facts)
+        accounts = _optional(lambda known: (h1.law(known).account, h0.law(known).account), facts)
+        if accounts and accounts[0].statistic is accounts[1].statistic and not line.is_gated and not setting.is_single:
+            first, second = (account.statement for account in accounts)
+            if first and second and first.arguments and second.arguments:
+                argument = replace(argument, laws=(first, second), law_of=accounts[0].statistic)
+        argument = replace(argument, roc=roc)
+    return replace(case, argument=argument)
+
+
+def _case(line: Line, intervals: Sequence[Interval], argument: Argument, observed: frozenset[str]) -> Case:
+    region = gated(condition_of(intervals, line.statistic), line.gate1.condition, line.gate0.condition)
+    if line.is_gated:
+        return Case(TRUE, region, *as_comparison(region, observed), argument=argument)
+    return Case(TRUE, region, line.statistic, tuple(intervals), argument=argument)
+
+
+def as_comparison(region: Expr, observed: frozenset[str]) -> tuple[Expr | None, tuple[Interval, ...]]:
+    """The statistic and its interval, if the region is one inequality with the observations on one side."""
+    if region.op in ("lt", "le", "gt", "ge"):
+        left, right = region.args
+        for statistic, end, mask in ((left, right, MASKS[region.op]), (right, left, mirror(MASKS[region.op]))):
+            if observed.isdisjoint(end.free):
+                return statistic, (beyond(end, 1 if mask & POSITIVE else -1, bool(mask & NIL)),)
+    return None, ()
+
+
+# A threshold on the ratio
+
+
+def _by_threshold(
+    line: Line, argument: Argument, tau: Expr, h1: Under, h0: Under, setting: Setting, facts: Facts
+) -> Case:
+    inclusive = setting.problem.ties == "h1"
+    real = _in_textbook_form(compared(line, tau, facts), line, tau, facts)
+    parts = settled(line, real, facts)
+    intervals = gathered(parts, lambda sign: sign >= 1 - inclusive)
+    steps = exposition.chain(line, tau, argument, real, inclusive, facts)
+    if line.whole and steps and steps[-1].reason in ("divide", "solve") and len(line.zones) == 1:
+        unrounded = gathered(real, lambda sign: sign >= 1 - inclusive)
+        last = exposition.rounding(
+            unrounded if any(_has_constants(part) for part in intervals) else intervals, line, facts
+        )
+        steps += (last,) if last.condition.args and last.condition is not steps[-1].condition else ()
+    is_counted = any("root" in end.ops for part, _ in real for end in (part.low, part.high))
+    is_counted |= line.whole and not line.straight and not FACTORIALS.isdisjoint(line.ratio.ops)
+    argument = replace(
+        argument,
+        steps=steps,
+        trend=_optional(lambda known: exposition.trend_of(line, known), facts) if is_counted else None,
+        extremes=_optional(lambda known: exposition.extremes(line, intervals, known), facts) or (),
+    )
+    ties = gathered(parts, lambda sign: sign == 0, stretch=False)
+    tie = all_of(line.gate1.condition, line.gate0.condition, condition_of(ties, line.statistic))
+    if tau is ZERO:
+        tie = any_of(tie, outside(line.gate1.condition) if line.gate1.condition is not FALSE else line.gate0.condition)
+        if inclusive:
+            return Case(TRUE, TRUE, tie=tie, tie_has_mass=tie is not FALSE, errors=Errors(ONE, ZERO), argument=argument)
+    has_mass = tie is not FALSE and _optional(lambda known: _has_mass(ties, line, h0, setting, known), facts)
+    case = replace(_case(line, intervals, argument, setting.observed), tie=tie, tie_has_mass=has_mass)
+    if has_mass is False and setting.is_discrete:
+        case = replace(case, tie=FALSE)
+    return _with_errors(case, lambda: replace(case, errors=errors_of(intervals, h1, h0, facts)))
+
+
+def _has_constants(interval: Interval) -> bool:
+    return bool(interval.low.free or interval.high.free)
+
+
+def _in_textbook_form(parts: Parts, line: Line, tau: Expr, facts: Facts) -> Parts:
+    ends = {end for part, _ in parts for end in (part.low, part.high) if is_finite(end)}
+    is_straight = line.straight is not None and len(line.zones) == 1 and tau not in (ZERO, INF)
+    forms = {end: exposition.crossing_form(line, tau, end, facts) if is_straight else tidy(end, facts) for end in ends}
+    return [(replace(p, low=forms.get(p.low, p.low), high=forms.get(p.high, p.high)), sign) for p, sign in parts]
+
+
+def _has_mass(ties: list[Interval], line: Line, h0: Under, setting: Setting, facts: Facts) -> bool | None:
+    if not ties or any(not tie.is_point for tie in ties):
+        return True
+    if setting.is_single:
+        return None if line.whole and any(map(_has_constants, ties)) else setting.is_discrete
+    if h0.law(facts).continuous:
+        return False
+    if any(map(_has_constants, ties)):
+        return None
+    return {POSITIVE: True, NIL: False}.get(facts.signs(h0.chance(ties, facts)))
+
+
+# A bound on the false alarms
+
+
+def _by_size(line: Line, argument: Argument, h1: Under, h0: Under, setting: Setting, facts: Facts) -> Case:
+    alpha = setting.problem.alpha or ZERO
+    fit = fitted(line, alpha, h0, setting, facts)
+    intervals = [tidied(interval, facts) for interval in fit.intervals]
+    trend = fit.trend
+    if trend is not None and not line.straight:
+        trend = _optional(lambda known: exposition.trend_of(line, known), facts) or trend
+    argument = replace(argument, level=fit.level, trend=trend)
+    case = _case(line, intervals, argument, setting.observed)
+
+    def completed() -> Case:
+        errors = errors_of(intervals, h1, h0, facts, alpha if fit.is_exact else None)
+        found = replace(
+            case, errors=errors, least_size=_optional(lambda known: least_size(errors.miss, setting, known), facts)
+        )
+        if (edge := fit.edge) is None:
+            return found
+        mass1, mass0 = (in_every_case(lambda known: under.chance(edge, known), facts) for under in (h1, h0))  # noqa: B023
+        found = replace(
+            found, argument=replace(argument, level=replace(fit.level, next_size=errors.false_alarm + mass0))
+        )
+        if not errors.false_alarm.free and facts.equal(errors.false_alarm, alpha):
+            return found
+        chance = (alpha - errors.false_alarm) / mass0
+        on = all_of(line.gate1.condition, line.gate0.condition, condition_of(edge, line.statistic))
+        return replace(found, randomisation=Randomisation(on, chance, errors.miss - chance * mass1))
+
+    return _with_errors(case, completed)
+
+
+# The user's own rule
+
+
+def _own_rule(setting: Setting, facts: Facts) -> Case:
+    problem, region = setting.problem, setting.problem.region or FALSE
+    statistic, intervals = as_comparison(region, setting.observed)
+    case = Case(TRUE, region, statistic, intervals)
+
+    def completed() -> Case:
+        has_table = any(s.entries for s in (*problem.h1, *problem.h0))
+        if has_table and (outcomes := finite.outcomes_of(setting, facts)) is not None:
+            found = finite.by_region(outcomes, region, setting, facts)
+            return replace(case, errors=found.errors, argument=found.argument)
+        false_alarm = in_every_case(lambda known: probability(region, problem.h0, known), facts)
+        miss = in_every_case(lambda known: probability(negate(region), problem.h1, known), facts)
+        return replace(case, errors=Errors(false_alarm, miss))
+
+    return _with_errors(case, completed)

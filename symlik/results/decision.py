@@ -1,0 +1,251 @@
+"""The result of a decision problem."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from symlik.algebra.conditions import TRUE, cases
+from symlik.algebra.expr import ZERO, Expr, num
+from symlik.algebra.numbers import Number, Point
+from symlik.derivation import decision_values as values
+from symlik.derivation.decisions import Case, Decision, Direction, Errors
+from symlik.derivation.estimate_values import broken
+from symlik.errors import InputError, Unsolved
+from symlik.reading.mistakes import listed
+from symlik.results.base import Result
+from symlik.writing.decision import refusal, write_up
+from symlik.writing.document import Detail, Document
+
+
+@dataclass(frozen=True)
+class DecisionCase:
+    """One case of the answer, in SymPy objects. What it does not have, or what is not known, is None."""
+
+    condition: Any
+    region: Any
+    statistic: Any
+    direction: Direction | None
+    threshold: Any
+    p_false_alarm: Any
+    p_miss: Any
+
+
+class DecisionResult(Result):
+    record: Decision
+
+    def __init__(self, record: Decision) -> None:
+        self.record = record
+        if record.problem.data:
+            self.at()  # impossible data are refused at once
+
+    @cached_property
+    def region(self) -> Any:
+        """The Boolean under which H1 is declared, for an observation that one of the hypotheses allows."""
+        return self._sympy(self.record.region)
+
+    @property
+    def statistic(self) -> Any:
+        """What the rule compares with its threshold."""
+        return self._by_case([(case.statistic, case) for case in self._comparisons])
+
+    @property
+    def threshold(self) -> Any:
+        """A `Piecewise` if it differs by case, and then `nan` in a case whose rule ignores the observations."""
+        return self._by_case([(case.comparison and case.comparison[1], case) for case in self._comparisons])
+
+    @property
+    def direction(self) -> Direction:
+        """One of ">", ">=", "<" and "<=": H1 is declared where `statistic direction threshold`."""
+        found = {case.comparison[0] for case in self._comparisons if case.comparison}
+        if len(found) > 1:
+            raise Unsolved("the direction of the inequality differs from case to case: see `.cases`")
+        return found.pop()
+
+    @property
+    def p_false_alarm(self) -> Any:
+        return self._by_case([(values.errors_in(case).false_alarm, case) for case in self._proved_cases])
+
+    @property
+    def p_miss(self) -> Any:
+        return self._by_case([(values.errors_in(case).miss, case) for case in self._proved_cases])
+
+    @property
+    def _proved_cases(self) -> tuple[Case, ...]:
+        self.record.region  # noqa: B018 - it raises if a case is unproved
+        return self.record.cases
+
+    @property
+    def _comparisons(self) -> list[Case]:
+        found = [case for case in self._proved_cases if case.region is not None and case.region.args]
+        if not found or any(case.comparison is None for case in found):
+            raise Unsolved("the rule does not compare one statistic with one threshold: see `.region`")
+        return found
+
+    def _by_case(self, formulas: list[tuple[Expr | None, Case]]) -> Any:
+        if len({formula for formula, _ in formulas}) == 1:
+            return self._sympy(formulas[0][0] or ZERO)
+        return self._sympy(cases(*[(formula or ZERO, case.guard) for formula, case in formulas]))
+
+    @property
+    def cases(self) -> list[DecisionCase]:
+        def converted(e: Expr | None) -> Any:
+            return None if e is None else self._sympy(e)
+
+        found = []
+        for case in self.record.cases:
+            direction, threshold = case.comparison or (None, None)
+            errors = (case.errors.false_alarm, case.errors.miss) if case.errors else (None, None)
+            rule = map(converted, (case.guard, case.region, case.statistic))
+            found.append(DecisionCase(*rule, direction, *map(converted, (threshold, *errors))))  # type: ignore[call-arg, arg-type]
+        return found
+
+    def at(self, mapping: Any = None, /, **given: Any) -> "Verdict":
+        """The rule at values of the constants, and on an observation. With no arguments, on the problem's own data."""
+        return Verdict(self.record, Point(self._values(mapping, given)))
+
+    def _write_up(self, detail: Detail) -> Document:
+        return write_up(self.record, detail)
+
+    def _summary(self) -> dict[str, Any]:
+        found = [{key: None if value is None else str(value) for key, value in vars(own).items()} for own in self.cases]
+        for case, entry in zip(self.record.cases, found, strict=True):
+            entry["condition"] = "always" if case.guard is TRUE else entry["condition"]
+        return {"kind": "decision", "rule": self.record.kind, "cases": found, "values": self.at().known()}
+
+
+class Verdict:
+    """A decision rule at concrete values. Each part asks only for the values that it needs."""
+
+    def __init__(self, record: Decision, point: Point) -> None:
+        self._record, self._point = record, point
+        with values.evaluating():
+            if (failed := broken(record.requirements, point)) is not None:
+                message = refusal(failed, record)
+                raise Unsolved(message) if failed.kind == "proviso" else InputError(message)
+            priors = [prior for prior in (record.problem.pi0, record.problem.pi1) if prior is not None]
+            if (
+                priors
+                and not self._missing(*priors, *self._likelihoods)
+                and values.joint_at(record, point) == (ZERO, ZERO)
+            ):
+                raise InputError("only a hypothesis of prior probability 0 allows this observation")
+
+    @property
+    def _likelihoods(self) -> list[Expr]:
+        return [e for own in (self._record.h1, self._record.h0) for e in (own.formula, own.positive)]
+
+    def _missing(self, *formulas: Expr, point: Point | None = None) -> list[str]:
+        return sorted(frozenset[str]().union(*[e.free for e in formulas]) - (point or self._point).values.keys())
+
+    def _need(self, what: str, *formulas: Expr, point: Point | None = None) -> None:
+        if missing := self._missing(*formulas, point=point):
+            raise InputError(f"{what} needs a value for {listed(missing)}")
+
+    def _case(self, what: str, point: Point) -> Case:
+        self._need(what, *[case.guard for case in self._record.cases], point=point)
+        return values.case_at(self._record, point)
+
+    @property
+    def declares(self) -> Literal["H1", "H0"]:
+        if unseen := sorted(self._record.observed - self._point.values.keys()):
+            raise InputError(f"the decision needs a value for {listed(unseen)}")
+        with values.evaluating():
+            region = self._case("the decision", self._point).region or TRUE
+            self._need("the decision", region)
+            return "H1" if self._point.holds(region) else "H0"
+
+    @cached_property
+    def sample_size(self) -> int:
+        """The smallest n at which the power is reached."""
+        problem = self._record.problem
+        n = values.size_symbol(problem)
+        if problem.power is None:
+            raise InputError("a sample size needs `alpha` and `power`")
+        needed = [problem.power, *[case.guard for case in self._record.cases]]
+        needed += [case.errors.miss for case in self._record.cases if case.errors]
+        if set(problem.samples) & frozenset[str]().union(*[e.free for e in needed]):
+            raise Unsolved("the power depends on the known signal, whose length is the sample size")
+        constants = Point({name: value for name, value in self._point.values.items() if name not in problem.samples})
+        self._need("the sample size", *needed, point=Point({**constants.values, **({n.value: ZERO} if n else {})}))
+        with values.evaluating():
+            return values.smallest_sample(self._record, constants)
+
+    @cached_property
+    def _design(self) -> Point:
+        """The values, with the smallest sample size if a power is asked for and no size is given."""
+        n = values.size_symbol(self._record.problem)
+        if self._record.problem.power is None or n is None or n.value in self._point.values:
+            return self._point
+        return Point({**self._point.values, n.value: num(self.sample_size)})
+
+    def _number(self, what: str, formula: Callable[[Case], Expr | None], lack: str = "") -> Number:
+        with values.evaluating():
+            e = formula(self._case(what, self._design))
+            if e is None:
+                raise InputError(f"{what} needs {lack}")
+            self._need(what, e, point=self._design)
+            return self._design.number(e)
+
+    def _of_errors(self, what: str, formula: Callable[[Errors], Expr | None], lack: str = "") -> Number:
+        return self._number(what, lambda case: formula(values.errors_in(case)), lack)
+
+    @property
+    def p_false_alarm(self) -> Number:
+        return self._of_errors("the false-alarm probability", lambda errors: errors.false_alarm)
+
+    @property
+    def p_miss(self) -> Number:
+        return self._of_errors("the miss probability", lambda errors: errors.miss)
+
+    @property
+    def p_error(self) -> Number:
+        problem = self._record.problem
+        return self._of_errors("the average error", lambda e: values.average_error(problem, e), "`pi0` or `pi1`")
+
+    @property
+    def risk(self) -> Number:
+        """The expected cost."""
+        return self._of_errors("the risk", lambda errors: values.bayes_risk(self._record.problem, errors), "`costs`")
+
+    @property
+    def threshold(self) -> Number:
+        lack = "a rule that compares one statistic with one threshold"
+        return self._number("the threshold", lambda case: case.comparison and case.comparison[1], lack)
+
+    @property
+    def randomisation(self) -> Number:
+        """The probability of declaring H1 at the edge of a Neyman-Pearson region that brings its size up to alpha."""
+        return self._number("the randomisation", lambda c: c.randomisation.probability if c.randomisation else ZERO)
+
+    @property
+    def posterior_h1(self) -> Number:
+        problem = self._record.problem
+        if problem.pi0 is None or problem.pi1 is None:
+            raise InputError("the posterior needs `pi0` or `pi1`")
+        self._need("the posterior", problem.pi0, problem.pi1, *self._likelihoods)
+        with values.evaluating():
+            return self._point.number(values.posterior(self._record, self._point))
+
+    def known(self) -> dict[str, str | int | float]:
+        """Every part that these values determine."""
+        found: dict[str, str | int | float] = {}
+        for name in (
+            "declares",
+            "sample_size",
+            "threshold",
+            "p_false_alarm",
+            "p_miss",
+            "p_error",
+            "risk",
+            "posterior_h1",
+        ):
+            try:
+                value = getattr(self, name)
+            except (InputError, Unsolved):
+                continue
+            found[name] = float(value) if isinstance(value, Number) else value
+        return found
+
+    def __repr__(self) -> str:
+        return f"<Verdict: {self.known()}>"
