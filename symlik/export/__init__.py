@@ -1,0 +1,57 @@
+"""A proved answer as source text. The record is lowered to one program form, which each language is printed from."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from symlik.algebra.columns import Values
+from symlik.algebra.expr import TooLarge, Undefined
+from symlik.derivation.estimates import Estimation
+from symlik.errors import InputError
+from symlik.export import formulas
+from symlik.export.decisions import decision_program
+from symlik.export.estimates import estimation_program
+from symlik.export.printers.base import Printer
+from symlik.export.printers.c import C
+from symlik.export.printers.matlab import Matlab
+from symlik.export.printers.numpy import NumPy
+from symlik.export.printers.python import Python
+from symlik.export.printers.r import R
+from symlik.export.program import Program
+from symlik.reading.mistakes import quoted, suggestion
+from symlik.reading.values import read_values
+
+LANGUAGES: dict[str, type[Printer]] = {
+    "python": Python,
+    "numpy": NumPy,
+    "c": C,
+    "r": R,
+    "matlab": Matlab,
+    "octave": Matlab,
+}
+FORMULAS = ("latex", "sympy")
+
+
+def to_code(
+    record: Any, language: str = "python", values: Mapping[Any, Any] | None = None, prefix: str = "symlik"
+) -> str:
+    """`values` are baked in. `prefix` starts each public name in C, and names the file's function in MATLAB."""
+    known = [*LANGUAGES, *FORMULAS]
+    if (key := str(language).lower()) not in known:
+        raise InputError(f"unknown language {quoted(language)}{suggestion(key, known)}")
+    if not isinstance(prefix, str) or not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]{0,39}", prefix):
+        raise InputError(f"the prefix {quoted(prefix)} is not a letter followed by up to 39 letters, digits or `_`")
+    fixed = read_values(values or {}, record.problem)
+    try:
+        if key in FORMULAS:
+            return formulas.source(record, fixed, key)
+        return LANGUAGES[key](replace(program_of(record, fixed), prefix=prefix)).source()
+    except (Undefined, TooLarge) as error:
+        if not fixed:
+            raise
+        raise InputError(f"the answer has no value with the values that are set: {error}") from None
+
+
+def program_of(record: Any, values: Values) -> Program:
+    return estimation_program(record, values) if isinstance(record, Estimation) else decision_program(record, values)

@@ -1,0 +1,105 @@
+"""Expressions as terms, arranged as they are written by hand: a - b, not a + (-1) b, and one division in a fraction."""
+
+import math
+from fractions import Fraction
+from functools import reduce
+
+from symlik.algebra.conditions import MASKS
+from symlik.algebra.expr import HALF, INF, MINUS_INF, ONE, E, Expr, Rational, magnitude, split_coefficient, split_power
+from symlik.algebra.functions import FUNCTIONS
+from symlik.export.program import Term, call, name, number, operation
+from symlik.writing.notation.ordering import is_negative, order_factors, order_terms
+from symlik.writing.notation.symbols import decimal
+
+_RELATIONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
+_EXACT = 2**53
+_NO_NAMES: frozenset[str] = frozenset()
+
+
+def literal(value: Rational) -> Term:
+    """An integer, a short decimal, a small fraction, or else the nearest double."""
+    size = magnitude(value)
+    if size.denominator == 1 and size <= _EXACT:
+        return number(int(value))
+    if max(size.numerator, size.denominator) < 10**6 and not decimal(size, 6):
+        return operation("/", number(value.numerator), number(value.denominator))
+    return number(float(value) if size < 2**1023 else math.inf if value > 0 else -math.inf)
+
+
+def chain(op: str, terms: list[Term]) -> Term:
+    return reduce(lambda left, right: operation(op, left, right), terms)
+
+
+class Arithmetic:
+    """A subclass says what becomes of binders, cases and functions."""
+
+    def term(self, e: Expr) -> Term:
+        op = e.op
+        if op == "num":
+            return literal(e.value)
+        if e is INF or e is MINUS_INF or op == "undefined":
+            return number(math.inf if e is INF else -math.inf if e is MINUS_INF else math.nan)
+        if op == "sym":
+            return name(e.value)
+        if op == "item":
+            return Term("item", (self.term(e.args[0]),), e.value)
+        if op == "add":
+            return self.sum(e)
+        if op in ("mul", "pow"):
+            return self.product(e)
+        if op in MASKS:
+            return operation(_RELATIONS[op], *map(self.term, e.args))
+        if op in ("and", "or", "not"):
+            return operation(op, *map(self.term, e.args))
+        if op in ("true", "false"):
+            return operation("==", number(0), number(op == "false" and 1 or 0))
+        if op in ("e", "pi"):
+            return call("pi") if op == "pi" else call("exp", number(1))
+        if op in ("max", "min"):
+            return reduce(lambda a, b: call(op, a, b), map(self.term, e.args))
+        if op in FUNCTIONS or op in ("log", "indicator"):
+            return self.function(e)
+        return self.compound(e)
+
+    def function(self, e: Expr) -> Term:
+        return call(e.op, *map(self.term, e.args))
+
+    def compound(self, e: Expr) -> Term:
+        raise NotImplementedError(f"no code for `{e.op}`")
+
+    def sum(self, e: Expr) -> Term:
+        first, *rest = order_terms(e, _NO_NAMES)
+        total = self.term(first)
+        for part in rest:
+            total = (
+                operation("-", total, self.term(-part)) if is_negative(part) else operation("+", total, self.term(part))
+            )
+        return total
+
+    def product(self, e: Expr) -> Term:
+        c, rest = split_coefficient(e)
+        above: list[Term] = []
+        below: list[Term] = []
+        for factor in order_factors(rest.factors, _NO_NAMES):
+            base, exponent = split_power(factor)
+            is_below = base is not E and is_negative(exponent)
+            (below if is_below else above).append(self.power(base, -exponent if is_below else exponent))
+        size = Fraction(magnitude(c))
+        is_decimal = size.denominator % 5 == 0 and size.numerator > 1 and decimal(size, 6)
+        if is_decimal or max(size.numerator, size.denominator) > _EXACT:
+            above.insert(0, literal(size))
+        else:
+            above[:0] = [number(size.numerator)] * (size.numerator != 1 or not above)
+            below[:0] = [number(size.denominator)] * (size.denominator != 1)
+        if c < 0:
+            above[0] = operation("neg", above[0])
+        return operation("/", chain("*", above), chain("*", below)) if below else chain("*", above)
+
+    def power(self, base: Expr, exponent: Expr) -> Term:
+        if exponent is ONE:
+            return self.term(base)
+        if base is E:
+            return call("exp", self.term(exponent))
+        return (
+            call("sqrt", self.term(base)) if exponent is HALF else operation("^", self.term(base), self.term(exponent))
+        )

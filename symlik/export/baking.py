@@ -1,0 +1,42 @@
+"""Putting known values into an answer. Whatever they settle is settled exactly, before any double is involved."""
+
+from symlik.algebra.columns import Column, Values
+from symlik.algebra.conditions import CONDITIONS, truth
+from symlik.algebra.expr import BINDERS, Expr, is_finite, node, num
+from symlik.algebra.numbers import Point
+from symlik.algebra.rewrite import descend, written_out
+from symlik.errors import InputError
+
+_SETTLED = frozenset({"floor", "ceil", "sign", "abs", "max", "min"}) | BINDERS
+_WRITTEN_OUT = frozenset({"sum", "product", "mean", "greatest", "least", "every"})
+_LONGEST = 256
+
+
+class Baker:
+    def __init__(self, values: Values) -> None:
+        self.values = values
+        self.point = Point(values)
+        self.columns = {key for key, value in values.items() if isinstance(value, Column)}
+
+    def __call__(self, e: Expr, bound: frozenset[str] = frozenset()) -> Expr:
+        """Raises Undefined if `e` has no value with these values."""
+        is_known = e.free <= self.values.keys() - bound and is_finite(e)
+        if is_known and e.op in CONDITIONS:
+            return truth(self.point.holds(e))
+        if is_known and e.op in ("sym", "item"):
+            return self.point.put(e)
+        if is_known and e.op in _SETTLED and (exact := self.point.number(e).rational) is not None:
+            return num(exact)
+        if not e.args:
+            return e
+        if e.op in BINDERS and not self.columns.isdisjoint(e.free) and e.op not in ("root", "integral"):
+            return self(self._written_out(e, bound), bound)
+        inner = bound | e.args[1].free if e.op in BINDERS else bound
+        return descend(e, lambda arg: self(arg, inner))
+
+    def _written_out(self, e: Expr, bound: frozenset[str]) -> Expr:
+        low, high = (self(end, bound) for end in e.args[2:4])
+        if e.op not in _WRITTEN_OUT or not (low.is_integer and high.is_integer) or high.value > _LONGEST:
+            sample = min(self.columns & e.free)
+            raise InputError(f"`{sample}` cannot be written into the code term by term, so leave it as an argument")
+        return written_out(node(e.op, (*e.args[:2], low, high)))

@@ -1,0 +1,200 @@
+"""A decision's answer as functions: each threshold, `decide`, the error probabilities and the sample size."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from symlik.algebra.cells import Interval
+from symlik.algebra.columns import Values
+from symlik.algebra.conditions import FALSE, TRUE, cases, le
+from symlik.algebra.expr import ONE, Expr, is_finite
+from symlik.algebra.functions import call as function
+from symlik.derivation.decisions import Case, Decision, Errors
+from symlik.derivation.estimates import Requirement
+from symlik.errors import Unsolved
+from symlik.export.baking import Baker
+from symlik.export.description import header, inert, statement_text, text_of
+from symlik.export.interface import Interface, described, observed, refuse_unproved
+from symlik.export.lowering import Block, constant
+from symlik.export.program import Fail, Function, Program, Return, Term, call, number, operation
+
+_RULES = {
+    "ml": "The maximum-likelihood rule",
+    "map": "The MAP rule",
+    "bayes": "The Bayes rule",
+    "lrt": "The likelihood-ratio test",
+    "neyman-pearson": "The Neyman-Pearson rule",
+    "own": "The given rule",
+}
+_MOST_THRESHOLDS = 4
+_NO_THRESHOLD = Fail("not_covered", "with these values the rule has no such threshold")
+_NO_ERRORS = Fail("not_covered", "the error probabilities have no formula for these values")
+
+
+def opened(record: Decision, values: Values) -> tuple[Interface, list[Requirement], list[Case]]:
+    """The interface, the checks and the cases, with the fixed values put in."""
+    refuse_unproved(case.unproved for case in record.cases)
+    interface = Interface(record.problem, observed(record.problem.h1), values)
+    checks, bake = interface.checks(record.requirements), interface.bake
+    guards = [(case, bake(case.guard)) for case in record.cases]
+    return interface, checks, [_baked(case, guard, bake) for case, guard in guards if guard is not FALSE]
+
+
+def _baked(case: Case, guard: Expr, bake: Baker) -> Case:
+    return replace(
+        case,
+        guard=guard,
+        region=bake(case.region or TRUE),
+        statistic=case.statistic and bake(case.statistic),
+        intervals=tuple(replace(part, low=bake(part.low), high=bake(part.high)) for part in case.intervals),
+    )
+
+
+def thresholds(case: Case) -> dict[Expr, str]:
+    """The name of each finite end of the region, if the rule is written with thresholds."""
+    ends = list(dict.fromkeys(end for part in case.intervals for end in (part.low, part.high) if is_finite(end)))
+    if case.statistic is None or case.region in (TRUE, FALSE) or len(ends) > _MOST_THRESHOLDS:
+        return {}
+    names = {1: ["threshold"], 2: ["lower_threshold", "upper_threshold"]}.get(len(ends))
+    return dict(zip(ends, names or [f"threshold_{k + 1}" for k in range(len(ends))], strict=True))
+
+
+def decision_program(record: Decision, values: Values) -> Program:
+    interface, checks, answer = opened(record, values)
+    writer = _Writer(record, interface, checks, answer)
+    for text in dict.fromkeys(text for case in answer for text in thresholds(case).values()):
+        writer.threshold(text)
+    writer.decide()
+    notes = []
+    for text, write in (("error probabilities", writer.errors), ("sample size", writer.sample_size)):
+        try:
+            write()
+        except Unsolved as error:
+            notes.append(f"There is no function for the {text}: {inert(str(error))}.")
+    lines = header(record.problem, _RULES[record.kind], dict(_described(record, checks, answer)), values)
+    return Program(tuple(interface.module.functions), (*lines, *notes))
+
+
+def _described(
+    record: Decision, checks: Sequence[Requirement], answer: Sequence[Case]
+) -> Iterator[tuple[str, list[str]]]:
+    problem = record.problem
+    for key, statements in (("h1", problem.h1), ("h0", problem.h0)):
+        label = f" ({inert(problem.labels[key])})" if problem.labels.get(key) else ""
+        yield f"Under {key.upper()}{label}", [statement_text(statement) for statement in statements]
+    given = {"P(H0)": problem.pi0, "threshold on the ratio": record.tau, "alpha": problem.alpha, "power": problem.power}
+    yield "With", [f"{key} = {text_of(e)}" for key, e in given.items() if e is not None]
+    yield "Conditions", described(checks)
+    rules = [
+        {TRUE: "always", FALSE: "never"}.get(c.region or TRUE) or f"if {text_of(c.region or TRUE)}" for c in answer
+    ]
+    where = [f", where {text_of(case.guard)}" if len(answer) > 1 else "" for case in answer]
+    yield "Declare H1", [rule + guard for rule, guard in zip(rules, where, strict=True)]
+
+
+class _Writer:
+    def __init__(self, record: Decision, interface: Interface, checks: list[Requirement], answer: list[Case]) -> None:
+        self.problem, self.interface, self.checks, self.answer = record.problem, interface, checks, answer
+        self.constant_checks = [check for check in checks if record.observed.isdisjoint(check.condition.free)]
+
+    def each_case(self, block: Block, write: Callable[[Block, Case], None], answer: Sequence[Case] = ()) -> None:
+        general, *exceptions = answer or self.answer
+        for case in exceptions:
+            with block.branch(case.guard) as inner:
+                write(inner, case)
+        block.assume(general.guard)
+        write(block, general)
+
+    def threshold(self, text: str) -> None:
+        def end_of(case: Case) -> Expr | None:
+            return next((end for end, other in thresholds(case).items() if other == text), None)
+
+        def write(block: Block, case: Case) -> None:
+            end = end_of(case)
+            block.statements.append(Return((_evaluated(block, end),)) if end else _NO_THRESHOLD)
+
+        statistics = dict.fromkeys(text_of(case.statistic) for case in self.answer if case.statistic and end_of(case))
+        summary = f"The {text.replace('_', ' ')} that {' or '.join(statistics)} is compared with."
+        with self.interface.function(Function(text, (), (), summary), self.constant_checks) as block:
+            self.each_case(block, write, self.answer[: 1 if len({*map(end_of, self.answer)}) == 1 else None])
+
+    def decide(self) -> None:
+        shell = Function("decide", (), (), "1 if the rule declares H1, and 0 if it declares H0.", is_decision=True)
+        with self.interface.function(shell, self.checks, self.interface.observations) as block:
+            self.each_case(block, self.declared)
+
+    def declared(self, block: Block, case: Case) -> None:
+        region = case.region or TRUE
+        has_ties = case.tie_has_mass is not False or any(statement.discrete for statement in self.problem.h1)
+        block.doubles = replace(block.doubles, has_ties=has_ties)
+        if region in (TRUE, FALSE):
+            block.statements.append(Return((number(int(region is TRUE)),)))
+        elif case.statistic is None or not thresholds(case):
+            block.statements.append(Return((call("indicator", block.value(region)),)))
+        else:
+            test = operation("or", *[self.within(block, case, case.statistic, part) for part in case.intervals])
+            block.statements.append(Return((call("indicator", test),)))
+
+    def within(self, block: Block, case: Case, statistic: Expr, part: Interval) -> Term:
+        def compared(op: str, end: Expr) -> Term:
+            bound, facts = self.interface.called(thresholds(case)[end]), block.doubles.facts
+            if not block.doubles.has_ties or (facts.is_whole(statistic) and facts.is_whole(end)):
+                return operation(op, value, bound)
+            return operation(op, call("difference", value, bound), number(0))
+
+        value = block.value(statistic)
+        if len(thresholds(case)) > 1 and value.op != "name":
+            value = block.known[block.doubles.value(statistic)] = block.assign(block.module.fresh("statistic"), value)
+        if part.is_point:
+            return compared("==", part.low)
+        sides = [(">" + "=" * part.low_closed, part.low), ("<" + "=" * part.high_closed, part.high)]
+        return operation("and", *[compared(op, end) for op, end in sides if is_finite(end)])
+
+    def probabilities(self, errors: Errors) -> dict[str, Expr]:
+        found = {"p_false_alarm": errors.false_alarm, "p_miss": errors.miss}
+        if self.problem.pi0 is not None and self.problem.pi1 is not None:
+            found["p_error"] = self.problem.pi0 * errors.false_alarm + self.problem.pi1 * errors.miss
+        return {key: self.interface.bake(e) for key, e in found.items()}
+
+    def errors(self) -> None:
+        def write(block: Block, case: Case) -> None:
+            values = [_evaluated(block, e) for e in self.probabilities(case.errors).values()] if case.errors else ()
+            block.statements.append(Return(tuple(values)) if values else _NO_ERRORS)
+
+        known = next((case.errors for case in self.answer if case.errors), None)
+        if known is None:
+            raise Unsolved(self.answer[0].errors_unknown or "they were not derived")
+        keys = tuple(self.probabilities(known))
+        summary = "P(declare H1 | H0) and P(declare H0 | H1)" + ", then the average error" * (len(keys) > 2) + "."
+        shell = Function("error_probabilities", (), (), summary, keys=keys)
+        with self.interface.function(shell, self.constant_checks) as block:
+            self.each_case(block, write)
+
+    def sample_size(self) -> None:
+        sizes = {size for _, size in self.problem.samples.values() if size.op == "sym"}
+        if self.problem.power is None or len(sizes) != 1 or next(iter(sizes)).value in self.interface.bake.values:
+            return
+        (n,), bake = sizes, self.interface.bake
+        shell = Function("sample_size", (), (), f"The smallest {n.value} at which the power is reached.")
+        checks = [check for check in self.constant_checks if not check.condition.has(n)]
+
+        def write(block: Block, case: Case) -> None:
+            least = function("max", 1, function("ceil", case.least_size or ONE))
+            block.statements.append(Return((_evaluated(block, bake(least)),)))
+
+        with self.interface.function(shell, checks) as block:
+            if all(case.least_size is not None and not case.guard.has(n) for case in self.answer):
+                self.each_case(block, write)
+                return
+            if any(case.errors is None for case in self.answer):
+                raise Unsolved("the probability of a miss has no formula")
+            block.assume(*[check.condition for check in self.constant_checks])
+            branches = [(c.errors.miss, c.guard) for c in self.answer if c.errors]
+            is_reached = bake(le(cases(*branches), 1 - self.problem.power))
+            body = block.doubles.value(cases((ONE, is_reached), (ONE - 1, TRUE)))
+            reached = block.closure("reaches_power", "1 if a sample of this size has the power.", n, body)
+            block.statements.append(Return((call("first_integer", reached),)))
+
+
+def _evaluated(block: Block, e: Expr) -> Term:
+    """Down to one number, if every value is known."""
+    return block.value(e) if e.free else constant(e)

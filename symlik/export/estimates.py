@@ -1,0 +1,206 @@
+"""An estimation's answer as the function `estimate`: the exceptions first, then the general case."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+
+from symlik.algebra.calculus import domain
+from symlik.algebra.cells import Interval
+from symlik.algebra.columns import Values
+from symlik.algebra.conditions import FALSE, TRUE, cases
+from symlik.algebra.expr import MINUS_INF, UNDEFINED, Expr, LogOfZero, is_finite
+from symlik.algebra.maxima.records import Choice, Peak, Search
+from symlik.algebra.rewrite import substitute
+from symlik.derivation.estimates import Case, Estimation, Requirement
+from symlik.errors import InputError
+from symlik.export.baking import Baker
+from symlik.export.description import header, statement_text, text_of
+from symlik.export.interface import Interface, described, observed, refuse_unproved
+from symlik.export.lowering import Block
+from symlik.export.program import Fail, Function, Program, Remark, Return, Term, call, name, number, operation
+from symlik.export.searches import Scan
+
+NO_ESTIMATE = Fail("no_estimate", "no estimate exists: the supremum is not attained")
+_IMPOSSIBLE = Fail("invalid", "the data are impossible, whatever the parameter")
+_OUT_OF_RANGE = Fail("not_covered", "the estimate is beyond the range of doubles")
+_SCAN = "The maximum has no closed form. This code scans for it, which unlike symlik's own search is not certified."
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    height: Term
+    choices: tuple[Choice, ...] | None  # None if it is not attained
+    found: tuple[Expr, Term] | None = None  # the variable of a search, and its value
+
+
+def opened(record: Estimation, values: Values) -> tuple[Interface, list[Requirement], list[Case]]:
+    """The interface, the checks and the cases, with the fixed values put in."""
+    problem = record.problem
+    refuse_unproved(case.unproved for case in record.cases)
+    if fixed := [parameter.value for parameter in problem.parameters if parameter.value in values]:
+        raise InputError(f"`{fixed[0]}` is estimated, so it cannot be set")
+    interface = Interface(problem, observed(problem.model), values)
+    checks, bake = interface.checks(record.requirements), interface.bake
+    guards = [(case, bake(case.guard)) for case in record.cases]
+    return interface, checks, [_baked(case, guard, bake) for case, guard in guards if guard is not FALSE]
+
+
+def estimation_program(record: Estimation, values: Values) -> Program:
+    problem = record.problem
+    interface, checks, answer = opened(record, values)
+    parameters = [parameter.value for parameter in problem.parameters]
+    results = {text: e for text, e in zip(parameters, problem.parameters, strict=True)}
+    results |= {
+        text_of(e) if not text.isascii() else " ".join(text.split()): interface.bake(e) for text, e in problem.functions
+    }
+    kind = "MAP" if problem.prior else "maximum-likelihood"
+    summary = f"The {kind} estimate of {', '.join(results)}." + " Of several, it is one." * any(map(_may_tie, answer))
+    names, interface.names = interface.names, interface.names - set(parameters)
+    shell = Function("estimate", (), (), summary, keys=tuple(results))
+    with interface.function(shell, checks, interface.observations) as block:
+        _Writer(list(results.values())).answer(block, answer)
+    interface.names = names
+    bare = {"Likelihood": problem.likelihood, "Log-likelihood": problem.log_likelihood}
+    parts = {
+        "Model": [statement_text(statement) for statement in problem.model],
+        **{label: [text_of(e)] for label, e in bare.items() if e is not None},
+        "Prior": [statement_text(statement) for statement in problem.prior],
+        "Parameter space": [text_of(record.objective.space)] if record.objective.space is not TRUE else [],
+        "Conditions": described(checks),
+    }
+    lines = header(problem, f"The {kind} estimate of {', '.join(parameters)}", parts, values)
+    is_scanned = any(not _is_one_mode(case) for case in answer if case.searches)
+    return Program(tuple(interface.module.functions), (*lines, *[_SCAN] * is_scanned))
+
+
+def _baked(case: Case, guard: Expr, bake: Baker) -> Case:
+    def choices(given: Sequence[Choice]) -> tuple[Choice, ...]:
+        return tuple(Choice(choice.variable, bake(choice.value), choice.span) for choice in given)
+
+    def peak(p: Peak) -> Peak:
+        try:
+            height = p.height if case.tied else bake(p.height)
+        except LogOfZero:
+            height = MINUS_INF
+        return Peak(choices(p.choices) if p.attained else (), height, p.attained)
+
+    def search(s: Search) -> Search:
+        interval = replace(s.interval, low=bake(s.interval.low), high=bake(s.interval.high))
+        slope = s.slope and bake(s.slope)
+        return replace(s, interval=interval, height=bake(s.height), slope=slope, choices=choices(s.choices))
+
+    return replace(case, guard=guard, peaks=tuple(map(peak, case.peaks)), searches=tuple(map(search, case.searches)))
+
+
+def _may_tie(case: Case) -> bool:
+    attained = [peak for peak in case.peaks if peak.attained]
+    return bool(case.searches) or len(attained) > 1 or any(c.span for peak in attained for c in peak.choices)
+
+
+def _is_one_mode(case: Case) -> bool:
+    return not case.peaks and len(case.searches) == 1 and case.searches[0].concave
+
+
+def _ends(interval: Interval) -> list[tuple[int, Expr, bool]]:
+    return [(-1, interval.low, interval.low_closed), (1, interval.high, interval.high_closed)]
+
+
+@dataclass(frozen=True)
+class _Writer:
+    results: Sequence[Expr]  # the parameters, then functions of them
+
+    def answer(self, block: Block, answer: Sequence[Case]) -> None:
+        general, *exceptions = answer
+        for case in exceptions:
+            with block.branch(case.guard) as inner:
+                self.case(inner, case)
+        block.assume(general.guard)
+        self.case(block, general)
+
+    def case(self, block: Block, case: Case) -> None:
+        attained = [peak for peak in case.peaks if peak.attained]
+        if _is_one_mode(case):
+            self.one_mode(block, case.searches[0])
+        elif not case.searches and not attained:
+            block.statements.append(NO_ESTIMATE if case.peaks else _IMPOSSIBLE)
+        elif not case.searches and (case.tied or len(case.peaks) == 1):
+            if _may_tie(case):
+                block.statements.append(Remark("Other values may do as well."))
+            self.give(block, attained[0].choices)
+        else:
+            candidates = [self.peak(block, peak) for peak in case.peaks]
+            self.highest(block, candidates + [c for search in case.searches for c in self.modes(block, search)])
+
+    def give(self, block: Block, choices: Sequence[Choice], found: tuple[Expr, Term] | None = None) -> None:
+        if found and found[1] != name(found[0].value):
+            block.assign(found[0].value, found[1])
+        for position, choice in enumerate(choices):
+            numbers = {c.variable: c.value for c in choices[:position] if c.value.op == "num"}
+            value = block.doubles.value(substitute(choice.value, numbers))
+            is_used = any(e.has(choice.variable) for e in [c.value for c in choices[position + 1 :]])
+            is_long = len(choices) > 1 or len(self.results) > 1 or "root" in value.ops
+            if is_used or is_long:
+                term = block.compound(value) if value.op == "root" and value not in block.known else block.term(value)
+                block.known[value] = block.assign(choice.variable.value, term) if value.args else term
+                block.known[choice.variable] = block.known[value]
+            else:
+                block.known[choice.variable] = block.term(value)
+            if "root" in value.ops:
+                with block.branch(operation("not", call("isfinite", block.known[choice.variable]))) as inner:
+                    inner.statements.append(_OUT_OF_RANGE)
+        values = [block.value(cases((e, domain(e)), (UNDEFINED, TRUE))) for e in self.results]
+        block.statements.append(Return(tuple(values)))
+
+    def one_mode(self, block: Block, search: Search) -> None:
+        scan, x = Scan(block, search), search.variable
+        found = block.assign(block.module.fresh("crossing") if search.whole else x.value, scan.only_mode())
+        open_ends = [block.value(end) for _, end, is_closed in _ends(search.interval) if not is_closed]
+        if open_ends:
+            with block.branch(operation("or", *[operation("==", found, end) for end in open_ends])) as inner:
+                inner.statements.append(NO_ESTIMATE)
+        block.assume(search.interval.condition(x))
+        self.give(block, search.choices, (x, scan.rounded(found)))
+
+    def peak(self, block: Block, peak: Peak) -> _Candidate:
+        height = peak.height
+        for choice in reversed(peak.choices):
+            height = substitute(height, {choice.variable: choice.value})
+        value = block.term(replace(block.doubles, is_height=True).value(height))
+        return _Candidate(_kept(block, "peak_height", value), peak.choices if peak.attained else None)
+
+    def modes(self, block: Block, search: Search) -> Iterator[_Candidate]:
+        scan, x = Scan(block, search), search.variable
+        points = [("mode", block.assign(block.module.fresh("mode"), scan.highest_mode()))]
+        for side, end, is_closed in _ends(search.interval):
+            stem = "lower_end" if side < 0 else "upper_end"
+            if is_closed and is_finite(end):
+                points.insert(0, (stem, block.value(end)))
+            else:
+                yield _Candidate(_kept(block, f"{stem}_height", scan.height_toward(side)), None)
+        for stem, point in points:
+            height = _kept(block, f"{stem}_height", call("height_at", scan.height, point))
+            yield _Candidate(height, search.choices, (x, scan.rounded(point)))
+
+    def highest(self, block: Block, candidates: Sequence[_Candidate]) -> None:
+        """A supremum that is only approached wins only by more than rounding."""
+        attained = [candidate for candidate in candidates if candidate.choices is not None]
+        limits = [candidate.height for candidate in candidates if candidate.choices is None]
+        best = _kept(block, "best", _greatest([candidate.height for candidate in attained]))
+        if limits:
+            with block.branch(operation(">", call("difference", _greatest(limits), best), number(0))) as inner:
+                inner.statements.append(NO_ESTIMATE)
+        with block.branch(operation("==", best, number(-math.inf))) as inner:
+            inner.statements.append(_IMPOSSIBLE)
+        for candidate in attained[:-1]:
+            with block.branch(operation("==", candidate.height, best)) as inner:
+                self.give(inner, candidate.choices or (), candidate.found)
+        self.give(block, attained[-1].choices or (), attained[-1].found)
+
+
+def _kept(block: Block, stem: str, value: Term) -> Term:
+    return value if value.op == "name" else block.assign(block.module.fresh(stem), value)
+
+
+def _greatest(terms: Sequence[Term]) -> Term:
+    return reduce(lambda a, b: call("max", a, b), terms)

@@ -1,0 +1,240 @@
+"""Expressions to statements. Each statistic is named and computed once, on the paths that need it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from symlik.algebra.calculus import domain
+from symlik.algebra.conditions import CONDITIONS, TRUE, branches_of, negate
+from symlik.algebra.expr import BINDERS, INF, ONE, UNDEFINED, ZERO, Expr, is_finite, sym
+from symlik.algebra.functions import FUNCTIONS
+from symlik.algebra.numbers import Point
+from symlik.algebra.rewrite import substitute
+from symlik.algebra.vectors import columns_read
+from symlik.export.arithmetic import Arithmetic
+from symlik.export.doubles import ROUTINES, Doubles
+from symlik.export.naming import name_for
+from symlik.export.program import (
+    Assign,
+    Function,
+    If,
+    Parameter,
+    Return,
+    Statement,
+    Term,
+    call,
+    name,
+    names_read,
+    number,
+    operation,
+    statements_in,
+    terms_in,
+    unused_name,
+)
+from symlik.export.routines import routines
+
+_REDUCTIONS = {"sum": "sum", "mean": "sum", "product": "product", "greatest": "max", "least": "min", "every": "all"}
+_NAMED = BINDERS - {"every"}
+_FOLDED = BINDERS | FUNCTIONS | {"cases", "indicator"}
+_LONGEST_CONSTANT = 60  # characters; a longer one is given as a number
+
+
+@dataclass
+class Module:
+    """What the functions of one program share."""
+
+    sizes: Mapping[str, tuple[str, Expr]]  # each sample's size: the variable that holds it, and its formula
+    taken: set[str]
+    functions: list[Function] = field(default_factory=list)
+    names: dict[Expr, str] = field(default_factory=dict)
+
+    def fresh(self, stem: str) -> str:
+        self.taken.add(text := unused_name(stem, self.taken))
+        return text
+
+    def define(self, function: Function) -> str:
+        """Add a private function, unless it is there already, and return its name."""
+        for other in self.functions:
+            if replace(other, name=function.name) == function:
+                return other.name
+        text = unused_name(function.name, {*routines(), *[f.name for f in self.functions]})
+        self.functions.append(replace(function, name=text))
+        return text
+
+
+def constant(e: Expr) -> Term:
+    """The double nearest to a constant, or its exact integer."""
+    value = Point().number(e)
+    exact = value.rational
+    return number(int(exact) if exact is not None and exact.denominator == 1 and abs(exact) < 2**53 else float(value))
+
+
+class Block(Arithmetic):
+    """A run of statements that is being written, with what is known at its end."""
+
+    def __init__(self, module: Module, doubles: Doubles, known: Mapping[Expr, Term] | None = None) -> None:
+        self.module, self.doubles = module, doubles
+        self.known = dict(known or {})
+        self.statements: list[Statement] = []
+        self.outer: Block | None = None  # in a closure, the block that computes what does not depend on `own`
+        self.own: frozenset[str] = frozenset()
+        self.bound: frozenset[str] = frozenset()  # the indices of the reductions that are being written
+        self.entry: Expr | None = None  # the index of the innermost one, if it runs over whole samples
+        self.is_lazy = False  # the term that is being written may never be evaluated
+
+    def value(self, e: Expr) -> Term:
+        return self.term(self.doubles.value(e))
+
+    def assign(self, target: str, value: Term) -> Term:
+        self.statements.append(Assign(target, value))
+        return name(target)
+
+    def assume(self, *conditions: Expr) -> None:
+        self.doubles = self.doubles.given(*conditions)
+
+    @contextmanager
+    def branch(self, condition: Expr | Term) -> Iterator[Block]:
+        """An `if` whose body does not run past its end."""
+        test = self.value(condition) if isinstance(condition, Expr) else condition
+        inner = Block(self.module, self.doubles, self.known)
+        inner.outer, inner.own = self.outer, self.own
+        if isinstance(condition, Expr):
+            inner.assume(condition)
+            self.assume(negate(condition))
+        yield inner
+        self.statements.append(If(test, tuple(inner.statements)))
+
+    def closure(self, stem: str, summary: str, variable: Expr, body: Expr) -> Term:
+        """A function of one variable, for a body that is already fit for doubles."""
+        inner = Block(self.module, self.doubles)
+        inner.outer, inner.own = self, variable.free | self.bound
+        inner.give_exactly(body)
+        assigned = {s.target for s in statements_in(inner.statements) if isinstance(s, Assign)}
+        assigned |= {t.value[1] for t in terms_in(inner.statements) if t.op == "range"}
+        captured = [text for text in names_read(terms_in(inner.statements)) if text not in assigned | variable.free]
+        kinds = [Parameter(text, "sample" if text in self.module.sizes else "real") for text in captured]
+        function = Function(stem, (Parameter(variable.value), *kinds), tuple(inner.statements), summary)
+        return Term("closure", tuple(map(name, captured)), self.module.define(function))
+
+    def give_exactly(self, e: Expr) -> None:
+        """Return a value that is already fit for doubles, with a branch for each of its cases."""
+        for value, condition in branches_of(e) if e.op == "cases" else [(e, TRUE)]:
+            if condition is TRUE:
+                self.statements.append(Return((self.term(value),))) if value.op != "cases" else self.give_exactly(value)
+                return
+            with self.branch(self.term(condition)) as inner:
+                inner.give_exactly(value)
+        self.statements.append(Return((number(math.nan),)))
+
+    def term(self, e: Expr) -> Term:
+        if self.bound.isdisjoint(e.free) and e in self.known:
+            return self.known[e]
+        if not e.free and e.args and is_finite(e) and self._is_better_as_number(e):
+            return constant(e)
+        if e.op == "item" and e.args[0] is self.entry:
+            return Term("entry", (), e.value)
+        if e.op in ("and", "or"):
+            first = self.term(e.args[0])
+            return operation(e.op, first, *[self._lazily(arg) for arg in e.args[1:]])
+        if e.op in _NAMED and self.bound.isdisjoint(e.free):
+            if self.outer is not None and self.own.isdisjoint(e.free) and not self.is_lazy and not self.outer.bound:
+                return self.outer.term(e)
+            if not self.is_lazy or self.doubles.proves(domain(e)):
+                return self._named(e)
+        return super().term(e)
+
+    def _is_better_as_number(self, e: Expr) -> bool:
+        is_formula = _FOLDED.isdisjoint(e.ops) and len(e.key) <= _LONGEST_CONSTANT
+        return not is_formula and e.op not in CONDITIONS and ROUTINES.isdisjoint(e.ops) and "undefined" not in e.ops
+
+    def _named(self, e: Expr) -> Term:
+        state, self.bound, self.entry = (self.bound, self.entry), frozenset(), None
+        value = self.compound(e)
+        self.bound, self.entry = state
+        if e not in self.module.names:
+            self.module.names[e] = self.module.fresh(name_for(e))
+        self.known[e] = self.assign(self.module.names[e], value)
+        return self.known[e]
+
+    def _lazily(self, e: Expr) -> Term:
+        return self._with(lambda: self.term(e), is_lazy=True)
+
+    def _with(self, work: Callable[[], Term], **state: object) -> Term:
+        before = {key: getattr(self, key) for key in state}
+        vars(self).update(state)
+        result = work()
+        vars(self).update(before)
+        return result
+
+    def function(self, e: Expr) -> Term:
+        if e.op == "factorial":
+            return call("gamma", self.term(e.args[0] + 1))
+        if e.op == "polygamma" and e.args[0] is ZERO:
+            return call("digamma", self.term(e.args[1]))
+        return super().function(e)
+
+    def compound(self, e: Expr) -> Term:
+        op, args = e.op, e.args
+        if op in ROUTINES:
+            return call(op, *map(self.term, args))
+        if op == "whole":
+            return operation("==", self.term(args[0]), call("floor", self.term(args[0])))
+        if op == "cases":
+            return self._selection(branches_of(e))
+        if op in ("root", "integral"):
+            summary = f"Negative below the {args[1].value} that is sought, and positive above it."
+            stem, routine = ("equation", "find_root") if op == "root" else ("integrand", "integral")
+            curve = self._curve(stem, summary if op == "root" else "", e)
+            return call(routine, curve, *map(self.term, args[2:]))
+        if op == "sum" and args[3] is INF:
+            return call("series", self._curve("summand", "", e), self.term(args[2]))
+        if op in ("median", "ranked"):
+            return self._order_statistic(e)
+        if op in _REDUCTIONS:
+            total = self._reduction(e)
+            return operation("/", total, self.term(args[3] - args[2] + 1)) if op == "mean" else total
+        return super().compound(e)
+
+    def _selection(self, branches: list[tuple[Expr, Expr]]) -> Term:
+        value, condition = branches[0] if branches else (UNDEFINED, TRUE)
+        if condition is TRUE:
+            return self.term(value)
+        test = self.term(condition)
+        return call(
+            "select", test, self._lazily(value), self._with(lambda: self._selection(branches[1:]), is_lazy=True)
+        )
+
+    def _curve(self, stem: str, summary: str, binder: Expr) -> Term:
+        return self.closure(stem, summary, *self._apart(binder.args[1], binder.args[0]))
+
+    def _apart(self, variable: Expr, body: Expr) -> tuple[Expr, Expr]:
+        """A bound variable is renamed if it would hide a sample or a size."""
+        if all(variable.value not in (sample, size) for sample, (size, _) in self.module.sizes.items()):
+            return variable, body
+        other = sym(self.module.fresh(variable.value))
+        return other, substitute(body, {variable: other})
+
+    def _samples(self, e: Expr) -> list[str]:
+        """The samples that an aggregate runs over from end to end, if that is all that it does with its index."""
+        body, index, low, high = e.args[:4]
+        samples = columns_read(body, index) or []
+        return samples if low is ONE and all(self.module.sizes[sample][1] is high for sample in samples) else []
+
+    def _reduction(self, e: Expr) -> Term:
+        kind, samples = _REDUCTIONS[e.op], self._samples(e)
+        index, body = self._apart(e.args[1], e.args[0])
+        state = {"bound": self.bound | index.free, "entry": index if samples else None}
+        term = self._with(lambda: self.term(body), **state)
+        if samples:
+            return Term("over", (term, name(self.module.sizes[samples[0]][0])), (kind, tuple(samples)))
+        return Term("range", (term, *map(self.term, e.args[2:4])), (kind, index.value))
+
+    def _order_statistic(self, e: Expr) -> Term:
+        body, index, low, high, *rank = e.args
+        if body.op == "item" and self._samples(e):
+            return call(e.op, name(body.value), name(self.module.sizes[body.value][0]), *map(self.term, rank))
+        term = self.closure("term", "", *self._apart(index, substitute(body, {index: index + low - 1})))
+        return call(f"{e.op}_term", term, self.term(high - low + 1), *map(self.term, rank))

@@ -1,0 +1,49 @@
+"""Names for statistics, from what they are: mean_x, sum_log_x, sum_dx_squared, count_x_eq_0."""
+
+from symlik.algebra.conditions import MASKS
+from symlik.algebra.expr import ONE, E, Expr, split_coefficient, split_power
+
+_KINDS = {"greatest": "max", "least": "min", "ranked": "ordered"}
+_POWERS = {2: "{}_squared", 3: "{}_cubed", -1: "inverse_{}", -2: "inverse_{}_squared"}
+_LONGEST = 28
+
+
+def name_for(e: Expr) -> str:
+    if e.op in ("root", "integral"):
+        return f"{e.args[1].value}_root" if e.op == "root" else "area"
+    body = e.args[0]
+    is_count = e.op in ("sum", "mean") and body.op == "indicator"
+    kind = {"sum": "count", "mean": "share"}[e.op] if is_count else _KINDS.get(e.op, e.op)
+    words = _words(body.args[0] if is_count else body)
+    if words and len(words) <= _LONGEST:
+        return f"{kind}_{words}"
+    outer = "abs_" if any(factor.op == "abs" for factor in body.factors) else "log_" if body.op == "log" else ""
+    return f"{kind}_{outer}terms"
+
+
+def _words(e: Expr) -> str | None:
+    if e.op in ("sym", "item") or (e.is_integer and e.value >= 0):
+        return str(e.value)
+    if e.op == "add":
+        return _deviation(e)
+    if e.op == "pow":
+        base, exponent = split_power(e)
+        inner = _words(exponent if base is E else base)
+        return inner and ("exp_{}" if base is E else _POWERS.get(exponent.value, "power_{}")).format(inner)
+    rest = split_coefficient(e)[1]
+    parts = [_words(part) for part in (rest.factors if e.op == "mul" else e.args)]
+    if None in parts or not parts:
+        return None
+    words = [part for part in parts if part]
+    if e.op in MASKS:
+        return f"_{e.op}_".join(words)
+    return "_".join(words) if e.op == "mul" else f"{e.op}_{words[0]}" if e.op in ("log", "abs") else None
+
+
+def _deviation(e: Expr) -> str | None:
+    """dx for an observation less a centre, and residual for one less a fit."""
+    varying = [term for term in e.args if any(f.op == "item" for f in term.factors)]
+    plain = [term for term in varying if term.op == "item"]
+    if len(plain) != 1 or ONE in e.args:
+        return None
+    return f"d{plain[0].value}" if len(varying) == 1 else "residual"

@@ -1,0 +1,215 @@
+"""What the languages share: which routines a program needs, safe names, statements, and long lines."""
+
+import re
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import ClassVar
+
+from symlik.export.printers.terms import TermPrinter
+from symlik.export.program import (
+    Assign,
+    Fail,
+    Function,
+    If,
+    Program,
+    Remark,
+    Return,
+    Statement,
+    Term,
+    While,
+    terms_in,
+)
+from symlik.export.routines import routines
+
+WIDTH = 100
+_BREAKS = re.compile(r"(?:,| (?:[-+*/&|]|\.[*/]|&&|\|\||and|or|[<>]|[<>=!~]=)) (?![\w, ]+ in )| (?=for )")
+
+
+def identifier(text: str) -> str:
+    """A name in ASCII letters, digits and underscores, which starts with a letter."""
+    spelt = "".join(c if c.isascii() else unicodedata.name(c, "u").split()[-1].lower() for c in text)
+    spelt = re.sub(r"\W+", "_", spelt.replace("-", "minus_"), flags=re.ASCII).strip("_")
+    return spelt if spelt[:1].isalpha() else f"v{spelt}"
+
+
+def words_in(templates: Iterable[str]) -> frozenset[str]:
+    """The names that templates use, apart from attributes."""
+    return frozenset(word for template in templates for word in re.findall(r"(?<![\w.])[A-Za-z_]\w*", template))
+
+
+class Printer(TermPrinter):
+    reserved: ClassVar[frozenset[str]] = frozenset()  # keywords, and library names besides those in `calls`
+    helpers: ClassVar[Mapping[str, str]] = {}  # the source of each primitive that takes more than a template
+    indent: ClassVar[str] = "    "
+    comment_mark: ClassVar[str] = "#"
+    continuation: ClassVar[str] = ""
+    # What comes before and after the condition, or the value, of each kind of statement.
+    syntax: ClassVar[Mapping[str, tuple[str, str]]]
+    otherwise: ClassVar[str]
+    end: ClassVar[str | None]
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.own = {function.name: function for function in program.functions}
+        self.used_helpers: dict[str, str] = {}
+        self.functions = self.linked()
+        self.current = self.functions[0]
+        self.names: dict[str, str] = {}
+        self.function_names: dict[str, str] = {}
+        self.taken = set(self.reserved | words_in(self.calls.values()))
+        for text in dict.fromkeys(v for f in self.functions[::-1] for v in f.variables):
+            self.names[text] = self.claim_variable(text)
+        for text in [*[function.name for function in self.functions[::-1]], *self.used_helpers]:
+            self.function_names[text] = self.claim_function(text)
+
+    def linked(self) -> list[Function]:
+        """The public functions and all that they use, each after what it calls."""
+        ordered: dict[str, Function] = {}
+        seen: set[str] = set()
+
+        def visit(text: str) -> None:
+            if text in seen or text in self.calls:
+                return
+            seen.add(text)
+            if text in self.helpers:
+                self.used_helpers[text] = self.helpers[text]
+                return
+            function = self.own.get(text) or routines()[text]
+            for t in terms_in(function.body):
+                if t.op in ("call", "closure"):
+                    visit(t.value)
+            ordered[text] = function
+
+        for function in self.program.functions:
+            if function.is_public:
+                visit(function.name)
+        return sorted(ordered.values(), key=lambda function: function.is_public)
+
+    def claim(self, text: str) -> str:
+        while text in self.taken:
+            text += "_"
+        self.taken.add(text)
+        return text
+
+    def claim_variable(self, text: str) -> str:
+        return self.claim(identifier(text))
+
+    def claim_function(self, text: str) -> str:
+        if text in self.own and self.own[text].is_public and not self.is_called(text):
+            return text  # no variable can hide it from a caller
+        return self.claim(identifier(text))
+
+    def is_called(self, text: str) -> bool:
+        return any(t.op == "call" and t.value == text for f in self.functions for t in terms_in(f.body))
+
+    def spare(self, stem: str) -> str:
+        """A name for the printer's own use, the same each time that it is asked for."""
+        if (key := f" {stem}") not in self.names:
+            self.names[key] = self.claim(stem)
+        return self.names[key]
+
+    def variable(self, text: str) -> str:
+        return self.names[text]
+
+    def function_name(self, text: str) -> str:
+        return self.function_names[text]
+
+    def print_apply(self, t: Term) -> str:
+        return f"{self.variable(t.value)}({self.term(t.args[0])})"
+
+    def closed_over(self, t: Term) -> tuple[str, str]:
+        """A closure's variable, and its call."""
+        own = self.own.get(t.value) or routines()[t.value]
+        variable = self.variable(own.parameters[0].name)
+        return variable, f"{self.function_name(t.value)}({', '.join([variable, *map(self.term, t.args)])})"
+
+    def source(self) -> str:
+        """The whole file."""
+        raise NotImplementedError
+
+    def definition(self, function: Function) -> list[str]:
+        raise NotImplementedError
+
+    def returned(self, values: Sequence[Term]) -> list[str]:
+        raise NotImplementedError
+
+    def failure(self, failure: Fail) -> list[str]:
+        raise NotImplementedError
+
+    def definitions(self, functions: Iterable[Function]) -> list[str]:
+        texts = []
+        for self.current in functions:
+            texts.append("\n".join(part for line in self.definition(self.current) for part in self.broken(line)))
+        return texts + [source.replace(key, self.function_name(key)) for key, source in self.used_helpers.items()]
+
+    def public_first(self) -> list[Function]:
+        return [f for f in self.functions if f.is_public] + [f for f in self.functions[::-1] if not f.is_public]
+
+    def block(self, body: Iterable[Statement]) -> list[str]:
+        return self.indented(line for statement in body for line in self.statement(statement))
+
+    def indented(self, lines: Iterable[str]) -> list[str]:
+        return [line and self.indent + line for line in lines]
+
+    def statement(self, s: Statement) -> list[str]:
+        end = [self.end] if self.end else []
+        match s:
+            case Assign(target, value):
+                return [self.variable(target) + self.line("assign", self.term(value))]
+            case If(condition, body, otherwise):
+                opening = [self.line("if", self.term(condition)), *self.block(body)]
+                return opening + ([self.otherwise, *self.block(otherwise)] if otherwise else []) + end
+            case While(condition, body):
+                return [self.line("while", self.term(condition)), *self.block(body), *end]
+            case Return(values):
+                return self.returned(values)
+            case Fail():
+                return self.failure(s)
+            case Remark(text):
+                return self.comment([text])
+
+    def line(self, kind: str, text: str) -> str:
+        return text.join(self.syntax[kind])
+
+    def comment(self, lines: Iterable[str]) -> list[str]:
+        return [f"{self.comment_mark} {line}".rstrip() for line in filled(lines)]
+
+    def is_breakable(self, line: str) -> bool:
+        return not line.lstrip().startswith(self.comment_mark)
+
+    def broken(self, line: str) -> Iterator[str]:
+        """A long line as several, each broken after an operator that is inside as few brackets as it can be."""
+        margin = " " * (len(line) - len(line.lstrip())) + 2 * self.indent
+        while len(line) > WIDTH and self.is_breakable(line):
+            places = [(depth, end) for depth, end in _break_points(line) if end > len(margin) + 20]
+            fitting = [place for place in places if place[1] <= WIDTH - len(self.continuation)] or places[:1]
+            if not fitting:
+                break
+            end = max(fitting, key=lambda place: place[1] - 15 * place[0])[1]
+            yield line[:end].rstrip() + self.continuation
+            line = margin + line[end:]
+        yield line
+
+
+def _break_points(line: str) -> Iterator[tuple[int, int]]:
+    """(depth of brackets, position) for each place outside a string at which the line may continue."""
+    for match in _BREAKS.finditer(line):
+        before = line[: match.end()]
+        if before.count('"') % 2 == 0 and before.count("'") % 2 == 0:
+            yield before.count("(") - before.count(")"), match.end()
+
+
+def filled(lines: Iterable[str]) -> list[str]:
+    """Text for a comment, with long lines continued under their own start."""
+    rows = [row for line in lines for row in line.split("\n")]
+    margins = [" " * (len(row) - len(row.lstrip()) + 4 * row.startswith(" ")) for row in rows]
+    return [
+        part
+        for row, margin in zip(rows, margins, strict=True)
+        for part in textwrap.wrap(row, WIDTH - 8, subsequent_indent=margin, break_on_hyphens=False) or [""]
+    ]
+
+
+def unequal_lengths(samples: Sequence[str]) -> Fail:
+    return Fail("invalid", f"{' and '.join(samples)} must have the same length")

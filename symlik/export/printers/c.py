@@ -1,0 +1,241 @@
+"""C99 for firmware: no allocation, no global state, a prefix on every public name, and a status from each function.
+
+Every number is a double, so there is no integer division. A reduction becomes a loop before its statement.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from symlik.export.printers.base import Printer, filled, identifier
+from symlik.export.printers.specialising import Specialiser
+from symlik.export.printers.terms import ATOM, ELEMENTARY, SUM, same_names
+from symlik.export.program import (
+    REDUCTIONS,
+    Assign,
+    Fail,
+    Function,
+    Statement,
+    Term,
+    call,
+    names_read,
+    statements_in,
+    terms_in,
+    unused_name,
+)
+
+_OR_ELSE = """\
+static double or_else(double value, double fallback)
+{
+    return isnan(value) ? fallback : value;
+}"""
+_STATUSES = {
+    "ok": "the results have been written",
+    "invalid": "an argument breaks a condition of the problem",
+    "no_estimate": "no estimate exists for these data",
+    "not_covered": "the derivation, or double precision, does not cover these arguments",
+}
+_STARTS = {"sum": "0.0", "product": "1.0", "max": "-INFINITY", "min": "INFINITY", "all": "1"}
+_UPDATES = {"sum": "{0} += {1};", "product": "{0} *= {1};", "all": "{0} = {0} && ({1});"}
+_UPDATES |= {kind: f"{{0}} = f{kind}({{0}}, {{1}});" for kind in ("max", "min")}
+_TOTALS = {"sum": "total", "product": "product", "max": "greatest", "min": "least", "all": "holds"}
+_WORDS = """auto break case char const continue default do double else enum extern float for goto if inline int long
+register restrict return short signed sizeof static struct switch typedef union unsigned void volatile while asm typeof
+bool true false size_t ptrdiff_t wchar_t float_t double_t offsetof errno linux unix i386 main NULL NAN INFINITY HUGE
+MAXFLOAT math_errhandling signbit isnormal fpclassify"""
+
+
+class C(Printer):
+    spellings = {"and": "&&", "or": "||", "not": "!"}
+    calls = {
+        **same_names(*ELEMENTARY, "erfc", "lgamma", "isnan", "isinf", "isfinite"),
+        "abs": "fabs({0})",
+        "gamma": "tgamma({0})",
+        "pi": "3.141592653589793",
+        "pow": "pow({0}, {1})",
+        "max": "fmax({0}, {1})",
+        "min": "fmin({0}, {1})",
+        "indicator": "({0} ? 1.0 : 0.0)",
+        "select": "({0} ? {1} : {2})",
+    }
+    helpers = {"probe": _OR_ELSE}
+    infinity, not_a_number = "INFINITY", "NAN"
+    reserved = frozenset([*_WORDS.split(), "or_else"])
+    comment_mark = "/*"
+    syntax = {"assign": (" = ", ";"), "if": ("if (", ") {"), "while": ("while (", ") {")}
+    otherwise, end = "} else {", "}"
+
+    def linked(self) -> list[Function]:
+        functions = super().linked()
+        specialiser = Specialiser(functions)
+        for function in functions:
+            if function.is_public:
+                specialiser.copy(function.name)
+        return sorted(specialiser.done, key=lambda function: function.is_public)
+
+    def claim_variable(self, text: str) -> str:
+        prefixes = ("M_", "FP_", "HUGE_", "MATH_", f"{self.program.prefix.upper()}_", f"{self.program.prefix}_")
+        return self.claim(identifier(text) + "_" * text.startswith(prefixes))
+
+    def claim_function(self, text: str) -> str:
+        is_public = text in self.own and self.own[text].is_public
+        return self.claim(f"{self.program.prefix}_{text}" if is_public else identifier(text))
+
+    def status(self, kind: str) -> str:
+        return f"{self.program.prefix}_{kind}".upper()
+
+    def print_number(self, t: Term) -> str:
+        return super().print_number(t._replace(value=float(t.value)))
+
+    def operation(self, t: Term) -> tuple[str, int]:
+        return (self.term(call("pow", *t.args)), ATOM) if t.op == "^" else super().operation(t)
+
+    def print_item(self, t: Term) -> str:
+        index = t.args[0]
+        position = index.value - 1 if index.op == "number" else f"(size_t){self.term(index, ATOM)} - 1"
+        return f"{self.variable(t.value)}[{position}]"
+
+    def print_entry(self, t: Term) -> str:
+        return f"{self.variable(t.value)}[{self.spare('i')}]"
+
+    def print_call(self, t: Term) -> str:
+        if t.value == "or_else":
+            return f"or_else({', '.join(map(self.term, t.args))})"
+        return self.called(t, self.local("value")) if self.is_fallible(t) else super().print_call(t)
+
+    def is_fallible(self, t: Term) -> bool:
+        return t.op == "call" and t.value in self.own and self.own[t.value].is_public
+
+    def called(self, t: Term, target: str) -> str:
+        """A public function is called in a statement of its own, and its failure is passed on."""
+        function, status = self.own[t.value], self.local("status")
+        lengths = [f"(size_t){self.variable(size)}" for size, _ in function.sizes]
+        args = self.arranged(function, [self.term(arg) for arg in t.args], lengths)
+        self.pending += [
+            f"double {target};",
+            f"const int {status} = {self.function_name(t.value)}({', '.join([*args, '&' + target])});",
+            *[f"if ({status} != {self.status('ok')}) {{", f"{self.indent}return {status};", "}"],
+        ]
+        return target
+
+    def local(self, stem: str) -> str:
+        self.locals.append(unused_name(stem, self.locals))
+        return self.spare(self.locals[-1])
+
+    def print_over(self, t: Term) -> str:
+        return self.loop(t, self.local(_TOTALS[t.value[0]]))
+
+    print_range = print_over
+
+    def loop(self, t: Term, total: str) -> str:
+        if t.op == "over":
+            start = "for (size_t {0} = 0; {0} < (size_t){1}; {0}++) {{"
+            start = start.format(self.spare("i"), self.term(t.args[1], ATOM))
+        else:
+            ends = [self.term(end, SUM) for end in t.args[1:]]
+            start = "for (double {0} = {1}; {0} <= {2}; {0}++) {{".format(self.variable(t.value[1]), *ends)
+        kind, before, self.pending = t.value[0], self.pending, []
+        update = _UPDATES[kind].format(total, self.term(t.args[0]))
+        declaration = f"{'int' if kind == 'all' else 'double'} {total} = {_STARTS[kind]};"
+        self.pending = [*before, declaration, start, *self.indented([*self.pending, update]), "}"]
+        return total
+
+    def statement(self, s: Statement) -> list[str]:
+        before, self.pending = self.pending, []
+        if isinstance(s, Assign) and s.target not in self.mutable:
+            lines = self.declared(self.variable(s.target), s.value)
+        else:
+            lines = super().statement(s)
+        lines, self.pending = [*self.pending, *lines], before
+        return lines
+
+    def declared(self, target: str, value: Term) -> list[str]:
+        if value.op in REDUCTIONS or self.is_fallible(value):
+            (self.called if value.op == "call" else self.loop)(value, target)
+            return []
+        return [f"const double {target} = {self.term(value)};"]
+
+    def outputs(self, function: Function) -> list[str]:
+        if function.name == "estimate":
+            return [self.spare(f"{identifier(key)}_hat") for key in function.keys]
+        stems = [f"{identifier(key)}_out" for key in function.keys]
+        return [self.spare(stem) for stem in stems or ["decision" if function.is_decision else "result"]]
+
+    def returned(self, values: Sequence[Term]) -> list[str]:
+        if not self.current.is_public:
+            return [f"return {self.term(values[0])};"]
+        texts = [self.term(value) for value in values]
+        if self.current.is_decision:
+            texts = [re.sub(r"^\((.*) \? 1\.0 : 0\.0\)$|^(\d)\.0$", r"\1\2", texts[0])]
+        stores = [f"*{output} = {text};" for output, text in zip(self.outputs(self.current), texts, strict=True)]
+        return [*stores, f"return {self.status('ok')};"]
+
+    def failure(self, failure: Fail) -> list[str]:
+        return [*self.comment([failure.message]), f"return {self.status(failure.kind)};"]
+
+    def comment(self, lines: Iterable[str]) -> list[str]:
+        """Spaces go into whatever could end the comment, open another, or be read as a trigraph."""
+        rows = filled(re.sub(r"(?<=\*)(?=/)|(?<=/)(?=\*)|(?<=\?)(?=\?)", " ", line) for line in lines)
+        return [f"/* {rows[0]} */"] if len(rows) == 1 else ["/*", *[f" * {row}".rstrip() for row in rows], " */"]
+
+    def is_breakable(self, line: str) -> bool:
+        return not re.match(r"\s*(/\*|\*( |/|$))", line)
+
+    def arranged(self, function: Function, arguments: Sequence[str], lengths: Sequence[str]) -> list[str]:
+        """Each length follows the last of its samples."""
+        after = {samples[-1]: length for (_, samples), length in zip(function.sizes, lengths, strict=True)}
+        pairs = zip(function.parameters, arguments, strict=True)
+        return [text for p, argument in pairs for text in (argument, after.get(p.name)) if text]
+
+    def length(self, size: str) -> str:
+        return self.spare(f"{self.variable(size)}_items")
+
+    def signature(self, function: Function) -> str:
+        forms = {"real": "double {}", "sample": "const double {}[]"}
+        declared = [forms[p.kind].format(self.variable(p.name)) for p in function.parameters]
+        declared = self.arranged(function, declared, [f"size_t {self.length(size)}" for size, _ in function.sizes])
+        if not function.is_public:
+            return f"static double {self.function_name(function.name)}({', '.join(declared) or 'void'})"
+        declared += [f"{'int' if function.is_decision else 'double'} *{text}" for text in self.outputs(function)]
+        return f"int {self.function_name(function.name)}({', '.join(declared)})"
+
+    def definition(self, function: Function) -> list[str]:
+        self.pending: list[str] = []
+        self.locals: list[str] = []
+        is_routine = function.name not in self.own
+        assigned = [s.target for s in statements_in(function.body) if isinstance(s, Assign)]
+        self.mutable = dict.fromkeys(assigned if is_routine else ())
+        parameters = [parameter.name for parameter in function.parameters]
+        read = names_read(terms_in(function.body))
+        variables = [self.variable(text) for text in self.mutable if text not in parameters]
+        opening = [f"double {', '.join(variables)};"] if variables else []
+        opening += [f"(void){self.variable(text)};" for text in parameters if text not in read]
+        if function.is_public:
+            opening += self.guarded(function)
+        opening += [f"const double {self.variable(n)} = (double){self.length(n)};" for n, _ in function.sizes]
+        comment = self.comment([function.summary]) if function.summary and not function.is_public else []
+        return [*comment, self.signature(function), "{", *self.indented(opening), *self.block(function.body), "}"]
+
+    def guarded(self, function: Function) -> list[str]:
+        pointers = [self.variable(p.name) for p in function.parameters if p.kind == "sample"] + self.outputs(function)
+        test = " || ".join(f"{pointer} == NULL" for pointer in pointers)
+        return [self.line("if", test), f"{self.indent}return {self.status('invalid')};", "}"]
+
+    def source(self) -> str:
+        order = (
+            "Arguments come in this order: the observations, each sample followed by its length; the known constants,"
+            " alphabetically; then a pointer for each result. Each function returns a status, and writes its results"
+            f" only if that is {self.status('ok')}. Link with -lm."
+        )
+        statuses = [f"{self.status(kind)} = {k}, /* {text} */" for k, (kind, text) in enumerate(_STATUSES.items())]
+        parts = [
+            "\n".join(self.comment([*self.program.header, "", order])),
+            "#include <math.h>\n#include <stddef.h>",
+            "\n".join(["enum {", *self.indented(statuses), "};"]),
+            *[
+                "\n".join([*self.comment([f.summary]), *self.broken(self.signature(f) + ";")])
+                for f in self.functions
+                if f.is_public
+            ],
+            *self.used_helpers.values(),
+        ]
+        return "\n\n".join(parts + self.definitions(self.functions)[: len(self.functions)]) + "\n"

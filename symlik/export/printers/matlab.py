@@ -1,0 +1,112 @@
+"""MATLAB and Octave. A file shows only its first function, so that one returns a handle to each of the others."""
+
+from collections.abc import Sequence
+
+from symlik.export.printers.base import identifier, unequal_lengths
+from symlik.export.printers.terms import ELEMENTARY, same_names
+from symlik.export.printers.vectors import VectorPrinter
+from symlik.export.program import Fail, Function, Return, Term, unused_name
+
+_PROBE = """\
+function value = probe(f, x, fallback)
+    % f(x), or the fallback where that has no value in doubles.
+    try
+        value = f(x);
+    catch
+        value = NaN;
+    end
+    if isnan(value) || ~isreal(value)
+        value = fallback;
+    end
+end"""
+_SELECT = """\
+function value = select(condition, yes, no)
+    if condition
+        value = yes;
+    else
+        value = no;
+    end
+end"""
+_RANKED = """\
+function value = ranked(x, ~, rank)
+    ordered = sort(x);
+    value = ordered(rank);
+end"""
+_KEYWORDS = """break case catch classdef continue do else elseif end end_try_catch end_unwind_protect endfor endfunction
+endif endswitch endwhile for function global if otherwise parfor persistent return spmd switch try until while
+unwind_protect unwind_protect_cleanup"""
+_LIBRARY = "Inf NaN error struct numel sum prod all arrayfun nargin nargout varargin varargout ans"
+
+
+class Matlab(VectorPrinter):
+    spellings = {"and": "&&", "or": "||", "not": "~", "!=": "~="}
+    elementwise = {"and": "&", "or": "|", "*": ".*", "/": "./", "^": ".^"}
+    # Octave's incomplete gamma and beta functions lose digits in the tails, so the routines are used instead.
+    calls = {
+        **same_names(*ELEMENTARY, "abs", "sign", "gamma", "erfc", "median", "isnan", "isinf", "isfinite"),
+        "pi": "pi",
+        "pow": "power({0}, {1})",
+        "max": "max({0}, {1})",
+        "min": "min({0}, {1})",
+        "lgamma": "gammaln({0})",
+        "indicator": "double({0})",
+        "log0": "log(max({0}, 0))",
+    }
+    scalar_calls = frozenset[str]()
+    helpers = {"probe": _PROBE, "select": _SELECT, "ranked": _RANKED}
+    infinity, not_a_number = "Inf", "NaN"
+    reserved = frozenset(f"{_KEYWORDS} {_LIBRARY}".split())
+    comment_mark, continuation = "%", " ..."
+    syntax = {"assign": (" = ", ";"), "if": ("if ", ""), "while": ("while ", "")}
+    otherwise, end = "else", "end"
+    subscript = "{0}({1})"
+    mapped = "arrayfun(@({0}) {1}, {2}:{3})"
+
+    def print_closure(self, t: Term) -> str:
+        return "@({}) {}".format(*self.closed_over(t)) if t.args else "@" + self.function_name(t.value)
+
+    def returned(self, values: Sequence[Term]) -> list[str]:
+        texts = [self.term(value) for value in values]
+        if self.current.keys:
+            pairs = zip(fields(self.current.keys), texts, strict=True)
+            texts = [f"struct({', '.join(f'{field!r}, {text}' for field, text in pairs)})"]
+        return [f"{self.spare('result')} = {texts[0]};", "return"]
+
+    def failure(self, failure: Fail) -> list[str]:
+        return [f"error('{self.program.prefix}:{failure.kind}', '{failure.message}');"]
+
+    def definition(self, function: Function) -> list[str]:
+        parameters = [self.variable(parameter.name) for parameter in function.parameters]
+        opening = self.comment([function.summary] if function.summary else [])
+        # Integer types would round every result, and a row would not line up with a column.
+        opening += [f"{parameter} = double({parameter}(:));" for parameter in parameters if function.is_public]
+        for size, (first, *others) in function.sizes:
+            opening.append(f"{self.variable(size)} = numel({self.variable(first)});")
+            if tests := [f"numel({self.variable(other)}) ~= {self.variable(size)}" for other in others]:
+                failure = self.indented(self.failure(unequal_lengths([first, *others])))
+                opening += [self.line("if", " || ".join(tests)), *failure, "end"]
+        body = self.block(function.body)
+        heading = f"function {self.spare('result')} = {self.function_name(function.name)}({', '.join(parameters)})"
+        return [
+            heading,
+            *self.indented(opening),
+            *(body[:-1] if isinstance(function.body[-1], Return) else body),
+            "end",
+        ]
+
+    def source(self) -> str:
+        public = [function.name for function in self.functions if function.is_public]
+        main = self.claim(self.program.prefix)
+        usage = f"Save this file as {main}.m. Then f = {main}(); gives " + ", ".join(f"f.{key}" for key in public)
+        handles = [f"handles.{key} = @{self.function_name(key)};" for key in public]
+        comment = self.comment([*self.program.header, "", usage + "."])
+        opening = "\n".join([f"function handles = {main}()", *comment, *self.indented(handles), "end"])
+        return "\n\n".join([opening, *self.definitions(self.public_first())]) + "\n"
+
+
+def fields(keys: Sequence[str]) -> list[str]:
+    """The field of the returned struct for each result."""
+    found: list[str] = []
+    for key in keys:
+        found.append(unused_name(identifier(key) + "_" * (key in _KEYWORDS.split()), found))
+    return found

@@ -1,0 +1,176 @@
+"""NumPy: arguments broadcast, a sample lies along the last axis, and the result is NaN where there is no estimate.
+
+A function without loops runs all of its branches on whole arrays, the general case first, and masks choose among
+them. One that needs a search or a special function is plain Python, applied to one data set at a time.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from symlik.export.printers.python import Python
+from symlik.export.printers.terms import ATOM, ELEMENTARY, OR, PRECEDENCE, SUM, TermPrinter, same_names
+from symlik.export.program import (
+    Assign,
+    Fail,
+    Function,
+    If,
+    Remark,
+    Return,
+    Statement,
+    Term,
+    While,
+    number,
+    operation,
+    statements_in,
+    terms_in,
+)
+
+_ARRAY_CALLS = {
+    **same_names(*ELEMENTARY, "abs", "isnan", "isinf", "isfinite", namespace="np."),
+    **{function: f"np.arc{function[1:]}({{0}})" for function in ("asin", "atan")},
+    "pi": "np.pi",
+    "pow": "np.power({0}, {1})",
+    "max": "np.maximum({0}, {1})",
+    "min": "np.minimum({0}, {1})",
+    "erfc": "np.vectorize(math.erfc, otypes=[float])({0})",
+    "indicator": "np.where({0}, 1, 0)",
+    "select": "np.where({0}, {1}, {2})",
+    "median": "np.median({0}, axis=-1)",
+}
+_REDUCERS = {"sum": "sum", "product": "prod", "max": "max", "min": "min", "all": "all"}
+_NAN = number(float("nan"))
+
+
+class NumPy(Python):
+    is_array = False  # whether the function being printed works on whole arrays
+    is_reducing = False
+
+    def is_vectorised(self, function: Function) -> bool:
+        by_name = {f.name: f for f in self.functions}
+        for s in statements_in(function.body):
+            if isinstance(s, While) or (isinstance(s, If) and (s.otherwise or isinstance(s.body[-1], Assign))):
+                return False
+        for t in terms_in(function.body):
+            if t.op in ("closure", "apply", "range") or (t.op == "item" and t.args[0].op != "number"):
+                return False
+            if t.op == "over" and any(part.op == "over" for part in t.args[0].walk()):
+                return False
+            if t.op == "call" and t.value not in _ARRAY_CALLS:
+                called = by_name.get(t.value)
+                if called is None or called is function or not (called.is_public or self.is_vectorised(called)):
+                    return False
+        return True
+
+    def term(self, t: Term, at_least: int = OR) -> str:
+        """Inside a reduction, what is the same for every entry gets an axis to broadcast along."""
+        parts = list(t.walk()) if self.is_reducing else []
+        sizes = [size for size, _ in self.current.sizes]
+        is_array = any(p.op == "item" or (p.op == "name" and p.value not in sizes) for p in parts)
+        if not is_array or any(part.op == "entry" for part in parts):
+            return super().term(t, at_least)
+        self.is_reducing = False
+        text = self.native("np.expand_dims({0}, -1)", self.term(t))
+        self.is_reducing = True
+        return text
+
+    def operation(self, t: Term) -> tuple[str, int]:
+        if not self.is_array:
+            return super().operation(t)
+        if t.op == "not":
+            return self.native("np.logical_not({0})", self.term(t.args[0])), ATOM
+        if t.op in ("and", "or"):
+            return (" & " if t.op == "and" else " | ").join(self.term(arg, SUM) for arg in t.args), PRECEDENCE[t.op]
+        return TermPrinter.operation(self, t)
+
+    def print_call(self, t: Term) -> str:
+        if self.is_array and t.value in _ARRAY_CALLS:
+            return self.native(_ARRAY_CALLS[t.value], *map(self.term, t.args))
+        return super().print_call(t)
+
+    def print_item(self, t: Term) -> str:
+        return f"{self.variable(t.value)}[..., {t.args[0].value - 1}]" if self.is_array else super().print_item(t)
+
+    def print_entry(self, t: Term) -> str:
+        return self.variable(t.value) if self.is_array else super().print_entry(t)
+
+    def print_over(self, t: Term) -> str:
+        if not self.is_array:
+            return super().print_over(t)
+        self.is_reducing = True
+        body = self.term(t.args[0])
+        self.is_reducing = False
+        return self.native(f"np.{_REDUCERS[t.value[0]]}({{0}}, axis=-1)", body)
+
+    def returned(self, values: Sequence[Term]) -> list[str]:
+        return ["return " + ", ".join(map(self.term, values))]
+
+    def failure(self, failure: Fail) -> list[str]:
+        return super().failure(failure) if failure.kind == "invalid" else self.returned(self.missing())
+
+    def missing(self) -> list[Term]:
+        return [_NAN] * max(1, len(self.current.keys))
+
+    def definition(self, function: Function) -> list[str]:
+        self.is_array = self.is_vectorised(function)
+        if not self.is_array:
+            return self.one_at_a_time(function) if function.is_public else super().definition(function)
+        body = [*self.converted(function), *self.lengths(function, "{0}.shape[-1]"), *self.masked(function.body, ())]
+        heading = [self.native('@np.errstate(all="ignore")'), *self.heading(function)]
+        return [*heading, *self.indented(body), *self.indented(self.final(function))]
+
+    def converted(self, function: Function) -> Iterator[str]:
+        for parameter in function.parameters:
+            yield self.native("{0} = np.asarray({0}, dtype=float)", self.variable(parameter.name))
+
+    def results(self) -> list[str]:
+        stems = [f"result_{position + 1}" for position in range(len(self.current.keys))]
+        return [self.spare(stem) for stem in (stems if len(stems) > 1 else ["result"])]
+
+    def final(self, function: Function) -> list[str]:
+        """Indexing by () turns an array with no axes into a number."""
+        return ["return " + self.packed([f"{result}[()]" for result in self.results()])]
+
+    def masked(self, body: Sequence[Statement], mask: tuple[Term, ...]) -> Iterator[str]:
+        """Later statements go first, so that an earlier branch overwrites their results."""
+        first, rest = body[0], body[1:]
+        match first:
+            case If(condition, (Fail("invalid") as failure,)):
+                wrong = operation("and", *mask, condition)
+                is_negated = wrong.op == "not"
+                template = "if not np.all({0}):" if is_negated else "if np.any({0}):"
+                yield self.native(template, self.term(wrong.args[0] if is_negated else wrong))
+                yield from self.indented(self.failure(failure))
+                yield from self.masked(rest, mask)
+            case If(condition, branch):
+                yield from self.masked(rest, mask)
+                yield from self.masked(branch, (*mask, condition))
+            case Assign() | Remark():
+                yield from self.statement(first)
+                yield from self.masked(rest, mask)
+            case _:
+                values = first.values if isinstance(first, Return) else self.missing()
+                test = self.term(operation("and", *mask)) if mask else ""
+                if test and len(values) > 1:
+                    yield f"{self.spare('chosen')} = {test}"
+                    test = self.spare("chosen")
+                for result, value in zip(self.results(), values, strict=True):
+                    yield f"{result} = {self.chosen(test, value, result)}"
+
+    def chosen(self, test: str, value: Term, result: str) -> str:
+        if test:
+            return self.native("np.where({0}, {1}, {2})", test, self.term(value), result)
+        return self.native("{0}" if value.value == "indicator" and value.args else "np.asarray({0})", self.term(value))
+
+    def one_at_a_time(self, function: Function) -> list[str]:
+        inner = self.spare("one")
+        parameters = ", ".join(self.variable(parameter.name) for parameter in function.parameters)
+        size_of = {sample: position for position, (_, samples) in enumerate(function.sizes) for sample in samples}
+        shapes = [f"(n{size_of[p.name]})" if p.kind == "sample" else "()" for p in function.parameters]
+        results = self.results()
+        signature = f"{','.join(shapes)}->{','.join(['()'] * len(results))}"
+        template = 'np.vectorize({0}, signature="{1}", otypes="{2}")({3})' if shapes else "np.asarray({0}())"
+        kinds = ("l" if function.is_decision else "d") * len(results)
+        definition = [f"def {inner}({parameters}):", *super().definition(replace(function, summary=""))[1:], ""]
+        applied = f"{', '.join(results)} = {self.native(template, inner, signature, kinds, parameters)}"
+        body = [*definition, *self.converted(function), applied, *self.final(function)]
+        return [*self.heading(function), *[line.rstrip() for line in self.indented(body)]]

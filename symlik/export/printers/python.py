@@ -1,0 +1,156 @@
+"""Python with the standard library alone.
+
+Arguments keep the problem's names, so where one hides a builtin or a module, it is the library that is respelt.
+"""
+
+import inspect
+import keyword
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+
+from symlik.export.printers.base import WIDTH, Printer, filled, identifier, unequal_lengths, words_in
+from symlik.export.printers.terms import ATOM, ELEMENTARY, OR, SUM, same_names
+from symlik.export.program import Assign, Fail, Function, Program, Statement, Term, call
+from symlik.export.routines import primitives
+
+_MODULES = {"math": "math", "statistics": "statistics", "builtins": "builtins", "np": "numpy"}
+_BUILTINS = frozenset({"abs", "all", "int", "len", "max", "min", "range", "sorted", "zip", "float", "ValueError"})
+_REDUCERS = {"sum": "math.fsum", "product": "math.prod", "max": "max", "min": "min", "all": "all"}
+_PROBE = re.sub(r": (Curve|float)| -> float", "", inspect.getsource(primitives.probe)).replace("isnan", "math.isnan")
+
+
+class Python(Printer):
+    spellings = {"^": "**", "not": "not "}
+    calls = {
+        **same_names(*ELEMENTARY, "erfc", "lgamma", "gamma", "isnan", "isinf", "isfinite", namespace="math."),
+        "abs": "abs({0})",
+        "pi": "math.pi",
+        "pow": "math.pow({0}, {1})",
+        "max": "max({0}, {1})",
+        "min": "min({0}, {1})",
+        "indicator": "int({0})",
+        "select": "({1} if {0} else {2})",
+        "median": "statistics.median({0})",
+        "ranked": "sorted({0})[int({2}) - 1]",
+        "Qinv": "(-statistics.NormalDist().inv_cdf({0}))",
+    }
+    helpers = {"probe": _PROBE.rstrip()}
+    infinity, not_a_number = "math.inf", "math.nan"
+    reserved = frozenset(keyword.kwlist) | _BUILTINS | frozenset(_MODULES)
+    syntax = {"assign": (" = ", ""), "if": ("if ", ":"), "while": ("while ", ":")}
+    otherwise, end = "else:", None
+
+    def __init__(self, program: Program) -> None:
+        self.arguments = {p.name for f in program.functions if f.is_public for p in f.parameters}
+        self.imports: set[str] = set()
+        super().__init__(program)
+
+    def claim_variable(self, text: str) -> str:
+        spelt = unicodedata.normalize("NFKC", text)
+        if text in self.arguments and spelt.isidentifier() and not keyword.iskeyword(spelt):
+            self.taken.discard(spelt if spelt not in self.names.values() else "")
+            return self.claim(spelt)
+        return super().claim_variable(text)
+
+    def claim_function(self, text: str) -> str:
+        is_public = text in self.own and self.own[text].is_public
+        return super().claim_function(text) if is_public else self.claim("_" + identifier(text))
+
+    def library(self, word: str) -> str:
+        """How a builtin or a module is reached, and a note to import it."""
+        if word in _BUILTINS:
+            return f"{self.library('builtins')}.{word}" if word in self.arguments else word
+        spelt = self.spare(word) if word in self.arguments else word
+        self.imports.add(f"import {_MODULES[word]}" + (f" as {spelt}" if spelt != _MODULES[word] else ""))
+        return spelt
+
+    def native(self, template: str, *args: str) -> str:
+        for word in words_in([template]) & (_BUILTINS | _MODULES.keys()):
+            template = re.sub(rf"(?<![\w.]){word}\b", self.library(word), template)
+        return template.format(*args)
+
+    def print_number(self, t: Term) -> str:
+        return self.native(super().print_number(t))
+
+    def operation(self, t: Term) -> tuple[str, int]:
+        exponent = t.args[-1].args[0] if t.args[-1].op == "neg" else t.args[-1]
+        if t.op == "^" and not (exponent.op == "number" and isinstance(exponent.value, int)):
+            return self.term(call("pow", *t.args)), ATOM  # ** would give a complex number, or a huge integer
+        return super().operation(t)
+
+    def print_closure(self, t: Term) -> str:
+        return "lambda {}: {}".format(*self.closed_over(t)) if t.args else self.function_name(t.value)
+
+    def print_item(self, t: Term) -> str:
+        index = t.args[0]
+        position = index.value - 1 if index.op == "number" else self.native("int({0}) - 1", self.term(index))
+        return f"{self.variable(t.value)}[{position}]"
+
+    def print_entry(self, t: Term) -> str:
+        return self.spare(f"{self.variable(t.value).rstrip('_')}_i")
+
+    def print_over(self, t: Term) -> str:
+        (kind, samples), body = t.value, t.args[0]
+        columns = ", ".join(map(self.variable, samples))
+        if body.op == "entry":
+            return self.native(_REDUCERS[kind] + "({0})", columns)
+        entries = ", ".join(self.print_entry(Term("entry", (), sample)) for sample in samples)
+        source = self.native("zip({0})", columns) if len(samples) > 1 else columns
+        return self.native(_REDUCERS[kind] + "({0} for {1} in {2})", self.term(body, OR), entries, source)
+
+    def print_range(self, t: Term) -> str:
+        (kind, index), (body, *ends) = t.value, t.args
+        low, high = (self.term(e, SUM) if e.op == "number" else self.native("int({0})", self.term(e)) for e in ends)
+        template = _REDUCERS[kind] + "({0} for {1} in range({2}, {3} + 1))"
+        return self.native(template, self.term(body), self.variable(index), low, high)
+
+    def statement(self, s: Statement) -> list[str]:
+        if not (isinstance(s, Assign) and s.value.op == "closure"):
+            return super().statement(s)
+        variable, value = self.closed_over(s.value)
+        return ["", f"def {self.variable(s.target)}({variable}):", f"{self.indent}return {value}", ""]
+
+    def returned(self, values: Sequence[Term]) -> list[str]:
+        return ["return " + self.packed([self.term(value) for value in values])]
+
+    def packed(self, values: Sequence[str]) -> str:
+        keys = self.current.keys
+        return "{" + ", ".join(f'"{k}": {v}' for k, v in zip(keys, values, strict=True)) + "}" if keys else values[0]
+
+    def failure(self, failure: Fail) -> list[str]:
+        return [self.native('raise ValueError("{0}")', failure.message)]
+
+    def heading(self, function: Function) -> list[str]:
+        parameters = ", ".join(self.variable(parameter.name) for parameter in function.parameters)
+        return [f"def {self.function_name(function.name)}({parameters}):", *self.indented(_docstring(function.summary))]
+
+    def lengths(self, function: Function, template: str = "len({0})") -> Iterator[str]:
+        for size, (first, *others) in function.sizes:
+            yield f"{self.variable(size)} = {self.native(template, self.variable(first))}"
+            if others:
+                tests = [f"{self.native(template, self.variable(other))} != {self.variable(size)}" for other in others]
+                yield f"if {' or '.join(tests)}:"
+                yield from self.indented(self.failure(unequal_lengths([first, *others])))
+
+    def definition(self, function: Function) -> list[str]:
+        return [*self.heading(function), *self.indented(self.lengths(function)), *self.block(function.body)]
+
+    def is_breakable(self, line: str) -> bool:
+        return super().is_breakable(line) and '"""' not in line
+
+    def broken(self, line: str) -> Iterator[str]:
+        match = re.fullmatch(r'(\s*(?:if|while|return|[\w\[\]", ]+ =) )([^{].*?)(:?)', line)
+        return super().broken(f"{match[1]}({match[2]}){match[3]}" if match and len(line) > WIDTH else line)
+
+    def source(self) -> str:
+        definitions = [text.replace("\n\n\n", "\n\n") for text in self.definitions(self.public_first())]
+        if self.used_helpers:
+            definitions[-1] = definitions[-1].replace("math.", self.library("math") + ".")
+        opening = "\n".join([*self.comment(self.program.header), "", *sorted(self.imports)]).rstrip()
+        return "\n\n\n".join([opening, *definitions]) + "\n"
+
+
+def _docstring(text: str) -> list[str]:
+    lines = filled([text]) if text else []
+    return [f'"""{lines[0]}', *lines[1:], '"""'] if len(lines) > 1 else [f'"""{line}"""' for line in lines]

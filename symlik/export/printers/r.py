@@ -1,0 +1,94 @@
+"""R, with its base and stats packages alone."""
+
+from collections.abc import Sequence
+
+from symlik.export.printers.base import unequal_lengths
+from symlik.export.printers.terms import ELEMENTARY, same_names
+from symlik.export.printers.vectors import VectorPrinter
+from symlik.export.program import Fail, Function, Term
+
+_PROBE = """\
+# f(x), or the fallback where that has no value in doubles.
+probe <- function(f, x, fallback) {
+  value <- tryCatch(suppressWarnings(f(x)), error = function(e) NaN)
+  if (is.na(value)) fallback else value
+}"""
+_WORDS = """if else repeat while function for next break TRUE FALSE NULL Inf NaN NA NA_integer_ NA_real_ NA_character_
+NA_complex_ in return stop list length sum prod max min all vapply seq numeric as tryCatch suppressWarnings"""
+
+
+class R(VectorPrinter):
+    spellings = {"and": "&&", "or": "||", "not": "!"}
+    elementwise = {"and": "&", "or": "|"}
+    calls = {
+        **same_names(*ELEMENTARY, "abs", "sign", "gamma", "lgamma", "digamma", "median"),
+        "ceil": "ceiling({0})",
+        "pi": "pi",
+        "max": "pmax({0}, {1})",
+        "min": "pmin({0}, {1})",
+        "isnan": "is.na({0})",
+        "isinf": "is.infinite({0})",
+        "isfinite": "is.finite({0})",
+        "indicator": "as.numeric({0})",
+        "select": "(if ({0}) {1} else {2})",
+        "log0": "log(pmax({0}, 0))",
+        "ranked": "sort({0})[{2}]",
+        "polygamma": "psigamma({1}, {0})",
+        "Q": "pnorm({0}, lower.tail = FALSE)",
+        "Qinv": "qnorm({0}, lower.tail = FALSE)",
+        "gamma_p": "pgamma({1}, {0})",
+        "gamma_q": "pgamma({1}, {0}, lower.tail = FALSE)",
+        "gamma_pinv": "qgamma({1}, {0})",
+        "gamma_qinv": "qgamma({1}, {0}, lower.tail = FALSE)",
+        "beta_i": "pbeta({2}, {0}, {1})",
+        "beta_inv": "qbeta({2}, {0}, {1})",
+    }
+    scalar_calls = frozenset({"select"})
+    helpers = {"probe": _PROBE}
+    infinity, not_a_number = "Inf", "NaN"
+    reserved = frozenset(_WORDS.split())
+    indent = "  "
+    syntax = {"assign": (" <- ", ""), "if": ("if (", ") {"), "while": ("while (", ") {")}
+    otherwise, end = "} else {", "}"
+    subscript = "{0}[{1}]"
+    mapped = "vapply(seq({2}, length.out = max(0, {3} - {2} + 1)), function({0}) as.numeric({1}), 0)"
+
+    def reduced(self, kind: str, index: str, body: Term, low: Term, high: Term) -> str:
+        text = super().reduced(kind, index, body, low, high)
+        return f"{text[:-1]} == 1)" if kind == "all" else text
+
+    def print_closure(self, t: Term) -> str:
+        return "function({}) {}".format(*self.closed_over(t)) if t.args else self.function_name(t.value)
+
+    def returned(self, values: Sequence[Term]) -> list[str]:
+        texts = [self.term(value) for value in values]
+        if keys := self.current.keys:
+            tags = [key if key.isascii() and key.isalnum() and key[0].isalpha() else f'"{key}"' for key in keys]
+            tags = [f'"{tag}"' if tag in self.reserved else tag for tag in tags]
+            texts = [f"list({', '.join(f'{tag} = {text}' for tag, text in zip(tags, texts, strict=True))})"]
+        return [f"return({texts[0]})"]
+
+    def failure(self, failure: Fail) -> list[str]:
+        return [f'stop("{failure.message}")']
+
+    def definition(self, function: Function) -> list[str]:
+        parameters = [self.variable(parameter.name) for parameter in function.parameters]
+        # R's integers overflow at 2^31.
+        opening = [f"{parameter} <- as.numeric({parameter})" for parameter in parameters if function.is_public]
+        for size, (first, *others) in function.sizes:
+            opening.append(f"{self.variable(size)} <- as.numeric(length({self.variable(first)}))")
+            if tests := [f"length({self.variable(other)}) != {self.variable(size)}" for other in others]:
+                failure = self.indented(self.failure(unequal_lengths([first, *others])))
+                opening += [self.line("if", " || ".join(tests)), *failure, "}"]
+        return [
+            *self.comment([function.summary] if function.summary else []),
+            f"{self.function_name(function.name)} <- function({', '.join(parameters)}) {{",
+            *self.indented(opening),
+            *self.block(function.body),
+            "}",
+        ]
+
+    def source(self) -> str:
+        return (
+            "\n\n".join(["\n".join(self.comment(self.program.header)), *self.definitions(self.public_first())]) + "\n"
+        )

@@ -1,0 +1,70 @@
+"""Closures removed, for a language that has none.
+
+A routine that takes functions is copied for each set of them that it is called with. The copy calls them by name,
+and takes what they captured as further arguments.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from symlik.export.program import (
+    Assign,
+    Function,
+    Parameter,
+    Term,
+    call,
+    name,
+    rewritten,
+    statements_in,
+    unused_name,
+    without,
+)
+
+
+class Specialiser:
+    def __init__(self, functions: Sequence[Function]) -> None:
+        self.originals = {function.name: function for function in functions}
+        self.copies: dict[tuple[str, tuple[str, ...]], str] = {}
+        self.done: list[Function] = []  # each after what it calls
+
+    def copy(self, original: str, curves: tuple[str, ...] = ()) -> str:
+        """The name of the copy of a function in which its function parameters are these functions."""
+        if (original, curves) not in self.copies:
+            taken = {*self.copies.values(), *self.originals.keys() - {original}}
+            self.copies[original, curves] = unused_name(original, taken)
+            function = self.originals[original]
+            parameters, closures = self._parameters(function, curves)
+            named = [s for s in statements_in(function.body) if isinstance(s, Assign) and s.value.op == "closure"]
+            closures |= {s.target: s.value for s in named}
+            body = rewritten(without(named, function.body), lambda t: self._without_closures(t, closures))
+            self.done.append(replace(function, name=self.copies[original, curves], parameters=parameters, body=body))
+        return self.copies[original, curves]
+
+    def _parameters(self, function: Function, curves: tuple[str, ...]) -> tuple[tuple[Parameter, ...], dict[str, Term]]:
+        plain = [parameter for parameter in function.parameters if parameter.kind != "function"]
+        slots = [parameter.name for parameter in function.parameters if parameter.kind == "function"]
+        closures = {}
+        for slot, curve in zip(slots, curves, strict=True):
+            captured = []
+            for parameter in self.originals[curve].parameters[1:]:
+                text = unused_name(parameter.name, [*function.variables, *[p.name for p in plain]])
+                plain.append(parameter._replace(name=text))
+                captured.append(name(text))
+            closures[slot] = Term("closure", tuple(captured), curve)
+        return tuple(plain), closures
+
+    def _without_closures(self, t: Term, closures: Mapping[str, Term]) -> Term:
+        if t.op == "name":
+            return closures.get(t.value, t)
+        if t.op == "apply":
+            return self._applied(closures[t.value], t.args[0])
+        if t.op == "call" and t.value == "probe":
+            return call("or_else", self._applied(*t.args[:2]), t.args[2])
+        if t.op != "call" or t.value not in self.originals:
+            return t
+        passed = [arg for arg in t.args if arg.op == "closure"]
+        args = [arg for arg in t.args if arg.op != "closure"] + [part for arg in passed for part in arg.args]
+        return call(self.copy(t.value, tuple(arg.value for arg in passed)), *args)
+
+    def _applied(self, closure: Term, x: Term) -> Term:
+        return call(self.copy(closure.value), x, *closure.args)

@@ -1,0 +1,73 @@
+"""Terms as text. Precedence and spelling are data, and a node that a language does not list raises."""
+
+import math
+from collections.abc import Mapping
+from typing import ClassVar
+
+from symlik.export.program import RELATIONS, Term
+
+OR, AND, NOT, COMPARISON, SUM, PRODUCT, UNARY, POWER, ATOM = range(9)
+PRECEDENCE = {"or": OR, "and": AND, "not": NOT, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "neg": UNARY}
+PRECEDENCE |= {"^": POWER, **dict.fromkeys(RELATIONS, COMPARISON)}
+
+# What every language calls by the same name, perhaps in a namespace.
+ELEMENTARY = ("exp", "expm1", "log", "log1p", "sqrt", "floor", "ceil", "sin", "cos", "tan", "asin", "atan")
+ELEMENTARY += ("sinh", "cosh")
+
+
+def same_names(*functions: str, namespace: str = "") -> dict[str, str]:
+    return {function: f"{namespace}{function}({{0}})" for function in functions}
+
+
+class TermPrinter:
+    spellings: ClassVar[Mapping[str, str]] = {}  # the operators that are not spelt as in the program form
+    calls: ClassVar[Mapping[str, str]] = {}  # a template, which binds as tightly as a name, for each native function
+    infinity: ClassVar[str] = "inf"
+    not_a_number: ClassVar[str] = "nan"
+
+    def term(self, t: Term, at_least: int = OR) -> str:
+        if t.op not in PRECEDENCE:
+            text: str = getattr(self, f"print_{t.op}")(t)
+            return text
+        text, precedence = self.operation(t)
+        return text if precedence >= at_least else f"({text})"
+
+    def operator(self, op: str) -> str:
+        return self.spellings.get(op, op)
+
+    def operation(self, t: Term) -> tuple[str, int]:
+        level = PRECEDENCE[t.op]
+        if t.op == "neg":
+            return "-" + self.term(t.args[0], POWER), level
+        if t.op == "not":
+            return self.operator("not") + self.term(t.args[0], ATOM), level
+        if t.op == "^":
+            return self.operator("^").join(self.term(arg, ATOM) for arg in t.args), level
+        if t.op in ("and", "or"):
+            return f" {self.operator(t.op)} ".join(self.term(arg, NOT) for arg in t.args), level
+        left, right = t.args
+        right_text = self.term(right, POWER if right.op == "neg" and level > COMPARISON else level + 1)
+        return f"{self.term(left, level + (level == COMPARISON))} {self.operator(t.op)} {right_text}", level
+
+    def print_number(self, t: Term) -> str:
+        if isinstance(t.value, int) or math.isfinite(t.value):
+            return repr(t.value)
+        return self.infinity if t.value > 0 else self.not_a_number
+
+    def print_name(self, t: Term) -> str:
+        return self.variable(t.value)
+
+    def print_call(self, t: Term) -> str:
+        args = [self.term(arg) for arg in t.args]
+        if t.value in self.calls:
+            return self.native(self.calls[t.value], *args)
+        return f"{self.function_name(t.value)}({', '.join(args)})"
+
+    def native(self, template: str, *args: str) -> str:
+        return template.format(*args)
+
+    def variable(self, text: str) -> str:
+        return text
+
+    def function_name(self, text: str) -> str:
+        return text

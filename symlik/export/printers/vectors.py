@@ -1,0 +1,52 @@
+"""What R and MATLAB share: a reduction is one call on vectors, unless its term needs a function of single numbers."""
+
+from collections.abc import Mapping
+from typing import ClassVar
+
+from symlik.export.printers.base import Printer
+from symlik.export.printers.terms import ATOM
+from symlik.export.program import Term, number
+
+_REDUCERS = {"sum": "sum", "product": "prod", "max": "max", "min": "min", "all": "all"}
+_BRANCHLESS = ("log1p_exp",)  # routines that work on vectors as they stand
+
+
+class VectorPrinter(Printer):
+    elementwise: ClassVar[Mapping[str, str]]  # the operators that are spelt otherwise on vectors
+    scalar_calls: ClassVar[frozenset[str]]  # the native functions that do not work entry by entry
+    subscript: ClassVar[str]
+    mapped: ClassVar[str]  # the vector of a body's values: (index, body, low, high)
+    is_elementwise = False
+
+    def operator(self, op: str) -> str:
+        return self.elementwise[op] if self.is_elementwise and op in self.elementwise else super().operator(op)
+
+    def print_item(self, t: Term) -> str:
+        return self.subscript.format(self.variable(t.value), self.term(t.args[0]))
+
+    def print_entry(self, t: Term) -> str:
+        sample = self.variable(t.value)
+        return sample if self.is_elementwise else self.subscript.format(sample, self.spare("i"))
+
+    def print_over(self, t: Term) -> str:
+        body, size = t.args
+        if all(map(self.works_on_vectors, body.walk())):
+            return f"{_REDUCERS[t.value[0]]}({self.inside(body, True)})"
+        return self.reduced(t.value[0], self.spare("i"), body, number(1), size)
+
+    def print_range(self, t: Term) -> str:
+        return self.reduced(t.value[0], self.variable(t.value[1]), *t.args)
+
+    def reduced(self, kind: str, index: str, body: Term, low: Term, high: Term) -> str:
+        values = self.mapped.format(index, self.inside(body, False), self.term(low, ATOM), self.term(high, ATOM))
+        return f"{_REDUCERS[kind]}({values})"
+
+    def works_on_vectors(self, t: Term) -> bool:
+        is_scalar = t.op == "call" and (t.value not in {*self.calls, *_BRANCHLESS} or t.value in self.scalar_calls)
+        return not is_scalar or all(part.op != "entry" for part in t.walk())
+
+    def inside(self, body: Term, is_elementwise: bool) -> str:
+        before, self.is_elementwise = self.is_elementwise, is_elementwise
+        text = self.term(body)
+        self.is_elementwise = before
+        return text

@@ -1,0 +1,50 @@
+"""Arithmetic that doubles would get wrong if it were written as it stands. 4e-15 is 18 units in the last place."""
+
+from math import exp, floor, inf, log, log1p
+
+
+def denoised(value: float, size: float) -> float:
+    """The value of a sum whose terms total `size` in magnitude, or 0 if it is only their rounding error."""
+    if abs(value) < 4e-15 * size:
+        return 0
+    return value
+
+
+def difference(a: float, b: float) -> float:
+    """a - b, or 0 if the two agree to within rounding."""
+    if a == b:
+        return 0
+    return denoised(a - b, max(abs(a), abs(b)))
+
+
+def snapped(x: float) -> float:
+    """x, or the integer that it is within rounding of: 7 / 0.07 is 100, not 99.99999999999999."""
+    nearest = floor(x + 0.5)
+    if difference(x, nearest) == 0:
+        return nearest
+    return x
+
+
+def log0(x: float) -> float:
+    """The logarithm, which is -infinity at 0."""
+    if x <= 0:
+        return -inf
+    return log(x)
+
+
+def xlogy(x: float, y: float) -> float:
+    """x log y, with 0 log 0 = 0."""
+    if x == 0:
+        return 0
+    return x * log0(y)
+
+
+def log1p_exp(u: float) -> float:
+    """log(1 + exp(u)), without overflow."""
+    return max(u, 0) + log1p(exp(-abs(u)))
+
+
+def sign(x: float) -> float:
+    if x == 0:
+        return 0
+    return x / abs(x)

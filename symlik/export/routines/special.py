@@ -1,0 +1,166 @@
+"""The special functions of `algebra.functions`. Each tail is computed directly, so that a small one keeps its digits.
+
+The series and continued fractions are those of the DLMF: 8.7.1, 8.9.2, 8.17.22, 5.11.2 and 5.15.8. Continued
+fractions are evaluated by Lentz's method.
+"""
+
+from math import erfc, exp, floor, inf, lgamma, log, log1p, pow, sqrt
+
+from symlik.export.routines.roots import find_root
+
+
+def Q(x: float) -> float:
+    """The probability that a standard Gaussian exceeds x."""
+    return erfc(x / sqrt(2)) / 2
+
+
+def Q_gap(x: float, p: float) -> float:
+    return p - Q(x)
+
+
+def Qinv(p: float) -> float:
+    """The inverse of Q."""
+    if p > 0.5:
+        return -Qinv(1 - p)
+    return find_root(lambda x: Q_gap(x, p), -inf, inf)
+
+
+def binomial(n: float, k: float) -> float:
+    """The binomial coefficient."""
+    if k == floor(k) and (k < 0 or (n == floor(n) and n >= 0 and n < k)):
+        return 0
+    if k != floor(k) or k > 1000:
+        return exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1))
+    product = 1.0
+    j = 0
+    while j < k:
+        product = product * (n - j) / (j + 1)
+        j = j + 1
+    return product
+
+
+def nonzero(x: float) -> float:
+    if abs(x) < 1e-300:
+        return 1e-300
+    return x
+
+
+def gamma_series(a: float, x: float) -> float:
+    """gamma_p(a, x), for 0 < x < a + 1."""
+    term = 1 / a
+    total = term
+    k = 1
+    while term > 1e-17 * total:
+        term = term * x / (a + k)
+        total = total + term
+        k = k + 1
+    return exp(a * log(x) - x - lgamma(a) + log(total))
+
+
+def gamma_fraction(a: float, x: float) -> float:
+    """gamma_q(a, x), for x >= a + 1."""
+    c = x + 1 - a
+    d = 0.0
+    fraction = c
+    k = 1
+    while abs(c * d - 1) > 1e-15 and k < 1e6:
+        d = 1 / nonzero(x + 2 * k + 1 - a + k * (a - k) * d)
+        c = nonzero(x + 2 * k + 1 - a + k * (a - k) / c)
+        fraction = fraction * c * d
+        k = k + 1
+    return exp(a * log(x) - x - lgamma(a)) / fraction
+
+
+def gamma_p(a: float, x: float) -> float:
+    """The regularised lower incomplete gamma function."""
+    if x <= 0:
+        return 0
+    if x < a + 1:
+        return gamma_series(a, x)
+    return 1 - gamma_fraction(a, x)
+
+
+def gamma_q(a: float, x: float) -> float:
+    """The regularised upper incomplete gamma function."""
+    if x <= 0:
+        return 1
+    if x < a + 1:
+        return 1 - gamma_series(a, x)
+    return gamma_fraction(a, x)
+
+
+def gamma_p_gap(x: float, a: float, p: float) -> float:
+    return gamma_p(a, x) - p
+
+
+def gamma_pinv(a: float, p: float) -> float:
+    """The x at which gamma_p(a, x) = p."""
+    return find_root(lambda x: gamma_p_gap(x, a, p), 0, inf)
+
+
+def gamma_q_gap(x: float, a: float, p: float) -> float:
+    return p - gamma_q(a, x)
+
+
+def gamma_qinv(a: float, p: float) -> float:
+    """The x at which gamma_q(a, x) = p."""
+    return find_root(lambda x: gamma_q_gap(x, a, p), 0, inf)
+
+
+def beta_fraction(a: float, b: float, x: float) -> float:
+    """beta_i(a, b, x), for 0 < x <= (a + 1) / (a + b + 2)."""
+    c = 1.0
+    d = 0.0
+    fraction = 1.0
+    m = 0
+    while abs(c * d - 1) > 1e-15 and m < 1e6:
+        even = m * (b - m) * x / ((a + 2 * m) * nonzero(a + 2 * m - 1))
+        if m > 0:
+            d = 1 / nonzero(1 + even * d)
+            c = nonzero(1 + even / c)
+            fraction = fraction * c * d
+        odd = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
+        d = 1 / nonzero(1 + odd * d)
+        c = nonzero(1 + odd / c)
+        fraction = fraction * c * d
+        m = m + 1
+    return exp(a * log(x) + b * log1p(-x) + lgamma(a + b) - lgamma(a) - lgamma(b)) / (a * fraction)
+
+
+def beta_i(a: float, b: float, x: float) -> float:
+    """The regularised incomplete beta function."""
+    if x <= 0 or x >= 1:
+        return max(0, min(1, x))
+    if x <= (a + 1) / (a + b + 2):
+        return beta_fraction(a, b, x)
+    return 1 - beta_fraction(b, a, 1 - x)
+
+
+def beta_gap(x: float, a: float, b: float, p: float) -> float:
+    return beta_i(a, b, x) - p
+
+
+def beta_inv(a: float, b: float, p: float) -> float:
+    """The x at which beta_i(a, b, x) = p."""
+    return find_root(lambda x: beta_gap(x, a, b, p), 0, 1)
+
+
+def digamma(x: float) -> float:
+    """The derivative of log gamma, for x > 0."""
+    total = 0.0
+    while x < 20:
+        total = total - 1 / x
+        x = x + 1
+    r = 1 / (x * x)
+    return total + log(x) - 0.5 / x - r * (1 / 12 - r * (1 / 120 - r * (1 / 252 - r * (1 / 240 - r / 132))))
+
+
+def polygamma(m: float, x: float) -> float:
+    """The m-th derivative of digamma, for m >= 1 and x > 0."""
+    total = 0.0
+    while x < 40 + 10 * m:
+        total = total + pow(x, -m - 1)
+        x = x + 1
+    r = 1 / (x * x)
+    rest = (m + 1) * r * (1 / 12 - (m + 2) * (m + 3) * r * (1 / 720 - (m + 4) * (m + 5) * r / 30240))
+    return pow(-1, m + 1) * exp(lgamma(m + 1)) * (total + pow(x, -m) * (1 / m + 0.5 / x + rest))
