@@ -19,6 +19,7 @@ class Problem:
     samples: Mapping[str, tuple[Expr, Expr]] = field(default_factory=dict)  # each column's index and size
     data: Values = field(default_factory=dict)
     originals: Mapping[str, object] = field(default_factory=dict)  # a Python caller's own SymPy symbols, by name
+    toml: tuple[str, ...] = field(default=(), compare=False)  # its mathematical keys, a line each, if they are text
 
     @property
     def formulas(self) -> tuple[Expr, ...]:

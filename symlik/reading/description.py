@@ -84,9 +84,28 @@ class Description:
         with self.at(key):
             return read(self.keys[key]) if key in self.keys else None
 
+    def as_toml(self, *keys: str) -> tuple[str, ...]:
+        """Keys that have been read, as lines that are safe in a comment. There are none if one holds a SymPy object."""
+        if any(is_sympy(part) for key in keys for part in self._parts(key)):
+            return ()
+        return tuple(f"{key} = {_toml(self.keys[key])}" for key in keys)
+
+    def _parts(self, key: str) -> list[Any]:
+        return list(self.keys[key].values()) if isinstance(self.keys[key], Mapping) else self.items(key)
+
     @property
     def is_decision(self) -> bool:
         return "h1" in self or "h0" in self
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, Mapping):
+        return "{ " + ", ".join(f"{key.strip()} = {_toml(part)}" for key, part in value.items()) + " }"
+    if isinstance(value, list | tuple | set | frozenset):
+        parts = [_toml(part) for part in (value if isinstance(value, list | tuple) else sorted(value))]
+        return parts[0] if len(parts) == 1 else f"[{', '.join(parts)}]"
+    # A formula that has been read holds no quote or backslash. Two hyphens would end a comment in Markdown.
+    return '"' + re.sub("-(?=-)", "- ", " ".join(str(value).split())) + '"'
 
 
 def read_file(path: Path, limit: int | None = None) -> str:

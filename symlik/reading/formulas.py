@@ -10,7 +10,7 @@ from symlik.algebra.expr import Expr, is_finite, item, num, sym
 from symlik.errors import InputError
 from symlik.models.statement import Statement
 from symlik.reading.expressions import Formula, Scope, read_condition, read_expression
-from symlik.reading.limits import check_size
+from symlik.reading.limits import MAX_DIGITS, check_size
 from symlik.reading.mistakes import quoted
 from symlik.reading.random_variables import is_random_variable, read_random_variable
 from symlik.reading.samples import Samples
@@ -45,7 +45,8 @@ class Formulas:
             if formula.value.op not in CONDITIONS and is_finite(formula.value):
                 return formula
         elif not isinstance(value, bool) and (number := exact_number(value)) is not None:
-            check_size(num(number))
+            if max(abs(number.numerator), number.denominator) > 10**MAX_DIGITS:
+                raise InputError(f"a number may have {MAX_DIGITS} digits")
             return Formula(num(number), TRUE)
         raise InputError(f"expected a number or an expression, not {quoted(value)}")
 

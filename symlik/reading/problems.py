@@ -12,7 +12,7 @@ from symlik.errors import InputError
 from symlik.models.problem import DecisionProblem, EstimationProblem
 from symlik.reading.consistency import check_consistency, check_names
 from symlik.reading.decisions import read_decision
-from symlik.reading.description import Description, describe
+from symlik.reading.description import COMMON_KEYS, DECISION_KEYS, ESTIMATION_KEYS, Description, describe
 from symlik.reading.estimations import read_estimation
 from symlik.reading.formulas import Formulas, name_of, observed_in, separated
 from symlik.reading.mistakes import quoted, suggestion
@@ -28,7 +28,7 @@ def read_problem(
 ) -> EstimationProblem | DecisionProblem:
     """The problem in a mapping of keys or a TOML file. Raises InputError at any mistake."""
     description = source if isinstance(source, Description) else describe(source)
-    formulas = Formulas(_variables(description), description.words(*set(description.keys) - _PROSE))
+    formulas = Formulas(_variables(description), description.words(*_mathematical(description)))
     if description.is_decision:
         return _completed(read_decision(description, formulas), description, formulas)
     return _completed(read_estimation(description, formulas), description, formulas)
@@ -44,6 +44,10 @@ def _variables(description: Description) -> set[str]:
             words = set(re.findall(r"[^\W\d]\w*(?!\w*\s*\()", name_of(value)))
             names |= {name_of(word) for word in words} if len(words) == 1 else set()
     return names
+
+
+def _mathematical(description: Description) -> list[str]:
+    return [key for key in (*ESTIMATION_KEYS, *DECISION_KEYS, *COMMON_KEYS) if key in description and key not in _PROSE]
 
 
 def _completed(problem: _Problem, description: Description, formulas: Formulas) -> _Problem:
@@ -62,6 +66,7 @@ def _completed(problem: _Problem, description: Description, formulas: Formulas) 
         assume=conjuncts(assume),
         samples=dict(formulas.samples.columns),
         originals=formulas.originals,
+        toml=description.as_toml(*_mathematical(description)),
     )
     problem = check_consistency(problem, description)
     with description.at("data"):

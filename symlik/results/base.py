@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Literal, get_args
 
 from symlik.algebra.columns import Values
@@ -11,7 +12,7 @@ from symlik.models.problem import Problem
 from symlik.reading.mistakes import quoted, suggestion
 from symlik.reading.values import read_data, read_values
 from symlik.writing import formats
-from symlik.writing.document import Detail, Display, Document, Figure
+from symlik.writing.document import Comment, Detail, Display, Document, Figure
 
 Status = Literal["proved", "unproved"]
 
@@ -52,10 +53,14 @@ class Result(ABC):
         return to_sympy(e, self.problem.originals)
 
     def document(self, detail: Detail = "full") -> Document:
-        """The write-up, before it is put in any format."""
+        """The write-up, before it is put in any format. It states the problem in comments, for `symlik check`."""
         if detail not in get_args(Detail):
             raise InputError(f"unknown level of detail {quoted(detail)}{suggestion(str(detail), get_args(Detail))}")
-        return self._write_up(detail)
+        document = self._write_up(detail)
+        if not self.problem.toml:
+            return document
+        for_checker = Comment(tuple(f"symlik: {line}" for line in self.problem.toml))
+        return replace(document, blocks=(for_checker, *document.blocks))
 
     def to_latex(self, standalone: bool = False, detail: Detail = "full") -> str:
         """A fragment to paste into notes, or a whole document."""

@@ -5,6 +5,7 @@ import re
 import signal
 import sys
 import time
+import tomllib
 import traceback
 
 from symlik import InputError
@@ -99,9 +100,10 @@ def problem(rng):
 
 def is_accepted(keys):
     try:
-        read_problem(keys)
+        lines = read_problem(keys).toml
     except InputError:
         return False
+    assert len(tomllib.loads("\n".join(lines))) == len(lines)
     return True
 
 

@@ -3,6 +3,8 @@
 import math
 import random
 import re
+import tomllib
+from fractions import Fraction
 
 import pytest
 
@@ -94,6 +96,15 @@ def test_hypotheses_are_put_in_one_order():
 def test_a_region_names_statistics_of_a_sample():
     expected = read_condition("Sum(x[i]^2, (i, 1, n)) > 5 or max(x[i]) >= 3").value
     assert read_problem(SAMPLES | {"region": "sum(x^2) > 5 or max(x[j]) >= 3"}).region is expected
+
+
+def test_a_problem_restates_itself_as_toml():
+    costs = {"false_alarm": Fraction(1, 3), "miss": "1--c"}
+    problem = read_problem(
+        PHOTONS | {"h0": ("k ∼\nPoisson(λ)",), "pi0": 1e-7, "costs": costs, "assume": {"c > 0", "λ > 1"}}
+    )
+    assert "--" not in "".join(problem.toml)
+    assert read_problem(tomllib.loads("\n".join(problem.toml))) == problem
 
 
 def test_a_formula_is_censored_like_its_family():
