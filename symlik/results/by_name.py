@@ -1,0 +1,34 @@
+"""A mapping from the estimated parameters, and functions of them."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
+
+from symlik.errors import Unsolved
+from symlik.reading.formulas import name_of
+
+_V = TypeVar("_V")
+
+
+class ByName(Mapping[Any, _V]):
+    """Looked up by a name, or by a SymPy symbol or expression. A value that could not be derived raises when read."""
+
+    def __init__(self, values: Mapping[str, _V | Unsolved]) -> None:
+        self._values = dict(values)
+
+    def __getitem__(self, key: Any) -> _V:
+        spelt = {name.replace("**", "^").replace(" ", ""): name for name in self._values}
+        for name in (str(key).replace("**", "^").replace(" ", ""), name_of(key)):
+            if name in spelt:
+                if isinstance(value := self._values[spelt[name]], Unsolved):
+                    raise value
+                return value
+        raise KeyError(key)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __repr__(self) -> str:
+        return repr(self._values)
