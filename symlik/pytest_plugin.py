@@ -17,7 +17,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     is_asked = parent.config.getoption("symlik") or parent.config.getoption("symlik_strict")
-    return Document.from_parent(parent, path=file_path) if is_asked and file_path.suffix in (".tex", ".md", ".qmd") else None
+    return (
+        Document.from_parent(parent, path=file_path)
+        if is_asked and file_path.suffix in (".tex", ".md", ".qmd")
+        else None
+    )
 
 
 class Document(pytest.File):
@@ -37,7 +41,9 @@ class Derivation(pytest.Item):
         if not report.findings:
             pytest.skip("it has no steps")
         failing = ("wrong", "unchecked") if self.config.getoption("symlik_strict") else ("wrong",)
-        lines = [f"{finding}\n    {finding.source.strip()}" for finding in report.findings if finding.verdict in failing]
+        lines = [
+            f"{finding}\n    {finding.source.strip()}" for finding in report.findings if finding.verdict in failing
+        ]
         if lines:
             pytest.fail("\n".join(lines), pytrace=False)
 

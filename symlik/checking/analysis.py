@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-from symlik.algebra.calculus import derivative
+from symlik.algebra.calculus import derivative, domain
 from symlik.algebra.cases import explore
-from symlik.algebra.conditions import all_of, branches_of, cases, gt
-from symlik.algebra.expr import INF, ZERO, Expr, is_finite, sym
+from symlik.algebra.conditions import all_of, branches_of, cases, conjuncts, ge, gt, le
+from symlik.algebra.expr import INF, ONE, ZERO, Expr, add, is_finite, log, sym
 from symlik.algebra.facts import Facts
+from symlik.algebra.functions import aggregate
 from symlik.algebra.integrals import integrate
-from symlik.algebra.series import summed
 from symlik.algebra.limits import limit
 from symlik.algebra.rewrite import outermost, substitute
+from symlik.algebra.series import summed
 from symlik.checking.comparing import attempt
 from symlik.checking.names import estimated, is_opaque, name_of
 from symlik.checking.scope import Scope, at_face_value, symbols_of
@@ -25,7 +26,14 @@ if TYPE_CHECKING:
 
 def unhatted(e: Expr) -> Expr:
     """With each estimate replaced by the parameter that it estimates."""
-    return substitute(e, {sym(name): sym(parameter) for name in e.free if (parameter := estimated(name)) and "item" not in _ops_of(e, name)})
+    return substitute(
+        e,
+        {
+            sym(name): sym(parameter)
+            for name in e.free
+            if (parameter := estimated(name)) and "item" not in _ops_of(e, name)
+        },
+    )
 
 
 def _ops_of(e: Expr, name: str) -> set[str]:
@@ -43,8 +51,13 @@ def opened(lowering: Lowering, e: Expr, variables: frozenset[str]) -> Expr:
         found = {
             key: lowering.choose(id(d), d.versions)
             for key, d in lowering.scope.values.items()
-            if key.op == "sym" and e.has(key) and key.value not in variables and not estimated(key.value)
-            and any(v.free & variables for v in next(lowering.scope.expanded(d.versions, 1, tuple(map(sym, variables))), ()))
+            if key.op == "sym"
+            and e.has(key)
+            and key.value not in variables
+            and not estimated(key.value)
+            and any(
+                v.free & variables for v in next(lowering.scope.expanded(d.versions, 1, tuple(map(sym, variables))), ())
+            )
         }
         if not found:
             break
@@ -60,7 +73,10 @@ def slope(lowering: Lowering, e: Expr, variable: Expr) -> Expr:
         if any(found.op == "product" or "sum" in found.args[0].ops for found in sums):
             raise Unread("the derivative of a product in one of its terms is not read")
         outer = substitute(e, marks)
-        inner = [derivative(outer, marks[s]) * derivative(substitute(s.args[0], {s.args[1]: variable.args[0]}), variable) for s in sums]
+        inner = [
+            derivative(outer, marks[s]) * derivative(substitute(s.args[0], {s.args[1]: variable.args[0]}), variable)
+            for s in sums
+        ]
         return substitute(sum(inner, derivative(outer, variable)), {mark: found for found, mark in marks.items()})
     names = symbols_of(variable)
     if len(names) != 1:
@@ -69,16 +85,25 @@ def slope(lowering: Lowering, e: Expr, variable: Expr) -> Expr:
     wide = opened(lowering, e, names)
     e = wide if not e.has(x) else lowering.choose(("open", e), list(dict.fromkeys([wide, e])))
     if depends(lowering.scope, e, x):
-        return lowering.opaque("the derivative of " + lowering.scope.opaque[min(filter(is_opaque, e.free))][0], e, variable)
+        return lowering.opaque(
+            "the derivative of " + lowering.scope.opaque[min(filter(is_opaque, e.free))][0], e, variable
+        )
     return lowering.as_taken(_piecewise_slope(e, x) / derivative(variable, x))
 
 
 def _piecewise_slope(e: Expr, x: Expr) -> Expr:
-    """Away from the jumps."""
+    """Away from the jumps. A product over the sample goes by its logarithm."""
     if e.op == "cases":
         return cases(*[(_piecewise_slope(value, x), condition) for value, condition in branches_of(e)])
     marks = {found: sym(f"?jump {k}") for k, found in enumerate(outermost(e, frozenset({"indicator"})))}
-    return substitute(derivative(substitute(e, marks), x), {mark: found for found, mark in marks.items()})
+    products = [
+        found for found in outermost(e, frozenset({"product", "indicator"})) if found.op == "product" and found.has(x)
+    ]
+    marks |= {found: sym(f"?product {k}") for k, found in enumerate(products)}
+    outer = substitute(e, marks)
+    rates = [aggregate("sum", _piecewise_slope(log(p.args[0]), x), p.args[1], p.args[3], p.args[2]) for p in products]
+    inner = [derivative(outer, marks[p]) * marks[p] * rate for p, rate in zip(products, rates, strict=True)]
+    return substitute(add(derivative(outer, x), *inner), {mark: found for found, mark in marks.items()})
 
 
 def derivative_of(lowering: Lowering, operand: Node, variables: Sequence[Node]) -> Expr:
@@ -104,10 +129,10 @@ def derivative_of(lowering: Lowering, operand: Node, variables: Sequence[Node]) 
 
 def facts_for(scope: Scope, e: Expr, x: Expr) -> Facts:
     """Names about which nothing is said are taken to be positive."""
-    domain = scope.domain(e).near(e)
-    known = [c for c in (*domain.stated, *domain.implied) if not c.has(x)]
-    stated = frozenset().union(*[c.free for c in domain.stated if c.op != "whole"])
-    unsaid = symbols_of(e) - stated - domain.real - x.free - scope.sizes.keys()
+    near = scope.domain(e).near(e)
+    known = [c for c in (*near.stated, *near.implied) if not c.has(x)]
+    stated = frozenset().union(*[c.free for c in near.stated if c.op != "whole"])
+    unsaid = symbols_of(e) - stated - near.real - x.free - scope.sizes.keys()
     return Facts.of(*known, *[gt(sym(name), 0) for name in sorted(unsaid) if not name.startswith("mu")])
 
 
@@ -122,18 +147,39 @@ def generic(facts: Facts, work: Callable[[Facts], Expr]) -> Expr | None:
     return attempt(joined, 1.5)
 
 
+def _whole_range(lowering: Lowering, e: Expr, x: Expr) -> tuple[Expr, Expr]:
+    """An integral without limits runs over all the values that its variable can take."""
+    stated = lowering.scope.domain(e).near(e)
+    facts = Facts.of(
+        *[c for c in (*stated.stated, *stated.implied, *conjuncts(domain(at_face_value(e)))) if c.free == x.free]
+    )
+    if facts.proves(ge(x, 0)):
+        return ZERO, ONE if facts.proves(le(x, 1)) else INF
+    return lowering.choose(("range", x), [(-INF, INF), (ZERO, INF)])
+
+
 def integral(lowering: Lowering, node: Node) -> Expr:
     body, variable, below, above = node.args
     x = lowering.expr(variable)
-    if x.op != "sym" or below is EMPTY or above is EMPTY:
-        raise Unread("an integral without limits is not evaluated")
+    if x.op != "sym" or (above is EMPTY and below.kind == "relation"):
+        raise Unread("the range of this integral is not read")
     with lowering.binding(variable.text or x.value, x):
         e = opened(lowering, lowering.expr(body), x.free)
-    low, high = lowering.end(below), lowering.end(above)
+    if below is EMPTY and above is EMPTY and lowering.choose(("indefinite", node), [False, True]):
+        t, start = sym("t′"), ONE / 2
+        facts = facts_for(lowering.scope, e, t).given(gt(x, start))
+        primitive = attempt(lambda: integrate(substitute(at_face_value(e), {x: t}), t, start, x, facts))
+        if primitive is None or not is_finite(primitive):
+            raise Unread("no rule evaluates this integral")
+        return primitive + sym(f"~in {x.value}")
+    low, high = (lowering.end(below), lowering.end(above)) if above is not EMPTY else _whole_range(lowering, e, x)
     if depends(lowering.scope, e, x):
         return lowering.opaque("the integral", e, low, high)
     e, dummy = at_face_value(e), sym("t′")
-    e, facts = substitute(e, {x: dummy}), facts_for(lowering.scope, e + sum(end for end in (low, high) if is_finite(end)), dummy)
+    e, facts = (
+        substitute(e, {x: dummy}),
+        facts_for(lowering.scope, e + sum(end for end in (low, high) if is_finite(end)), dummy),
+    )
     found = generic(facts, lambda known: integrate(e, dummy, at_face_value(low), at_face_value(high), known, False))
     if found is None or not is_finite(found):
         raise Unread("no rule evaluates this integral")
@@ -148,7 +194,9 @@ def series(lowering: Lowering, e: Expr) -> Expr:
     body, index, low, high = e.args
     if depends(lowering.scope, body, index) or "item" in body.ops:
         return lowering.opaque("the series", e)
-    found = generic(facts_for(lowering.scope, body, index), lambda known: summed(at_face_value(body), index, low, high, known))
+    found = generic(
+        facts_for(lowering.scope, body, index), lambda known: summed(at_face_value(body), index, low, high, known)
+    )
     if found is None or not is_finite(found):
         raise Unread("no rule evaluates this series")
     return found

@@ -7,23 +7,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from symlik.algebra.budget import budget
-from symlik.algebra.expr import Expr, TooLarge, Undefined, is_finite, sym
+from symlik.algebra.expr import TooLarge, Undefined
 from symlik.checking import prose
 from symlik.checking.conclusions import Conclusions
-from symlik.checking.declarations import declare, take_survey
-from symlik.checking.equations import DEFINITION, Chain, Opening, variable_of
+from symlik.checking.declarations import declare, note_moments, take_survey
+from symlik.checking.equations import Chain, Opening, pose, variable_of
 from symlik.checking.identities import Step
-from symlik.checking.inequalities import TWO_SIDED, closing_inequality, joined, opening_inequality
+from symlik.checking.inequalities import TWO_SIDED, closing_inequality, comparisons, joined, opening_inequality
 from symlik.checking.links import later_equality
 from symlik.checking.lowering import RELATIONS
 from symlik.checking.model import Model
-from symlik.checking.names import Survey, is_decimal, name_of
+from symlik.checking.names import Survey
 from symlik.checking.prose import Context
 from symlik.checking.report import Finding, Ruling
-from symlik.checking.scope import Scope, symbols_of
+from symlik.checking.rules import rule_on_region
+from symlik.checking.scope import Premise, Scope, symbols_of
 from symlik.checking.sides import Side
+from symlik.checking.suppositions import suppose, suppose_in_words
+from symlik.checking.tables import rule_on_table
+from symlik.checking.targets import target_of
 from symlik.errors import Unsolved
-from symlik.reading.latex.clauses import Clause, Prose, Sign
+from symlik.reading.latex.clauses import SIGNS, Clause, Prose, Sign
 from symlik.reading.latex.documents import Heading, Part, Table
 from symlik.reading.latex.tokens import Token
 
@@ -36,14 +40,23 @@ class Argument:
     """One problem's stretch of a document."""
 
     def __init__(self, parts: Sequence[Part], previous: Scope | None, model: Model | None) -> None:
-        self.parts, self.contexts = parts, prose.contexts(parts)
+        self.parts, (self.contexts, self.sentences) = parts, prose.contexts(parts)
         clauses = [part for part in parts if isinstance(part, Clause)]
-        survey = Survey.of(operand.tree for clause in clauses for operand in (*clause.fellows, *clause.operands) if operand.tree)
+        survey = Survey.of(
+            operand.tree for clause in clauses for operand in (*clause.fellows, *clause.operands) if operand.tree
+        )
+        survey.has_spreads = any(
+            isinstance(part, Prose) and re.search(r"sample (co)?variance", part.text) for part in parts
+        )
         self.scope = previous.successor(survey, model) if previous else Scope(survey, model)
         take_survey(self.scope, clauses)
         self.rulings: dict[tuple[int, int], tuple[Token, Ruling]] = {}
         self.conclusions = Conclusions(self.scope, self.rulings)
+        self.conclusions.is_covered_in_words = any(
+            isinstance(part, Prose) and prose.COVERS.search(part.text) for part in parts
+        )
         self.chain: Chain | None = None
+        self.is_supposing = False
         self.sentence = -1
 
     def follow(self) -> list[Finding]:
@@ -54,16 +67,29 @@ class Argument:
             elif isinstance(part, Heading):
                 self.scope.passage += 1
             elif isinstance(part, Prose):
+                note_moments(self.scope, self.parts[position : position + 4])
                 self.conclusions.words = (self.conclusions.words + part.text + prose.FORMULA)[:2000]
                 self.scope.counts_mentioned |= prose.COUNTS.search(part.text) is not None
-                self.scope.exact_decimals |= {"#" + digits for digits in re.findall(r"\d*\.\d+", part.text)} - self.scope.rounded_decimals
+                self.scope.exact_decimals |= {
+                    "#" + digits for digits in re.findall(r"\d*\.\d+", part.text)
+                } - self.scope.rounded_decimals
+            elif isinstance(part, Table):
+                before = self.parts[max(position - 6, 0) : position]
+                words = "".join(earlier.text for earlier in before if isinstance(earlier, Prose))[-300:]
+                self.rulings |= {
+                    (position, k): entry for k, entry in enumerate(rule_on_table(self.scope, part.rows, words))
+                }
         self.conclusions.settle()
-        return [_finding(token, ruling, key in self.conclusions.final) for key, (token, ruling) in sorted(self.rulings.items())]
+        return [
+            _finding(token, ruling, key in self.conclusions.final)
+            for key, (token, ruling) in sorted(self.rulings.items())
+        ]
 
     def _order(self) -> Iterator[int]:
         """The document's order, but that a "where ..." comes before the formula that it explains."""
         order: list[int] = []
         host: int | None = None  # where the last formula starts in `order`
+        row = 0  # and where its last chain does
         last: int | None = None
         for position, part in enumerate(self.parts):
             context = self.contexts.get(position)
@@ -72,11 +98,17 @@ class Argument:
                 continue
             if host is not None and last is not None and self._is_aside(part, context, last):
                 context.is_aside = True
-                order.insert(host, position)
-                host += 1
+                is_of_the_row = part.display and part.joint != "start"
+                order.insert(row if is_of_the_row else host, position)
+                host, row = host + (not is_of_the_row), row + 1
             else:
-                carries_on = last is not None and not context.lead.strip() and (part.joint != "start" or not part.operands[0].tokens)
+                carries_on = (
+                    last is not None
+                    and not context.lead.strip()
+                    and (part.joint != "start" or not part.operands[0].tokens)
+                )
                 host = host if carries_on else len(order)
+                row = len(order) if part.operands[0].tokens else row
                 order.append(position)
             last = position
         return iter(order)
@@ -84,34 +116,67 @@ class Argument:
     def _is_aside(self, clause: Clause, context: Context, last: int) -> bool:
         host, before = self.parts[last], self.contexts[last]
         assert isinstance(host, Clause)
-        if clause.arrow or not clause.operands[0].tokens or not (context.sentence == before.sentence or re.match(r"\W*(where|here)\b", context.lead, re.I)):
+        if (
+            clause.arrow
+            or not clause.operands[0].tokens
+            or not (context.sentence == before.sentence or re.match(r"\W*(where|here)\b", context.lead, re.I))
+        ):
+            return False
+        if context.following and not context.following.operands[0].tokens:
             return False
         signs = {sign.text for sign in clause.signs}
         trees = [operand.tree for operand in clause.operands if operand.tree]
         is_worked = any(node.kind in ("derivative", "prime") for tree in trees for node in tree.walk())
-        is_range = signs <= _INEQUALITIES - set(TWO_SIDED) | {"\\in"} or any(tree.text.startswith(" ,") for tree in trees)
+        is_range = signs <= _INEQUALITIES - set(TWO_SIDED) | {"\\in"} or any(
+            tree.text.startswith(" ,") for tree in trees
+        )
         if is_worked or prose.DECIDES.search(context.lead) or prose.EQUIVALENT.fullmatch(context.lead):
             return False
         if not context.lead.strip(" ,\n"):
-            return clause.joint == "comma" and (is_range or before.is_aside) and host.signs[0].text not in _INEQUALITIES or (before.is_aside and clause.joint != "row" and not clause.display)
+            return (
+                clause.joint == "comma"
+                and (is_range or before.is_aside)
+                and host.signs[0].text not in _INEQUALITIES
+                or (before.is_aside and (clause.joint != "start" or not clause.display))
+            )
         match = prose.ASIDE.fullmatch(context.lead)
         if match is None:
-            return before.is_aside and re.fullmatch(r"[^§]{0,60}\band\W*", context.lead) is not None and not prose.FOLLOWS.search(context.lead)
+            return (
+                before.is_aside
+                and re.fullmatch(r"[^§]{0,60}\band\W*", context.lead) is not None
+                and not prose.FOLLOWS.search(context.lead)
+            )
         sets_to_zero = host.operands[-1].text == "0" and host.signs[-1].text == "="
         if match["case"]:
-            return (is_range or not sets_to_zero) and not clause.display or is_range and clause.joint == "words"
-        return not prose.FOLLOWS.search(context.lead) and not (sets_to_zero and not is_range and "solution" in context.lead)
+            return (is_range or not sets_to_zero) and not clause.display or is_range and clause.joint != "start"
+        return not prose.FOLLOWS.search(context.lead) and not (
+            sets_to_zero and not is_range and "solution" in context.lead
+        )
 
     def _clause(self, position: int, clause: Clause) -> None:
         context = self.contexts.get(position)
+        if self.sentences[position] > self.sentence:
+            self.sentence, self.is_supposing = self.sentences[position], False
+            self.scope.end_sentence()
         if context is None:
+            with budget(STEP_SECONDS):
+                suppose_in_words(self.scope, self.parts[position - 1 : position + 2])
+            operand = clause.operands[0]
+            if operand.tree is None and (
+                hidden := next((t for t in operand.tokens if t.text in SIGNS and clause.display), None)
+            ):
+                self.rulings[position, 0] = hidden, Ruling("unchecked", f"it is not read: {operand.trouble}")
+                self.chain = None
             if clause.display and clause.operands[0].tree:
                 side = Side.read(clause.operands[0], self.scope)
-                self.chain = Chain(side, side, clause.operands[0].tokens[0].line, values=side.versions, variable=variable_of(side, self.scope))
+                self.chain = Chain(
+                    side,
+                    side,
+                    clause.operands[0].tokens[0].line,
+                    values=side.versions,
+                    variable=variable_of(side, self.scope),
+                )
             return
-        if context.sentence != self.sentence:
-            self.sentence = context.sentence
-            self.scope.end_sentence()
         chain, premises = self.chain, self.scope.premises
         rulings: list[Ruling] = []
         try:
@@ -122,17 +187,24 @@ class Argument:
             self.chain = None
         if context.is_aside:
             self.chain, self.scope.premises = chain, premises
+        elif clause.display and self.chain:
+            self.scope.last_values = self.chain.last.versions
         self.scope.has_slipped |= any(ruling.verdict == "wrong" for ruling in rulings)
         for k, (sign, ruling) in enumerate(zip(clause.signs, rulings, strict=True)):
             self.rulings[position, k] = sign.token, ruling
         if clause.arrow and clause.arrow.token.line != clause.signs[0].token.line:
             first = rulings[0]
-            self.rulings[position, -1] = clause.arrow.token, first if first.verdict != "wrong" else Ruling("given", "it leads to the next line")
+            self.rulings[position, -1] = (
+                clause.arrow.token,
+                first if first.verdict != "wrong" else Ruling("given", "it leads to the next line"),
+            )
 
     def _judge(self, position: int, clause: Clause, context: Context, rulings: list[Ruling]) -> None:
         scope, signs = self.scope, clause.signs
         with budget(STEP_SECONDS):
-            if (ruling := declare(scope, clause, context)) is not None:
+            ruling = suppose(scope, clause, context, self.is_supposing)
+            self.is_supposing = ruling is not None
+            if ruling or (ruling := declare(scope, clause, context)):
                 rulings += [ruling] * len(signs)
                 return
         is_open = not clause.operands[0].tokens
@@ -142,7 +214,9 @@ class Argument:
         while len(rulings) < len(signs):
             with budget(STEP_SECONDS):
                 if rulings or is_open:
-                    rulings.append(self._later(signs[len(rulings)], Side.read(clause.operands[len(rulings) + 1], scope), context))
+                    rulings.append(
+                        self._later(signs[len(rulings)], Side.read(clause.operands[len(rulings) + 1], scope), context)
+                    )
                 else:
                     rulings += self._opening(position, clause, context)
                 if self.chain and self.chain.target and self.chain.target.parameter:
@@ -154,7 +228,11 @@ class Argument:
         if prose.EQUIVALENT.fullmatch(context.lead) and self.chain and self.chain.premise:
             return "\\iff"
         is_next = clause.display and clause.joint in ("row", "start") and not context.lead.strip(" .,\n")
-        return "row" if is_next and self.chain and self.chain.premise and self.chain.premise is self.scope.premises[-1:][0] else None
+        return (
+            "row"
+            if is_next and self.chain and self.chain.premise and self.chain.premise is self.scope.premises[-1:][0]
+            else None
+        )
 
     def _opening(self, position: int, clause: Clause, context: Context) -> list[Ruling]:
         scope, sign = self.scope, clause.signs[0]
@@ -162,10 +240,13 @@ class Argument:
         count = next((k for k, s in enumerate(clause.signs) if s.text not in _INEQUALITIES), len(clause.signs)) or 1
         sides = [Side.read(operand, scope) for operand in clause.operands[: count + 1]]
         left, right = sides[:2]
-        chain = self.chain = Chain(left, sides[-1], sign.token.line, variable=variable_of(left, scope), seen=symbols_of(*left.versions))
+        chain = self.chain = Chain(
+            left, sides[-1], sign.token.line, variable=variable_of(left, scope), seen=symbols_of(*left.versions)
+        )
         step = Step(scope, context, left, sign.text, right, chain.seen)
         if sign.text in _EQUALITIES:
             ruling = Opening(step, clause, sign, chain, link is not None).judge()
+            chain.is_split = ruling.verdict == "wrong"
         elif sign.text not in _INEQUALITIES:
             ruling = Ruling("unchecked", f"the sign {sign.text} is not judged")
         elif unread := next((side for side in sides if not side.versions), None):
@@ -174,11 +255,23 @@ class Argument:
             chain.variable = None
             claims = joined(sides, [s.text for s in clause.signs[:count]])
             ruling = opening_inequality(step, claims, clause, chain, link)
+            for k in (0, 1) if count == 2 and (middle := target_of(sides[1], scope)) and middle.parameter else ():
+                end = Chain(sides[1], sides[2 * k], target=middle, values=sides[2 * k].versions)
+                self.conclusions.estimate((position, k), end, context)
+            if found := rule_on_region(step, claims, ruling):
+                ruling = found
+                scope.withdraw(claims[0])
+                chain.premise = chain.premise or pose(scope, Premise(claims, chain.line, is_rule=True))
+            if chain.premise and chain.premise.is_rule and context.says(prose.DECIDES):
+                self.conclusions.last_rule = position, 0
             for fellow in clause.fellows if ruling.message == "a condition" else ():
                 if (side := Side.read(fellow, scope)).versions:
                     scope.assume(joined([side, right], [sign.text])[0], False)
         self._note_scalars(sides)
-        return [ruling, *[ruling if ruling.verdict != "wrong" else Ruling("given", "part of the same statement")] * (count - 1)]
+        return [
+            ruling,
+            *[ruling if ruling.verdict != "wrong" else Ruling("given", "part of the same statement")] * (count - 1),
+        ]
 
     def _later(self, sign: Sign, right: Side, context: Context) -> Ruling:
         chain = self.chain
@@ -188,6 +281,8 @@ class Argument:
             ruling = later_equality(step, sign, chain)
         elif sign.text in _INEQUALITIES:
             ruling = step.unread or closing_inequality(step, chain)
+            if ruling.verdict == "given":
+                ruling = rule_on_region(step, comparisons(step.left, sign.text, right), ruling) or ruling
             chain.target = chain.variable = chain.premise = None
             chain.last = right
         else:
@@ -198,11 +293,25 @@ class Argument:
         return ruling
 
     def _note_scalars(self, sides: list[Side]) -> None:
-        self.scope.scalars |= {name.rstrip("·") for side in sides for name in symbols_of(*side.versions[:1])} - {"L", "ell", "Lambda", "calL"}
+        self.scope.scalars |= {name.rstrip("·") for side in sides for name in symbols_of(*side.versions[:1])} - {
+            "L",
+            "ell",
+            "Lambda",
+            "calL",
+        }
 
 
 def _finding(token: Token, ruling: Ruling, is_conclusion: bool) -> Finding:
     text = token.source.text
     start, end = text.rfind("\n", 0, token.offset) + 1, text.find("\n", token.offset)
     source = text[start : end if end >= 0 else len(text)][:2000]
-    return Finding(str(token.source.path), token.line, token.offset - start + 1, ruling.verdict, ruling.message, source, ruling.slip, is_conclusion)
+    return Finding(
+        str(token.source.path),
+        token.line,
+        token.offset - start + 1,
+        ruling.verdict,
+        ruling.message,
+        source,
+        ruling.slip,
+        is_conclusion,
+    )

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
 from symlik.algebra.conditions import indicator
@@ -15,7 +16,7 @@ from symlik.algebra.expr import PI, Expr, exp, log, sqrt, sym
 from symlik.algebra.functions import call
 from symlik.checking import probability
 from symlik.checking.analysis import opened, put, slope, unhatted
-from symlik.checking.names import Name, is_opaque, name_of
+from symlik.checking.names import Name, is_greek, is_opaque, name_of
 from symlik.checking.scope import Definition, symbols_of
 from symlik.reading.latex.syntax import EMPTY, Node, Unread
 
@@ -73,13 +74,25 @@ def _is_call(lowering: Lowering, found: Call, alone: bool) -> bool:
     scope, name, inside = lowering.scope, found.name, found.group.args[0]
     if len(found.group.args) > 1 or inside.kind in ("relation", "words"):
         return True
-    is_number = found.head in scope.scalars or name.stem in lowering.bound or name.stem == "1" or bool(lowering.column(name.stem))
+    is_number = (
+        found.head in scope.scalars
+        or name.stem in lowering.bound
+        or name.stem == "1"
+        or bool(lowering.column(name.stem))
+    )
     is_number |= scope.model is not None and found.head in scope.model.names
-    is_simple = (name_of(inside.args[0] if inside.kind == "sup" else inside) is not None or inside.kind == "number") and found.postfix is EMPTY
+    is_simple = (
+        name_of(inside.args[0] if inside.kind == "sup" else inside) is not None or inside.kind == "number"
+    ) and found.postfix is EMPTY
     if name.stem in ("p", "pi"):
         return is_simple and found.power is EMPTY and (inside.kind != "number" or not is_number)
     if is_number:
-        return is_simple and found.power is EMPTY and (found.head in scope.functions or alone and name.stem != "1") or (name.stem == "Gamma")
+        return (
+            is_simple
+            and found.power is EMPTY
+            and (found.head in scope.functions or alone and name.stem != "1")
+            or (name.stem == "Gamma")
+        )
     if found.head in scope.functions or name.primes or name.stem in _STANDARD or name.stem in _USUAL_FUNCTIONS:
         return True
     is_word = len(name.stem) > 1 and not name.stem.lower() in probability.LETTERS
@@ -89,7 +102,12 @@ def _is_call(lowering: Lowering, found: Call, alone: bool) -> bool:
 def call_at(lowering: Lowering, row: Sequence[Node], at: int) -> tuple[Expr, int] | None:
     head = row[at]
     if head.kind == "sub" and head.args[0].text in _INDICATORS and head.args[1].kind in ("relation", "group"):
-        if parse_call(lowering, row, at) and head.args[1].kind == "group" and head.args[1].text[0] in "([" and len(head.args[1].args) == 2:
+        if (
+            parse_call(lowering, row, at)
+            and head.args[1].kind == "group"
+            and head.args[1].text[0] in "(["
+            and len(head.args[1].args) == 2
+        ):
             return indicator(lowering.membership(lowering.expr(row[at + 1]), head.args[1])), at + 2
         return indicator(lowering.condition(head.args[1])), at + 1
     found = parse_call(lowering, row, at)
@@ -137,20 +155,29 @@ def _value(lowering: Lowering, found: Call) -> Expr:
             return call("binomial", *map(lowering.expr, args))
     shape, slots = signature(lowering, found)
     defined = lookup(lowering, found, shape, slots)
+    if defined is None and (plain := re.sub(r"(?<=\|)(.*?)[a-z]+=", r"\1", shape)) != shape:  # p(y | p = 0.5)
+        defined = lookup(lowering, found, plain, slots)
     if defined is not None:
         definition, pairs = defined
         body = _body(lowering, found.head, definition)
         for _ in range(name.primes):
             body = slope(lowering, body, _main_variable(lowering, definition, body))
         return put(lowering, body, pairs)
-    if sym(found.head) in lowering.scope.values and name.stem in _USUAL_FUNCTIONS - DENSITIES and all(map(_is_variable, slots)):
+    if (
+        sym(found.head) in lowering.scope.values
+        and name.stem in _USUAL_FUNCTIONS - DENSITIES
+        and all(map(_is_variable, slots))
+    ):
         body = opened(lowering, sym(found.head), symbols_of(*map(unhatted, slots)))
         for _ in range(name.primes):
             body = slope(lowering, body, unhatted(slots[0]))
         return put(lowering, body, [(unhatted(slot), slot) for slot in slots])
     unknown = unknown_quantity(lowering, found, shape, slots)
-    if unknown not in lowering.scope.values and (standard := probability.value_of(lowering, found)) is not None:
-        return standard
+    if unknown not in lowering.scope.values:
+        with suppress(Unread):
+            if (value := probability.value_of(lowering, found)) is not None:
+                lowering.used.add(found.head)
+                return value
     return unknown
 
 
@@ -160,28 +187,44 @@ def unknown_quantity(lowering: Lowering, found: Call, shape: str, slots: tuple[E
 
 
 def _body(lowering: Lowering, head: str, definition: Definition) -> Expr:
-    lowering.is_stale |= definition.stale
+    lowering.is_stale |= definition.stale or (definition.is_guessed)
     lowering.used.add(head)
     return lowering.choose((head, definition.line, definition.shape), definition.versions)
 
 
 def variables_of(definition: Definition) -> list[Expr]:
     body = definition.versions[0]
-    return [slot for slot in definition.slots if _is_variable(slot) and (body.free & slot.free or any(map(is_opaque, body.free)))]
+    return [
+        slot
+        for slot in definition.slots
+        if _is_variable(slot)
+        and (
+            body.free & {*slot.free, *(name.rstrip("·") for name in slot.free if is_greek(name) or name == "p·")}
+            or any(map(is_opaque, body.free))
+        )
+    ]
 
 
 def _is_variable(slot: Expr) -> bool:
-    return (slot.op in ("sym", "item") and bool(symbols_of(slot))) or (slot.op == "pow" and slot.args[0].op == "sym" and slot.args[1].is_integer)
+    return (slot.op in ("sym", "item") and bool(symbols_of(slot))) or (
+        slot.op == "pow" and slot.args[0].op == "sym" and slot.args[1].is_integer
+    )
 
 
 def _main_variable(lowering: Lowering, definition: Definition, body: Expr) -> Expr:
-    first = [slot for slot in definition.slots[: len(definition.shape.partition("|")[0].replace(" ", ",").split(",")) - 1] if _is_variable(slot)]
+    first = [
+        slot
+        for slot in definition.slots[: len(definition.shape.partition("|")[0].replace(" ", ",").split(",")) - 1]
+        if _is_variable(slot)
+    ]
     if len(first) != 1:
         raise Unread("it is not clear what this derivative is taken in")
     return first[0]
 
 
-def lookup(lowering: Lowering, found: Call, shape: str, slots: tuple[Expr, ...], implied: bool = True) -> tuple[Definition, list[tuple[Expr, Expr]]] | None:
+def lookup(
+    lowering: Lowering, found: Call, shape: str, slots: tuple[Expr, ...], implied: bool = True
+) -> tuple[Definition, list[tuple[Expr, Expr]]] | None:
     """The definition that a call uses, and the values of its variables."""
     head = found.head
     candidates = list(reversed(lowering.scope.functions.get(head, ())))
@@ -191,7 +234,10 @@ def lookup(lowering: Lowering, found: Call, shape: str, slots: tuple[Expr, ...],
         candidates = [d for d in candidates if d.shape == shape and len(d.slots) == len(slots)]
         for is_strict in (True, False):
             for definition in candidates:
-                fits = [_fits(lowering, definition, *pair, is_strict, found, len(candidates)) for pair in zip(definition.slots, slots, strict=True)]
+                fits = [
+                    _fits(lowering, definition, *pair, is_strict, found, len(candidates))
+                    for pair in zip(definition.slots, slots, strict=True)
+                ]
                 if all(fits):
                     return definition, list(zip(definition.slots, slots, strict=True))
         return None
@@ -202,17 +248,30 @@ def lookup(lowering: Lowering, found: Call, shape: str, slots: tuple[Expr, ...],
         if len(hats) == len(slots) and (named >= own or named <= symbols_of(*definition.slots)):
             return definition, hats
         pairs = list(zip(definition.slots, slots, strict=False))
-        if pairs and all(mine in variables or mine is slot for mine, slot in pairs) and (shape.startswith(definition.shape) or definition.shape.startswith(shape + "|") or definition.shape == shape):
+        if (
+            pairs
+            and all(mine in variables or mine is slot for mine, slot in pairs)
+            and (
+                shape.startswith(definition.shape)
+                or definition.shape.startswith(shape + "|")
+                or definition.shape == shape
+            )
+        ):
             return definition, pairs
     return None
 
 
-def _fits(lowering: Lowering, definition: Definition, own: Expr, slot: Expr, is_strict: bool, found: Call, rivals: int) -> bool:
+def _fits(
+    lowering: Lowering, definition: Definition, own: Expr, slot: Expr, is_strict: bool, found: Call, rivals: int
+) -> bool:
     if own is slot:
         return True
     if is_strict or own not in variables_of(definition):
         return False
-    stems = [{re.split(r"[\d_^·]", name)[0].lower() for name in symbols_of(e) - lowering.scope.survey.indices - {"i"}} for e in (own, slot)]
+    stems = [
+        {re.split(r"[\d_^·]", name)[0].lower() for name in symbols_of(e) - lowering.scope.survey.indices - {"i"}}
+        for e in (own, slot)
+    ]
     if slot.op == "sym" and slot.value.endswith("·") and slot not in lowering.bound.values():
         return False
     if stems[0] == stems[1] or slot in lowering.bound.values():
@@ -225,18 +284,30 @@ def _fits(lowering: Lowering, definition: Definition, own: Expr, slot: Expr, is_
 def implied_definitions(lowering: Lowering, head: str) -> list[Definition]:
     """A log-likelihood that is used but not defined is the logarithm of the likelihood, and the other way round."""
     scope = lowering.scope
-    for names, others, change in ((LOG_LIKELIHOODS, LIKELIHOODS, log), (LIKELIHOODS, LOG_LIKELIHOODS - LIKELIHOODS, exp)):
+    for names, others, change in (
+        (LOG_LIKELIHOODS, LIKELIHOODS, log),
+        (LIKELIHOODS, LOG_LIKELIHOODS - LIKELIHOODS, exp),
+    ):
         known = [scope.functions[other][-1] for other in sorted(others) if other in scope.functions and other != head]
         if head in names and known:
             last = max(known, key=lambda definition: definition.line)
             return [Definition([change(v) for v in last.versions], last.shape, last.slots, last.line, stale=last.stale)]
-    return scope.model.definitions(head) if scope.model else []
+    if scope.model:
+        return scope.model.definitions(head)
+    stated = probability.likelihoods_in(scope) if head in LIKELIHOODS | LOG_LIKELIHOODS - {"l"} else []
+    versions = stated * (head in LIKELIHOODS) + [log(e) for e in stated] * (head in LOG_LIKELIHOODS)
+    return [Definition(versions, is_guessed=True)] if versions else []
 
 
 def bare_function(lowering: Lowering, name: Name) -> Expr | None:
     """A function without its arguments, as in dL/dp."""
     scope, head = lowering.scope, name.plain
-    if name.accent or head in scope.scalars or name.stem in DENSITIES - {"f"} or (scope.model and head in scope.model.names):
+    if (
+        name.accent
+        or head in scope.scalars
+        or name.stem in DENSITIES - {"f"}
+        or (scope.model and head in scope.model.names)
+    ):
         return None
     known = scope.functions.get(head) or (implied_definitions(lowering, head) if sym(head) not in scope.values else [])
     if not known:

@@ -27,7 +27,7 @@ FIRST_POINTS, ALL_POINTS = 3, 24
 _T = TypeVar("_T")
 _BITS = 192
 _PROOF_SECONDS = 0.4
-_JUMPS = frozenset({"indicator", "cases", "max", "min", "abs", "floor", "ceil", "sign"})
+JUMPS = frozenset({"indicator", "cases", "max", "min", "abs", "floor", "ceil", "sign"})
 
 # "rounded" holds within the rounding of its decimals. "mixed" holds at some points and fails at others.
 Status = Literal["proved", "tested", "rounded", "fails", "mixed", "unknown"]
@@ -95,11 +95,15 @@ def equal_at(point: Point, left: Expr, right: Expr, domain: Domain) -> Status:
         return "unknown"
     if gap.contains(0):
         size = max(a.abs_upper(), b.abs_upper())
-        return "tested" if gap.rad() <= size * 2.0**-80 or (a.contains(0) and b.contains(0) and size < 2.0**-100) else "unknown"
+        return (
+            "tested"
+            if gap.rad() <= size * 2.0**-80 or (a.contains(0) and b.contains(0) and size < 2.0**-100)
+            else "unknown"
+        )
     return "rounded" if within_rounding(left - right, point, domain) else "fails"
 
 
-def survey(trial: Trial, drawn: Iterable[Point], proof: Callable[[], bool]) -> Outcome:
+def survey(trial: Trial, drawn: Iterable[Point], proof: Callable[[], bool], share: float = 0.85) -> Outcome:
     drawn = iter(drawn)
     results = [(trial(point), point) for point in islice(drawn, FIRST_POINTS)]
     if all(status in ("tested", "unknown") for status, _ in results) and results and attempt(proof):
@@ -108,7 +112,7 @@ def survey(trial: Trial, drawn: Iterable[Point], proof: Callable[[], bool]) -> O
     statuses = [status for status, _ in results if status != "unknown"]
     if "fails" in statuses:
         witness = next(point for status, point in results if status == "fails")
-        return Outcome("fails" if statuses.count("fails") >= 0.85 * len(statuses) else "mixed", witness)
+        return Outcome("fails" if statuses.count("fails") >= share * len(statuses) else "mixed", witness)
     if not statuses or len(statuses) < min(len(results), 4):
         return Outcome("unknown", remark="it could not be evaluated" if results else "no point meets its conditions")
     return Outcome("rounded" if "rounded" in statuses else "tested")
@@ -121,14 +125,22 @@ def identical(left: Expr, right: Expr, domain: Domain) -> Outcome:
         return Outcome("unknown", remark="one side is infinite")
     domain = domain.near(left, right)
     gap = domain.exact(left - right)
-    count = ALL_POINTS * (1 if _JUMPS.isdisjoint(gap.ops) else 4)
+    is_smooth = JUMPS.isdisjoint(gap.ops) and not any(
+        p.op == "pow" and p.args[1].op == "num" and not p.args[1].is_integer and "add" in p.ops for p in gap.walk()
+    )
+    count = ALL_POINTS * (1 if JUMPS.isdisjoint(gap.ops) else 4)
 
     def proof() -> bool:
         if domain.data:
             return vanishes(Point(domain.data).put(gap), domain.facts())
         return vanishes(gap, domain.facts(left, right))
 
-    return survey(lambda point: equal_at(point, left, right, domain), points(domain, left, right, count=count), proof)
+    return survey(
+        lambda point: equal_at(point, left, right, domain),
+        points(domain, left, right, count=count),
+        proof,
+        0.4 if is_smooth else 0.85,
+    )
 
 
 def constant_in(names: frozenset[str], left: Expr, right: Expr, domain: Domain, ratio: bool) -> Outcome:
@@ -145,7 +157,11 @@ def constant_in(names: frozenset[str], left: Expr, right: Expr, domain: Domain, 
             there = Point({**point.values, **{name: other.values[name] for name in names if name in other.values}})
             if other is not point and all(holds(there, c) for c in domain.stated):
                 second = value(there, e)
-                if here is not None and second is not None and any(point.values.get(n) is not there.values.get(n) for n in names):
+                if (
+                    here is not None
+                    and second is not None
+                    and any(point.values.get(n) is not there.values.get(n) for n in names)
+                ):
                     near = here.overlaps(second) or (bool(domain.rounded) and abs(here - second) < abs(here) * 1e-3)
                     return "tested" if near else "fails"
         return "unknown"
@@ -153,9 +169,13 @@ def constant_in(names: frozenset[str], left: Expr, right: Expr, domain: Domain, 
     def proof() -> bool:
         facts = domain.facts(left, right)
         level = separated(domain.exact(log(e) if ratio else e), facts)
-        return all(vanishes(derivative(level, sym(name)), facts) for name in names) and _JUMPS.isdisjoint(level.ops)
+        return all(vanishes(derivative(level, sym(name)), facts) for name in names) and JUMPS.isdisjoint(level.ops)
 
-    return survey(trial, drawn, proof) if names & e.free else Outcome("proved" if not ratio or _is_positive(e, drawn) else "fails", *drawn[:1])
+    return (
+        survey(trial, drawn, proof)
+        if names & e.free
+        else Outcome("proved" if not ratio or _is_positive(e, drawn) else "fails", *drawn[:1])
+    )
 
 
 def _is_positive(ratio: Expr, drawn: list[Point]) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from symlik.algebra.budget import budget
+from symlik.algebra.conditions import TRUE, all_of, any_of, conjuncts
 from symlik.algebra.expr import Expr, Undefined, sym
 from symlik.checking import prose
 from symlik.checking.analysis import unhatted
@@ -34,6 +35,7 @@ class _Estimate:
     versions: list[tuple[Expr, Domain]]
     is_map: bool
     is_partial: bool  # it is stated for one case only
+    is_pinned: bool  # and that case is written as formulas
     agreement: Agreement | None = None
     record: Estimation | None = None
 
@@ -43,36 +45,81 @@ class Conclusions:
         self.scope, self.rulings = scope, rulings
         self.estimates: list[_Estimate] = []
         self.final: set[Key] = set()
+        self.last_rule: Key | None = None
         self.notes: list[str] = []
+        self.is_covered_in_words = False  # whether the prose speaks of degenerate data
         self.words = ""  # what is said after the last estimate
 
     def estimate(self, key: Key, chain: Chain, context: Context) -> None:
         """Note the first formula that a chain gives for an estimate."""
         scope, target = self.scope, chain.target
         assert target is not None and target.parameter is not None
-        if not chain.values or any(entry.chain is chain for entry in self.estimates[-3:]) or not target.key.value.endswith(("^", "^MAP")):
+        if (
+            not chain.values
+            or any(entry.chain is chain for entry in self.estimates[-3:])
+            or not target.key.value.endswith(("^", "^MAP"))
+        ):
             return
         conditions = scope.conditions
-        scope.conditions = {c: is_case for c, is_case in conditions.items() if not is_case or c in scope.cases_at_hand}
+        case = any_of(*[all_of(*group) for group in scope.cases_at_hand]) if scope.cases_at_hand else TRUE
+        scope.conditions = {c: False for c, is_case in conditions.items() if not is_case} | dict.fromkeys(
+            conjuncts(case), False
+        )
+        values, scope.values = (
+            scope.values,
+            {key: d for key, d in scope.values.items() if not d.passing or not scope.cases_at_hand},
+        )
         versions = []
         keep = tuple(key for key in scope.values if key.op == "sym" and estimated(key.value))
         for stage in (1, 2) if scope.model else ():
             for value in chain.values[:2]:
                 for (e,) in scope.expanded([target.undo(value)], stage, keep):
-                    loose = {name for name in e.free if is_decimal(name) and (not symbols_of(e) or name in scope.rounded_decimals)}
+                    loose = {
+                        name
+                        for name in e.free
+                        if is_decimal(name) and (not symbols_of(e) or name in scope.rounded_decimals)
+                    }
                     e = at_face_value(e, loose)
                     domain = scope.domain(e, stage=stage, keep=keep, loose=loose)
-                    settings = {key.value: at_face_value(d.versions[0]) for key, d in scope.values.items() if stage == 2 and key.op == "sym" and key not in keep and not symbols_of(d.versions[0]) and key.value != target.parameter}
-                    is_settled = stage == 2 and any(key.op != "sym" for key in scope.values if not symbols_of(scope.values[key].versions[0]))
+                    settings = {
+                        key.value: at_face_value(d.versions[0])
+                        for key, d in scope.values.items()
+                        if stage == 2
+                        and key.op == "sym"
+                        and key not in keep
+                        and not symbols_of(d.versions[0])
+                        and key.value != target.parameter
+                    }
+                    is_settled = stage == 2 and any(
+                        key.op != "sym" for key in scope.values if not symbols_of(scope.values[key].versions[0])
+                    )
                     versions += [(e, replace(domain, data={**settings, **domain.data}, complete=not is_settled))]
-        is_partial = bool(scope.cases_at_hand or any(d.passing for d in scope.values.values())) or prose.CONDITIONAL.search(context.before + context.after) is not None
-        scope.conditions = conditions
-        is_map = target.key.value.endswith("MAP") or not context.says(prose.LIKELIHOOD_ALONE) and "ML" not in chain.head.text
-        self.estimates.append(_Estimate(key, chain, sym(target.parameter), context, scope.has_slipped, versions, is_map, is_partial))
+        is_partial = (
+            bool(scope.cases_at_hand or any(d.passing for d in scope.values.values()))
+            or prose.CONDITIONAL.search(context.before + context.after) is not None
+        )
+        scope.conditions, scope.values = conditions, values
+        is_map = (
+            target.key.value.endswith("MAP") or not context.says(prose.LIKELIHOOD_ALONE) and "ML" not in chain.head.text
+        )
+        self.estimates.append(
+            _Estimate(
+                key,
+                chain,
+                sym(target.parameter),
+                context,
+                scope.has_slipped,
+                versions,
+                is_map,
+                is_partial,
+                bool(scope.cases_at_hand),
+            )
+        )
         self.words = ""
 
     def settle(self) -> None:
         model = self.scope.model
+        self.final |= {self.last_rule} if self.last_rule else set()
         for parameter in dict.fromkeys(entry.parameter for entry in self.estimates):
             entries = [entry for entry in self.estimates if entry.parameter is parameter]
             self.final.add(entries[-1].key)
@@ -87,8 +134,16 @@ class Conclusions:
         for record in records if entry.is_map else records[::-1]:
             for formula, domain in entry.versions:
                 names = {estimated(name) or name for name in symbols_of(formula)}
-                is_numeric = not names and record.problem.names - self.scope.model.parameters - domain.data.keys() and not entry.is_partial
-                if not names <= self.scope.model.names - {entry.parameter.value} or is_numeric or (id(record), formula, len(domain.data)) in tried:
+                is_numeric = (
+                    not names
+                    and record.problem.names - self.scope.model.parameters - domain.data.keys()
+                    and not entry.is_partial
+                )
+                if (
+                    not names <= self.scope.model.names - {entry.parameter.value}
+                    or is_numeric
+                    or (id(record), formula, len(domain.data)) in tried
+                ):
                     continue
                 tried.add((id(record), formula, len(domain.data)))
                 try:
@@ -114,16 +169,42 @@ class Conclusions:
             if found.agrees and not found.differs:
                 what = "it is the estimate that the problem leads to"
                 if not ruling.holds or entry is entries[-1]:
-                    self.rulings[entry.key] = token, Ruling("proved" if found.is_proved or ruling.verdict == "proved" else "tested", what)
-            elif ruling.verdict == "wrong" or entry.after_a_slip or has_slipped or prose.OTHER_ESTIMATOR.search(entry.context.before):
+                    self.rulings[entry.key] = (
+                        token,
+                        Ruling("proved" if found.is_proved or ruling.verdict == "proved" else "tested", what),
+                    )
+            elif (
+                ruling.verdict == "wrong"
+                or entry.after_a_slip
+                or has_slipped
+                or prose.OTHER_ESTIMATOR.search(entry.context.before)
+            ):
                 has_slipped |= ruling.verdict == "wrong"
-            elif found.agrees and (found.differs.keys() <= covered or entry.is_partial or prose.BOUNDARY.search(self.words)):
+            elif (
+                found.agrees
+                and not entry.is_partial
+                and (
+                    found.differs.keys() <= covered - found.agrees
+                    and entry is not entries[-1]
+                    or prose.BOUNDARY.search(self.words)
+                )
+            ):
                 continue
-            elif not (entry.is_partial and prose.IN_WORDS.search(entry.context.before + entry.context.after)):
+            elif not (
+                entry.is_partial
+                and (
+                    prose.IN_WORDS.search(entry.context.before + entry.context.after)
+                    or (found.agrees and not entry.is_pinned)
+                )
+            ):
                 self.rulings[entry.key], has_slipped = (token, _wrong(entry)), True
         last = entries[-1] if entries else None
-        if last and last.agreement and last.record and not has_slipped and not prose.BOUNDARY.search(self.words):
-            self.notes += [_omission(last, position) for position in sorted(last.agreement.left_out - covered) if last.agreement.agrees]
+        if last and last.agreement and last.record and not has_slipped and not self.is_covered_in_words:
+            self.notes += [
+                _omission(last, position)
+                for position in sorted(last.agreement.left_out - covered)
+                if last.agreement.agrees
+            ]
 
 
 def _wrong(entry: _Estimate) -> Ruling:
@@ -132,11 +213,20 @@ def _wrong(entry: _Estimate) -> Ruling:
     position, (point, truth) = min(found.differs.items(), key=lambda pair: pair[0])
     formula = entry.versions[0][0]
     plain = sym(entry.parameter.value + "^")
-    at = at_point(point, *[sym(name) for name in (formula.free | truth.free | record.cases[position].guard.free) if name != entry.parameter.value and not estimated(name)])
+    at = at_point(
+        point,
+        *[
+            sym(name)
+            for name in (formula.free | truth.free | record.cases[position].guard.free)
+            if name != entry.parameter.value and not estimated(name)
+        ],
+    )
     message = f"{at}the maximum is at {number(point, truth)}, but this gives {number(point, unhatted(formula))}"
     better = tidied(truth) if "root" not in truth.ops and truth.free else None
     if found.agrees:
-        return Ruling("wrong", f"{message}: it leaves out the case {shown(record.cases[position].guard)}", "missed-boundary")
+        return Ruling(
+            "wrong", f"{message}: it leaves out the case {shown(record.cases[position].guard)}", "missed-boundary"
+        )
     return Ruling("wrong", message + (f". It should be {shown(plain)} = {better}" if better else ""), "wrong-estimate")
 
 

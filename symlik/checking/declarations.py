@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from symlik.algebra.columns import Column
 from symlik.algebra.conditions import conjuncts
 from symlik.algebra.expr import Expr, item, num, sym
+from symlik.algebra.rewrite import substitute
 from symlik.checking import prose
 from symlik.checking.lowering import Lowering
 from symlik.checking.names import name_of
@@ -14,7 +18,8 @@ from symlik.checking.probability import statements_of
 from symlik.checking.prose import Context
 from symlik.checking.report import Ruling
 from symlik.checking.scope import INDEX, Definition, Scope, at_face_value
-from symlik.reading.latex.clauses import Clause
+from symlik.reading.latex.clauses import Clause, Operand, Prose
+from symlik.reading.latex.documents import Part
 from symlik.reading.latex.syntax import EMPTY, Node, Unread
 
 _DOTS = Node("dots")
@@ -23,15 +28,27 @@ _DOTS = Node("dots")
 def take_survey(scope: Scope, clauses: Iterable[Clause]) -> None:
     """Find each sample and its size, before the first formula is read."""
     sizes = dict(scope.survey.sizes)
+    is_solving = False
     for clause in clauses:
         trees = [operand.tree for operand in (*clause.fellows, clause.operands[0]) if operand.tree]
-        for row in (trees, *(node.args for o in clause.operands if o.tree for node in o.tree.walk() if node.kind == "group")):
+        subject = trees[-1].args[0] if trees and trees[-1].kind == "sup" else trees[-1] if trees else EMPTY
+        if (name := name_of(subject)) and not name.accent and clause.signs and clause.signs[0].text in ("=", ":="):
+            right = clause.operands[1].tree
+            if right is None or (right.kind != "number" and not (is_solving and clause.display) and not clause.arrow):
+                scope.survey.named.add(name.plain)
+        is_solving = bool(clause.signs) and name is None
+        for row in (
+            trees,
+            *(node.args for o in clause.operands if o.tree for node in o.tree.walk() if node.kind == "group"),
+        ):
             if _DOTS in row[:-1] and (last := name_of(row[row.index(_DOTS) + 1])) and last.subscript is not EMPTY:
                 sizes[last.stem] = sizes.get(last.stem) or last.subscript
     if scope.model:
         scope.model.furnish(scope)
     for column, size in sorted(sizes.items(), key=lambda pair: pair[1] is None):
-        is_capital = len(column) == 1 and column.isupper() and (column.lower() in sizes or column.lower() in scope.sizes)
+        is_capital = (
+            len(column) == 1 and column.isupper() and (column.lower() in sizes or column.lower() in scope.sizes)
+        )
         if column not in scope.sizes and not is_capital and column != "H":
             try:
                 scope.sizes[column] = scope.size_of(column) if size is None else Lowering(scope, {}).expr(size)
@@ -43,9 +60,17 @@ def declare(scope: Scope, clause: Clause, context: Context) -> Ruling | None:
     sign, right = clause.signs[0].text, clause.operands[1].tree
     subjects = [operand.tree for operand in (*clause.fellows, clause.operands[0]) if operand.tree not in (None, _DOTS)]
     is_list = right is not None and right.kind == "group" and len(right.args) > 1 and "|" not in right.text
-    if not (sign in ("\\sim", "\\in", "\\to") or (sign == "=" and is_list and len(clause.signs) == 1)) or not subjects or subjects[-1] is None:
+    if (
+        not (sign in ("\\sim", "\\in", "\\to") or (sign == "=" and is_list and len(clause.signs) == 1))
+        or not subjects
+        or subjects[-1] is None
+    ):
         return None
-    if sign == "\\to" and not name_of(subjects[-1]) or (sign == "\\to" and right and right.kind != "infinity" and right.kind != "number" and not name_of(right)):
+    if (
+        sign == "\\to"
+        and not name_of(subjects[-1])
+        or (sign == "\\to" and right and right.kind != "infinity" and right.kind != "number" and not name_of(right))
+    ):
         return None
     if len(clause.signs) > 1 and sign == "\\to":
         return None
@@ -61,9 +86,36 @@ def declare(scope: Scope, clause: Clause, context: Context) -> Ruling | None:
                 _data(lowering, subject, right)
     except (Unread, ArithmeticError):
         pass
-    if sign == "\\sim" and (name_of(subjects[-1]) is None or (name_of(subjects[-1]) or (0, 0))[1] or prose.FOLLOWS.search(context.lead)) and not context.says(prose.ASSUMES):
+    if (
+        sign == "\\sim"
+        and (
+            name_of(subjects[-1]) is None or (name_of(subjects[-1]) or (0, 0))[1] or prose.FOLLOWS.search(context.lead)
+        )
+        and not context.says(prose.ASSUMES)
+    ):
         return Ruling("unchecked", "the distribution of a statistic is not checked")
-    return Ruling("given", {"\\sim": "a model", "\\in": "a condition", "\\to": "a limit that is being taken"}.get(sign, "a list of values"))
+    return Ruling(
+        "given",
+        {"\\sim": "a model", "\\in": "a condition", "\\to": "a limit that is being taken"}.get(
+            sign, "a list of values"
+        ),
+    )
+
+
+def note_moments(scope: Scope, parts: Sequence[Part]) -> None:
+    """ "... with mean $m$ and variance $v$"."""
+    match parts:
+        case [
+            Prose(first),
+            Clause([Operand(tree=Node() as mean)]),
+            Prose(second),
+            Clause([Operand(tree=Node() as variance)]),
+        ]:
+            if re.search(r"(mean|expectation|expected value)\s*$", first) and re.fullmatch(
+                r"\W*and (common |finite )?variance\s*", second
+            ):
+                with suppress(Unread, ArithmeticError):
+                    scope.moments = {"E": Lowering(scope, {}).expr(mean), "Var": Lowering(scope, {}).expr(variance)}
 
 
 def _generic(lowering: Lowering, subject: Node) -> Expr:
@@ -80,6 +132,18 @@ def _distribution(lowering: Lowering, subject: Node, family: Node, context: Cont
     is_one_of_two = context.says(prose.HYPOTHESES) or (x.value in scope.laws and scope.laws[x.value] != statements)
     scope.laws[x.value] = [] if is_one_of_two else statements
     scope.scalars.add(x.value)
+    if x in scope.noise and statements and statements[0].family == "Normal":
+        y, mean = scope.noise[x]
+        scope.laws[x.value] = []
+        scope.laws[y.value] = [
+            replace(
+                s,
+                variables=(y,),
+                density=substitute(s.density, {x: y - mean}),
+                arguments=(("mu", mean + s.arguments[0][1]), s.arguments[1]),
+            )
+            for s in statements
+        ]
     if statements and not scope.model:
         shared = set.intersection(*[{*conjuncts(s.support), *conjuncts(s.space)} for s in statements])
         for condition in sorted(shared, key=str) if not is_one_of_two else ():

@@ -39,12 +39,16 @@ def _local_repairs(e: Expr, factors: list[Expr], is_term: bool) -> Iterator[Repa
         yield Repair("log-of-sum", "the logarithm of a sum is not the sum of the logarithms", inside)
     if e.op == "add":
         for term in e.args:
-            yield Repair("extra-term", f"the term {shown(term)} does not belong", add(*[t for t in e.args if t is not term]))
+            yield Repair(
+                "extra-term", f"the term {shown(term)} does not belong", add(*[t for t in e.args if t is not term])
+            )
 
 
 def _repairs(e: Expr, factors: list[Expr], is_term: bool = True) -> Iterator[Repair]:
     yield from _local_repairs(e, factors, is_term)
-    for k, arg in enumerate(e.args[:1] if e.op in BINDERS else () if e.op in ("item", "cases", "indicator") else e.args):
+    for k, arg in enumerate(
+        e.args[:1] if e.op in BINDERS else () if e.op in ("item", "cases", "indicator") else e.args
+    ):
         for repair in _repairs(arg, factors, e.op != "mul" and (e.op != "pow" or k == 1)):
             try:
                 yield repair._replace(repaired=rebuild(e, (*e.args[:k], repair.repaired, *e.args[k + 1 :])))
@@ -58,18 +62,29 @@ def repair_of(e: Expr, is_right: Callable[[Expr], bool], names: frozenset[str]) 
     if e is not ZERO and e.free:
         whole.append(Repair("upside-down", "the fraction is upside down", 1 / e))
     try:
-        return next((r for r in islice([*whole, *islice(_repairs(e, factors), _MAX_REPAIRS)], _MAX_REPAIRS) if is_right(r.repaired)), None)
+        return next(
+            (
+                r
+                for r in islice([*whole, *islice(_repairs(e, factors), _MAX_REPAIRS)], _MAX_REPAIRS)
+                if is_right(r.repaired)
+            ),
+            None,
+        )
     except (Undefined, TooLarge):
         return None
 
 
-def wrong_identity(left: Expr, right: Expr, witness: Point, domain: Domain, is_derivative: bool, what: str = "the left side") -> Ruling:
+def wrong_identity(
+    left: Expr, right: Expr, witness: Point, domain: Domain, is_derivative: bool, what: str = "the left side"
+) -> Ruling:
     message = f"{at_point(witness, left, right)}{what} is {number(witness, left)}, but the right side is {number(witness, right)}"
     if not symbols_of(left, right):
         return Ruling("wrong", message, "arithmetic")
     near = domain.near(left, right)
     probes = [witness, *points(near, left, right, count=2)]
-    repair = repair_of(right, lambda e: all(equal_at(p, left, e, near) == "tested" for p in probes), left.free | right.free)
+    repair = repair_of(
+        right, lambda e: all(equal_at(p, left, e, near) == "tested" for p in probes), left.free | right.free
+    )
     if repair is None:
         better = tidied(domain.exact(left), near.facts(left))
         return Ruling("wrong", message + (f". It should be {better}" if better else ""))
@@ -80,4 +95,6 @@ def wrong_identity(left: Expr, right: Expr, witness: Point, domain: Domain, is_d
 
 
 def _has_inner_function(e: Expr) -> bool:
-    return any(part.op == "pow" and part.args[0].op == "add" for part in e.walk()) or any(part.op == "sum" and "add" in part.ops for part in e.walk())
+    return any(part.op == "pow" and part.args[0].op == "add" for part in e.walk()) or any(
+        part.op == "sum" and "add" in part.ops for part in e.walk()
+    )

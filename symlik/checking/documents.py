@@ -19,7 +19,9 @@ from symlik.reading.mistakes import placed
 from symlik.reading.problems import read_problem
 
 ProblemSource = Mapping[str, Any] | str | os.PathLike[str]
-_NEW_PROBLEM = re.compile(r"\W*(problem|exercise|question|task|example|theorem|proposition|q\d)(?![a-z])", re.IGNORECASE)
+_NEW_PROBLEM = re.compile(
+    r"\W*(problem|exercise|question|task|example|theorem|proposition|q\d)(?![a-z])", re.IGNORECASE
+)
 _NUMBERED_PROBLEM = re.compile(r"(?:^|\n\n)\s*(?:Problem|Exercise|Question|Task|Example|Q) ?\d")
 _LONGEST_STRETCH = 400  # parts; after that many, any heading starts a new problem
 

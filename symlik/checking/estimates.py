@@ -8,7 +8,7 @@ from symlik.algebra.conditions import all_of, conjuncts, ge, le
 from symlik.algebra.expr import Expr, Undefined, node, sym
 from symlik.algebra.numbers import Point
 from symlik.algebra.rewrite import substitute
-from symlik.checking.comparing import Status, attempt, equal_at, value, vanishes
+from symlik.checking.comparing import JUMPS, Status, attempt, equal_at, value, vanishes
 from symlik.checking.model import reindexed
 from symlik.checking.names import estimated
 from symlik.checking.sampling import Domain, holds, moved, points
@@ -40,8 +40,11 @@ def compare(formula: Expr, parameter: Expr, record: Estimation, domain: Domain) 
         here = replace(domain, stated=(*on_data, *conjuncts(reindexed(case.guard))), implied=())
         statuses = set()
         others = [reindexed(c.value) for peak in case.peaks if peak.attained for c in peak.choices]
+        is_smooth = (
+            not case.searches and len(case.peaks) == 1 and all(JUMPS.isdisjoint(e.ops) for e in (formula, *others))
+        )
         others += [reindexed(task.height) for task in case.searches]
-        for point in points(here, count=_POINTS, also=node("max", (formula, *others))):
+        for point in points(here, count=_POINTS if is_smooth else 8 * _POINTS, also=node("max", (formula, *others))):
             status, truth = _at(point, formula, parameter, record, here)
             statuses.add(status)
             if status == "fails" and truth is not None:
@@ -52,7 +55,7 @@ def compare(formula: Expr, parameter: Expr, record: Estimation, domain: Domain) 
         elif "mixed" in statuses:
             found.left_out.add(position)
         else:
-            found.is_proved &= not statuses
+            found.is_proved &= not statuses and attempt(lambda here=here: not here.facts().possible()) is True  # type: ignore[misc]
     return found
 
 

@@ -59,10 +59,20 @@ def try_identity(step: Step) -> Trial:
     if step.sign == "\\propto":
         return _loosely(step, (True,))
     trial = search(scope, [left, right], identical, loose)
+    is_primitive = any(name.startswith("~in ") and name[4:] in symbols_of(*right) for name in symbols_of(*left))
+    if is_primitive and not trial.outcome.holds:
+        return _loosely(
+            replace(step, left=replace(step.left, versions=[e for e in left if any(map(is_slack, e.free))])), (False,)
+        )
     if not trial.outcome.holds and any(map(_is_constant, _slack_candidates(step, trial))):
-        return _loosely(step, (False, True) if any(name == "~scale" for name in symbols_of(*trial.expanded)) else (False,))
+        return _loosely(
+            step, (False, True) if any(name == "~scale" for name in symbols_of(*trial.expanded)) else (False,)
+        )
     if not trial.outcome.holds and (at_estimate := _at_the_estimate(step, trial, loose)):
         return at_estimate
+    spent = {"#" + digits for digits in step.right.numerals} & scope.rounded_decimals - right[0].free
+    if spent and trial.outcome.status == "fails" and not symbols_of(*trial.expanded) and _is_close(trial, 100):
+        return trial._replace(outcome=Outcome("rounded"))  # a rounded limit of an integral, or end of an event
     if trial.outcome.holds:
         record_decimals(scope, step.right, trial)
     return trial
@@ -70,7 +80,17 @@ def try_identity(step: Step) -> Trial:
 
 def _slack_candidates(step: Step, trial: Trial) -> list[str]:
     added = [term.value for e in trial.expanded for term in e.terms if term.op == "sym"]
-    return [*filter(is_slack, symbols_of(*trial.expanded)), *(name for name in added if name[0] in "CcK" and not (step.scope.model and name in step.scope.model.names) and sum(name in term.free for e in trial.expanded for term in e.terms) <= 2 and step.variables)]
+    return [
+        *filter(is_slack, symbols_of(*trial.expanded)),
+        *(
+            name
+            for name in added
+            if name[0] in "CcK"
+            and not (step.scope.model and name in step.scope.model.names)
+            and sum(name in term.free for e in trial.expanded for term in e.terms) <= 2
+            and step.variables
+        ),
+    ]
 
 
 def _is_constant(name: str) -> bool:
@@ -82,10 +102,16 @@ def _at_the_estimate(step: Step, trial: Trial, loose: set[str]) -> Trial | None:
     if not trial.chosen or not symbols_of(trial.chosen[1]):
         return None
     gone = symbols_of(trial.chosen[0]) - symbols_of(trial.chosen[1])
-    hats = {sym(name): estimate(name) for name in gone if estimate(name) in step.scope.values or estimate(name).value in trial.chosen[1].free}
+    hats = {
+        sym(name): estimate(name)
+        for name in gone
+        if estimate(name) in step.scope.values or estimate(name).value in trial.chosen[1].free
+    }
     if not hats:
         return None
-    found = search(step.scope, [[substitute(e, hats) for e in step.left.versions], step.right.versions], identical, loose)
+    found = search(
+        step.scope, [[substitute(e, hats) for e in step.left.versions], step.right.versions], identical, loose
+    )
     return found if found.outcome.holds else None
 
 
@@ -93,20 +119,44 @@ def _loosely(step: Step, ratios: tuple[bool, ...]) -> Trial:
     """Equal but for a factor, or a term, that is free of the variables."""
     trials = []
     for ratio in ratios:
-        for names in step.variables or [frozenset(n for n in symbols_of(*step.right.versions) if is_greek(n) or n == "p")]:
+        primitive = [
+            frozenset({name[4:]})
+            for name in symbols_of(*step.left.versions, *step.right.versions)
+            if name.startswith("~in ")
+        ]
+        for names in primitive or step.variables or [_likely_variables(step)]:
 
-            def test(left: Expr, right: Expr, domain: Domain, names: frozenset[str] = names, ratio: bool = ratio) -> Outcome:
+            def test(
+                left: Expr, right: Expr, domain: Domain, names: frozenset[str] = names, ratio: bool = ratio
+            ) -> Outcome:
                 if not names & (left.free | right.free) or not (is_finite(left) and is_finite(right)) or right is ZERO:
                     return Outcome("unknown", remark="it is not clear what is held constant")
-                if any(names & step.scope.opaque[n][1] for n in (left / right if ratio else left - right).free if is_opaque(n)):
+                if any(
+                    names & step.scope.opaque[n][1]
+                    for n in (left / right if ratio else left - right).free
+                    if is_opaque(n)
+                ):
                     return Outcome("fails")
                 outcome = constant_in(names, left, right, domain, ratio)
-                return outcome._replace(remark=outcome.remark or f"{'ratio' if ratio else 'difference'} {' '.join(sorted(names))}")
+                return outcome._replace(
+                    remark=outcome.remark or f"{'ratio' if ratio else 'difference'} {' '.join(sorted(names))}"
+                )
 
-            trials.append(search(step.scope, [step.left.versions, step.right.versions], test, keep=tuple(map(sym, names))))
+            trials.append(
+                search(step.scope, [step.left.versions, step.right.versions], test, keep=tuple(map(sym, names)))
+            )
             if trials[-1].outcome.holds:
                 return trials[-1]
     return trials[0]
+
+
+def _likely_variables(step: Step) -> frozenset[str]:
+    scope, names = step.scope, symbols_of(*step.right.versions)
+    if scope.model and scope.model.parameters & names:
+        return scope.model.parameters & names
+    slots = [slot for head in sorted(step.left.functions) for d in scope.functions.get(head, ()) for slot in d.slots]
+    usual = frozenset(name for name in names if is_greek(name) or name == "p")
+    return usual & symbols_of(*slots) or symbols_of(*slots[:1]) & names or usual
 
 
 def up_to_a_constant(step: Step, ratio: bool) -> Trial:
@@ -122,23 +172,48 @@ def doubt_about(step: Step, trial: Trial) -> str | None:
     if outcome.status == "unknown" or outcome.witness is None:
         return outcome.remark or "it could not be decided"
     if step.left.is_stale or step.right.is_stale or scope.is_stale(*trial.chosen):
-        return "it does not agree with the definitions of the problem before, which may no longer hold"
+        return "it does not agree with a formula from elsewhere in the document, which may not apply here"
     if mixed := {name for name in names if name.endswith("·") and name[:-1] in names}:
         return f"{names_of(mixed)} stands both for the sample and for one number"
-    left, right = (symbols_of(e) - trial.domain.data.keys() - scope.survey.indices - set(filter(is_slack, names)) for e in trial.expanded)
+    left, right = (
+        symbols_of(e) - trial.domain.data.keys() - scope.survey.indices - set(filter(is_slack, names))
+        for e in trial.expanded
+    )
     gone, new = left - right, right - left
-    familiar = step.seen | (scope.model.names if scope.model else frozenset())
+    familiar = (
+        step.seen
+        | symbols_of(*[s.density for laws in scope.laws.values() for s in laws], *scope.moments.values())
+        | (scope.model.names if scope.model else frozenset())
+    )
     if new - familiar or (new and gone and not new | gone <= (scope.model.names if scope.model else frozenset())):
         return f"it is not known how {names_of(new)} relate{'s' * (len(new) == 1)} to the other side"
-    numerals = step.right.numerals - step.left.numerals - {"0", "1", "2"} - {str(part.value) for part in trial.expanded[0].walk() if part.op == "num"}
+    if gone & (scope.tied | scope.survey.named - {key.value for key in scope.values}) and not trial.domain.complete:
+        return f"the value of {names_of(gone)} is not known here"
+    numerals = (
+        step.right.numerals
+        - step.left.numerals
+        - {"0", "1", "2"}
+        - {str(part.value) for part in trial.expanded[0].walk() if part.op == "num"}
+    )
     if gone and (not right or numerals) and not (outcome.remark.startswith(("ratio", "diff")) and right):
         return f"the value of {names_of(gone)} is not given as a formula"
-    if any(estimated(name) for name in names) and unhatted(trial.expanded[0] - trial.expanded[1]) is not trial.expanded[0] - trial.expanded[1]:
-        if identical(unhatted(trial.expanded[0]), unhatted(trial.expanded[1]), trial.domain).holds or any(estimated(n) for n in gone | new):
+    if (
+        any(estimated(name) for name in names)
+        and unhatted(trial.expanded[0] - trial.expanded[1]) is not trial.expanded[0] - trial.expanded[1]
+    ):
+        if identical(unhatted(trial.expanded[0]), unhatted(trial.expanded[1]), trial.domain).holds or any(
+            estimated(n) for n in gone | new
+        ):
             return "it is not clear at which value of the parameter this is taken"
-    if (gone and step.context.mentions(prose.HIDDEN_VALUES) and _holds_at_special_values(trial, gone)) or _needs_more(step, trial):
+    if (gone and step.context.mentions(prose.HIDDEN_VALUES) and _holds_at_special_values(trial, gone)) or _needs_more(
+        step, trial
+    ):
         return "it holds under a condition that may be stated in words"
-    if outcome.status == "mixed" and not trial.domain.complete and any(_SWITCHES.isdisjoint(e.ops) for e in trial.expanded):
+    if (
+        outcome.status == "mixed"
+        and not trial.domain.complete
+        and any(_SWITCHES.isdisjoint(e.ops) for e in trial.expanded)
+    ):
         return f"it needs a condition that is not stated: it fails {at_point(outcome.witness, *trial.expanded)}".strip()
     return None
 
@@ -166,7 +241,12 @@ def rule_on_identity(step: Step, trial: Trial, what: str = "the left side") -> R
     kind, _, names = outcome.remark.partition(" ")
     is_loose = kind in ("ratio", "difference")
     if outcome.holds:
-        return verified(trial, f"the {kind} of the two sides is free of {names_of(set(names.split()))}" if is_loose else "the two sides are equal")
+        return verified(
+            trial,
+            f"the {kind} of the two sides is free of {names_of(set(names.split()))}"
+            if is_loose
+            else "the two sides are equal",
+        )
     if doubt := doubt_about(step, trial):
         return Ruling("unchecked", doubt)
     assert outcome.witness is not None
@@ -185,15 +265,19 @@ def _is_arithmetic(step: Step) -> bool:
     return any("." in digits for digits in step.right.numerals) and not step.context.says(prose.APPROXIMATES)
 
 
-def _is_close(trial: Trial) -> bool:
+def _is_close(trial: Trial, parts: int = 5) -> bool:
     assert trial.outcome.witness is not None
     left, right = (value(trial.outcome.witness, e) for e in trial.expanded)
-    return left is not None and right is not None and bool(abs(left - right) < abs(left) / 5)
+    return left is not None and right is not None and bool(abs(left - right) < abs(left) / parts)
 
 
 def _wrong_loosely(step: Step, trial: Trial, kind: str, names: frozenset[str]) -> Ruling:
     left, right = (substitute(e, {sym("~const"): ZERO, sym("~scale"): ONE}) for e in trial.expanded)
-    if len(names) > 1 and any(constant_in(frozenset({n}), left, right, trial.domain, kind == "ratio").holds for n in names) and step.context.mentions(prose.FIXES):
+    if (
+        len(names) > 1
+        and any(constant_in(frozenset({n}), left, right, trial.domain, kind == "ratio").holds for n in names)
+        and step.context.mentions(prose.FIXES)
+    ):
         return Ruling("unchecked", "it is not clear which of the variables are held constant")
     rest, witness = left / right if kind == "ratio" else left - right, trial.outcome.witness
     assert witness is not None

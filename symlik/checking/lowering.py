@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from symlik.algebra import conditions
-from symlik.algebra.expr import E, INF, ONE, PI, ZERO, Expr, TooLarge, Undefined, is_finite, item, num, sym
-from symlik.algebra.functions import aggregate, call, total
+from symlik.algebra.expr import INF, ONE, PI, ZERO, E, Expr, TooLarge, Undefined, is_finite, item, num, sqrt, sym
 from symlik.algebra.expr import node as raw
+from symlik.algebra.functions import aggregate, call, total
 from symlik.checking import analysis, terms
 from symlik.checking.calls import bare_function
 from symlik.checking.names import Name, estimate, is_transpose, name_of, with_accent_inside
@@ -25,7 +25,16 @@ from symlik.reading.latex.syntax import EMPTY, Node, Unread
 _T = TypeVar("_T")
 _MAX_READINGS = 24
 _MAX_DIGITS = 400
-RELATIONS = {"=": "eq", "<": "lt", ">": "gt", "\\le": "le", "\\ge": "ge", "\\ne": "ne", "\\gtrless": "gt", "\\lessgtr": "lt"}
+RELATIONS = {
+    "=": "eq",
+    "<": "lt",
+    ">": "gt",
+    "\\le": "le",
+    "\\ge": "ge",
+    "\\ne": "ne",
+    "\\gtrless": "gt",
+    "\\lessgtr": "lt",
+}
 _SLACK = frozenset({"const", "constant", "constants", "cst"})
 
 
@@ -100,11 +109,14 @@ class Lowering:
                 raise Unread(f"a number has more than {_MAX_DIGITS} digits")
             return sym("#" + node.text) if "." in node.text else num(int(node.text))
         if kind == "terms":
-            return self.as_taken(terms.lower_sum(self, node))
+            return terms.lower_sum(self, node)
         if kind in ("term", "derivative", "operator"):
             return terms.lower_term(self, node.factors)
         if kind == "sup":
             return self.raised(self.expr(args[0]) if not is_transpose(node) else ZERO, args[1])
+        if kind == "binomial" and args[1].kind == "group" and len(args[1].args) > 1:
+            counts = [Node("factorial", "", (part,)) if part.kind != "dots" else part for part in args[1].args]
+            return call("factorial", self.expr(args[0])) / terms.lower_term(self, counts)
         if kind in _PLAIN:
             return _PLAIN[kind](*map(self.expr, args))
         if kind == "group":
@@ -136,7 +148,9 @@ class Lowering:
 
     def opaque(self, text: str, *arguments: Expr) -> Expr:
         """A quantity with no formula. One that depends on an observation is a column."""
-        depends = frozenset().union(*[self.scope.opaque.get(n, ("", frozenset({n})))[1] for a in arguments for n in a.free])
+        depends = frozenset().union(
+            *[self.scope.opaque.get(n, ("", frozenset({n})))[1] for a in arguments for n in a.free]
+        )
         indices = [v for v in (*self.bound.values(), INDEX) if any(a.has(v) for a in arguments)]
         name = "?" + text + "".join(" " + a.key for a in arguments)
         self.scope.opaque.setdefault(name, (text.partition(" ")[0] if arguments else text, depends))
@@ -155,10 +169,18 @@ class Lowering:
             return self.bound[stem]
         if (found := bare_function(self, name)) is not None:
             return found
+        name = name.as_entry(scope.survey.indices | self.bound.keys())
+        stem, subscript = name.stem, name.subscript
         column = self.column(stem)
+        if column and name.accent == "bar" and subscript.kind == "number" and self.column(name.plain):
+            return self.mean(name.plain)
+        if name.accent == "bar" and self.column(name.plain) and not column:
+            return self.mean(name.plain)
         if column and name.accent == "bar" and subscript is EMPTY:
             return self.mean(column)
         if column and not name.primes and name.accent != "bar" and (found := self.observation(column, name)):
+            return found
+        if stem in "sS" and (found := self.spread(name)) is not None:
             return found
         plain = scope.model.spelling(name.plain) if scope.model else name.plain
         if name.is_estimate:
@@ -174,7 +196,30 @@ class Lowering:
     def mean(self, column: str) -> Expr:
         size = self.scope.size_of(column)
         usual = total(item(column, INDEX), INDEX, size) / size
-        return self.choose(("mean", column), self.scope.values[key].versions) if (key := sym(f"{column}_bar")) in self.scope.values else usual
+        return (
+            self.choose(("mean", column), self.scope.values[key].versions)
+            if (key := sym(f"{column}_bar")) in self.scope.values
+            else usual
+        )
+
+    def spread(self, name: Name) -> Expr | None:
+        """s_x, s_xy and s, where the words call them the sample variance or covariance and no formula does."""
+        scope = self.scope
+        letters = name.subscript.label or "".join(scope.sizes)
+        columns = [self.column(letter) for letter in letters]
+        is_free = (
+            name.plain not in scope.survey.named
+            and not name.accent
+            and not (scope.model and name.plain in scope.model.names)
+        )
+        if not (scope.survey.has_spreads and is_free and 0 < len(columns) < 3 and all(columns)) or (
+            len(columns) == 2 and name.subscript is EMPTY
+        ):
+            return None
+        first, second = (item(column, INDEX) - self.mean(column) for column in map(str, (columns[0], columns[-1])))
+        size = scope.size_of(str(columns[0]))
+        value = total(first * second, INDEX, size) / self.choose("divisor", [size - 1, size])
+        return value if len(columns) == 2 else sqrt(value)
 
     def observation(self, column: str, name: Name) -> Expr | None:
         subscript, size = name.subscript, self.scope.size_of(column)
@@ -199,8 +244,14 @@ class Lowering:
         if node is EMPTY:
             return conditions.TRUE
         if node.kind == "group" and set(node.text[1:-1]) <= set(",v"):
-            if node.args[0].kind == "relation" and node.args[0].text == "=" and node.args[-1].kind in ("dots", "number", "name"):
-                return self.membership(self.expr(node.args[0].args[0]), Node("group", "{,}", (node.args[0].args[1], *node.args[1:])))
+            if (
+                node.args[0].kind == "relation"
+                and node.args[0].text == "="
+                and node.args[-1].kind in ("dots", "number", "name")
+            ):
+                return self.membership(
+                    self.expr(node.args[0].args[0]), Node("group", "{,}", (node.args[0].args[1], *node.args[1:]))
+                )
             return (conditions.any_of if "v" in node.text else conditions.all_of)(*map(self.condition, node.args))
         if node.kind != "relation":
             raise Unread("a condition is not a relation")
@@ -228,7 +279,9 @@ class Lowering:
         positive = any(part.text in ("+", ">") for part in place.walk())
         label = next((part.text for part in place.walk() if part.kind == "name"), "")
         if label in ("bbZ", "bbN"):
-            return conditions.all_of(conditions.whole(x), conditions.ge(x, int(positive)) if label == "bbN" or positive else conditions.TRUE)
+            return conditions.all_of(
+                conditions.whole(x), conditions.ge(x, int(positive)) if label == "bbN" or positive else conditions.TRUE
+            )
         if label == "bbR" and (positive or place.kind == "name"):
             self.scope.real |= x.free if not positive else set()
             return conditions.gt(x, 0) if positive else conditions.TRUE

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from functools import cached_property
 
-from symlik.algebra.conditions import all_of, any_of, conjuncts, indicator
-from symlik.algebra.expr import BINDERS, ONE, Expr, exp, item, log, node, sym
+from symlik.algebra.conditions import all_of, any_of, cases, conjuncts, indicator
+from symlik.algebra.expr import BINDERS, HALF, ONE, Expr, exp, item, log, node, sym
 from symlik.algebra.rewrite import substitute, transform
 from symlik.checking.calls import LIKELIHOODS, LOG_LIKELIHOODS
 from symlik.checking.scope import INDEX, Definition, Scope
+from symlik.derivation.decisions import Decision
 from symlik.derivation.estimates import Estimation
 from symlik.errors import Unsolved
 from symlik.models.likelihood import joint_density
@@ -17,6 +19,12 @@ from symlik.models.problem import DecisionProblem, EstimationProblem
 from symlik.models.statement import Statement
 
 Statements = tuple[Statement, ...]
+_ERRORS = {
+    "false alarm": r"p_(fa?|false ?alarm)",
+    "miss": r"p_(md?|miss(ed)?)",
+    "detection": r"p_(d|detect(ion)?)|power",
+    "error": r"p_(e|err(or)?)",
+}
 
 
 def reindexed(e: Expr) -> Expr:
@@ -56,7 +64,10 @@ class Model:
         else:
             self.hypotheses, self.parameters = {"1": problem.h1, "0": problem.h0}, frozenset()
             first, second = (conjuncts(support_of(statements)) for statements in self.hypotheses.values())
-            known = [*(c for c in first if c in second), any_of(*[all_of(*(c for c in a if c not in b)) for a, b in ((first, second), (second, first))])]
+            known = [
+                *(c for c in first if c in second),
+                any_of(*[all_of(*(c for c in a if c not in b)) for a, b in ((first, second), (second, first))]),
+            ]
             self.is_regular = set(first) == set(second)
         statements = [s for group in self.hypotheses.values() for s in group]
         spaces = [s.for_each(s.space) for s in statements]
@@ -65,7 +76,9 @@ class Model:
         self.real = {name for name in self.names if not self._is_constant_sign(name)}
 
     def _is_constant_sign(self, name: str) -> bool:
-        return any(c.op in ("gt", "ge", "lt", "le") and c.free == {name} for top in self.conditions for c in top.walk()) or name in {size.value for _, size in self.problem.samples.values()}
+        return any(
+            c.op in ("gt", "ge", "lt", "le") and c.free == {name} for top in self.conditions for c in top.walk()
+        ) or name in {size.value for _, size in self.problem.samples.values()}
 
     def spelling(self, name: str) -> str:
         """The problem's xm, for x_m."""
@@ -91,9 +104,45 @@ class Model:
         if not isinstance(self.problem, EstimationProblem):
             return []
         try:
-            return [solve(problem) for problem in (self.problem, replace(self.problem, prior=()))[: 1 + bool(self.problem.prior)]]
+            return [
+                solve(problem)
+                for problem in (self.problem, replace(self.problem, prior=()))[: 1 + bool(self.problem.prior)]
+            ]
         except Unsolved:
             return []
+
+    @cached_property
+    def decisions(self) -> list[Decision]:
+        """The engine's rule, and then those that it shows beside it."""
+        from symlik.decision import solve
+
+        try:
+            record = solve(self.problem) if isinstance(self.problem, DecisionProblem) else None
+        except Unsolved:
+            return []
+        return [record, *record.rivals] if record else []
+
+    def error_probabilities(self, name: str) -> list[Expr]:
+        """What a name such as p_miss stands for, under each rule."""
+        kind = next((kind for kind, pattern in _ERRORS.items() if re.fullmatch(pattern, name, re.IGNORECASE)), None)
+        problem = self.problem
+        if kind is None or not isinstance(problem, DecisionProblem) or name in self.names:
+            return []
+        found = []
+        for record in self.decisions:
+            known = [(case.errors, case.guard) for case in record.cases if case.errors is not None]
+            alarm, miss = (
+                cases(*[(getattr(errors, key), guard) for errors, guard in known]) for key in ("false_alarm", "miss")
+            )
+            priors = (problem.pi0, problem.pi1) if problem.pi0 is not None and problem.pi1 is not None else (HALF, HALF)
+            values = {
+                "false alarm": alarm,
+                "miss": miss,
+                "detection": 1 - miss,
+                "error": priors[0] * alarm + priors[1] * miss,
+            }
+            found += [reindexed(values[kind])] * bool(known)
+        return found
 
     @property
     def likelihoods(self) -> list[Expr]:
@@ -103,6 +152,12 @@ class Model:
         if problem.model:
             return densities_of(problem.model, self.parameters)
         return [reindexed(problem.likelihood or exp(problem.log_likelihood or ONE))]
+
+    @property
+    def log_posteriors(self) -> list[Expr]:
+        """Up to a constant."""
+        priors = self.problem.prior if isinstance(self.problem, EstimationProblem) else ()
+        return [log(e * joint_density(priors)) for e in self.likelihoods[:1]] if priors else []
 
     @property
     def ratio(self) -> Expr:
@@ -131,13 +186,19 @@ class Model:
             versions = [self.ratio] * (head in ("Lambda", "L", "LR")) + [log(self.ratio)] * (head in ("LLR", "ell"))
             variables = [v for s in problem.h1 for v in s.variables]
             slots = tuple(v if v.op == "sym" else sym(v.value + "·") for v in variables)
-        return [Definition(versions, " " + "," * (len(slots) - 1), slots)] if versions and head not in self.names else []
+        return (
+            [Definition(versions, " " + "," * (len(slots) - 1), slots)] if versions and head not in self.names else []
+        )
 
     def single(self, hypothesis: str, x: Expr) -> list[Expr]:
         """The density of one observation, at x."""
         stem = x.value.rstrip("·").lower() if x.op in ("sym", "item") else None
         statements = self.hypotheses[hypothesis]
-        found = [s for s in statements if len(s.variables) == 1 and (s.variables[0].value.lower() == stem or len(statements) == 1)]
+        found = [
+            s
+            for s in statements
+            if len(s.variables) == 1 and (s.variables[0].value.lower() == stem or len(statements) == 1)
+        ]
         if len(found) != 1:
             return []
         s = found[0]

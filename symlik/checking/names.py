@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -28,6 +28,19 @@ class Name(NamedTuple):
         """Without its accent: the problem's mu0 for \\mu_0."""
         label = self.subscript.label
         return self.stem + (label if label.isdigit() or not label else "_" + label)
+
+    def as_entry(self, indices: Container[str]) -> Name:
+        """x_{1,i} and x_{1i} are entries of a sample x1."""
+        parts = self.subscript.args if self.subscript.kind in ("term", "group") else ()
+        if (
+            len(parts) == 2
+            and parts[1].kind == "name"
+            and parts[1].text in indices
+            and parts[0].kind in ("number", "name")
+        ):
+            if parts[0].text not in OBSERVATIONS:
+                return self._replace(stem=self._replace(subscript=parts[0]).plain, subscript=parts[1])
+        return self
 
     @property
     def is_estimate(self) -> bool:
@@ -56,7 +69,12 @@ def name_of(node: Node) -> Name | None:
         return base._replace(subscript=script) if base.subscript is EMPTY else base._replace(tag=script.label)
     if script == Node("star", "*"):
         return base._replace(accent=base.accent or "star")
-    if script.kind == "group" and script.text == "()" and script.args[0].text in tuple("ijkn") and base.subscript is EMPTY:
+    if (
+        script.kind == "group"
+        and script.text == "()"
+        and script.args[0].text in tuple("ijkn")
+        and base.subscript is EMPTY
+    ):
         return base._replace(subscript=script.args[0])
     return None
 
@@ -98,7 +116,7 @@ def is_slack(name: str) -> bool:
 
 
 def is_greek(name: str) -> bool:
-    return re.split(r"[\d_^]", name)[0] in GREEK
+    return re.split(r"[\d_^·]", name)[0] in GREEK
 
 
 @dataclass
@@ -108,7 +126,8 @@ class Survey:
     sizes: dict[str, Node | None] = field(default_factory=dict)  # each sample, and the upper limit of its sums
     indices: set[str] = field(default_factory=lambda: set(OBSERVATIONS))
     matrices: set[str] = field(default_factory=set)
-    squared: set[str] = field(default_factory=set)
+    has_spreads: bool = False  # whether the words speak of a sample variance or covariance
+    named: set[str] = field(default_factory=set)  # the symbols that are given a formula somewhere
 
     @staticmethod
     def of(trees: Iterable[Node]) -> Survey:
@@ -125,6 +144,7 @@ class Survey:
                 limits[index] = node.args[1] if node.args[1] is not EMPTY else limits.get(index)
         for node in nodes:
             name = name_of(node) if node.kind in ("sub", "sup") else None
+            name = name and name.as_entry(limits)
             if name and name.subscript.kind == "name" and name.subscript.text in limits and name.accent != "bar":
                 self.sizes[name.stem] = self.sizes.get(name.stem) or limits[name.subscript.text]
                 self.indices.add(name.subscript.text)
@@ -132,7 +152,9 @@ class Survey:
                 self.sizes.setdefault(name.stem, None)
         flipped = [node.args[0] for node in nodes if is_transpose(node) and node.args[0].kind != "number"]
         if flipped and not all(name_of(node) and node.label.islower() and len(node.label) == 1 for node in flipped):
-            self.matrices |= {node.text for node in nodes if node.kind == "name" and node.text[0].isupper()} - set("TPELN")
+            self.matrices |= {node.text for node in nodes if node.kind == "name" and node.text[0].isupper()} - set(
+                "TPELN"
+            )
             self.matrices |= {name.stem for node in flipped if (name := name_of(node))}
             self.matrices -= {"LL", "Gamma", "Var", "calN", "calL"}
 

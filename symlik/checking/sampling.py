@@ -15,10 +15,11 @@ from fractions import Fraction
 from symlik.algebra.budget import Exhausted, spend
 from symlik.algebra.calculus import domain as defined
 from symlik.algebra.columns import Column, Values
-from symlik.algebra.conditions import all_of, conjuncts, every, ge, le, whole
-from symlik.algebra.expr import AGGREGATES, ONE, Expr, TooLarge, Undefined, is_finite, num
+from symlik.algebra.conditions import all_of, conjuncts, difference, every, ge, le, whole
+from symlik.algebra.expr import AGGREGATES, ONE, ZERO, Expr, TooLarge, Undefined, is_finite, num, sym
 from symlik.algebra.facts import Facts
 from symlik.algebra.numbers import Point
+from symlik.algebra.rational import coefficients
 from symlik.algebra.rewrite import substitute
 from symlik.errors import Unsolved
 
@@ -146,8 +147,24 @@ class _Sampler:
             if not names:
                 return None
             name = self.random.choice(names)
-            drawn[name] = self._value(name, attempt + 1)
+            drawn[name] = (failed and point and self._solved(failed, name, point)) or self._value(name, attempt + 1)
         return None
+
+    def _solved(self, condition: Expr, name: str, point: Point) -> list[Fraction] | None:
+        """An equation is met by solving it for one name, or by a sample whose entries are all the same."""
+        condition = self.random.choice(condition.args) if condition.op == "or" else condition
+        if condition.op != "eq" or not condition.free >= {name}:
+            return None
+        if name in self.lengths:
+            return self.random.choice(
+                [[Fraction(0)], [Fraction(1)], self._value(name, 1)[:1], self._value(name, 1)[:1]]
+            )
+        line = coefficients(difference(condition), sym(name))
+        try:
+            found = point.number(-line.get(0, ZERO) / line[1]).rational if line and max(line) == 1 else None
+        except Undefined:
+            return None
+        return None if found is None or self.random.random() < 0.2 else [found]
 
     def _point(self, drawn: dict[str, list[Fraction]]) -> Point | None:
         values: Values = {name: num(row[0]) for name, row in drawn.items() if name not in self.lengths}
@@ -155,7 +172,9 @@ class _Sampler:
         scalars = Point(values)
         for name in self.lengths.keys() & drawn.keys():
             try:
-                length = max((int(float(scalars.ball(e))) for e in self.lengths[name] if e.free <= values.keys()), default=4)
+                length = max(
+                    (int(float(scalars.ball(e))) for e in self.lengths[name] if e.free <= values.keys()), default=4
+                )
             except (Undefined, Unsolved, ValueError, OverflowError):
                 return None
             if not 0 < length <= _LONGEST_SAMPLE:
@@ -167,7 +186,10 @@ class _Sampler:
         integer = name in self.integers or name in self.sizes or name in self.indices
         low, high = self.random.choice(self._ranges(name, integer, attempt))
         if integer:
-            row = [self.random.randint(math.ceil(low), max(math.ceil(low), math.floor(high))) for _ in range(17 if name in self.lengths else 1)]
+            row = [
+                self.random.randint(math.ceil(low), max(math.ceil(low), math.floor(high)))
+                for _ in range(17 if name in self.lengths else 1)
+            ]
             return list(map(Fraction, row))
         step = Fraction(10) ** math.floor(math.log10((high - low) / 12))
         first, last = math.floor(low / step) + 1, math.ceil(high / step) - 1

@@ -43,6 +43,7 @@ class Definition:
     line: int = 0
     passage: int = 0
     passing: bool = False  # a value that holds in one sentence only, as in "if k = 0"
+    is_guessed: bool = False  # from `~` statements, which may not be the whole story
     stale: bool = False  # from an earlier problem: it can verify a step, but not refute one
 
 
@@ -55,6 +56,7 @@ class Premise:
     unknown: Expr | None = None
     two_sided: bool = False  # written with \gtrless, which says nothing of ties
     is_rule: bool = False  # it started as a comparison of a likelihood ratio
+    before_the_slip: Premise | None = None  # what it should have followed from
     is_stationary: bool = False  # it started as a derivative set to zero
 
 
@@ -66,12 +68,17 @@ class Scope:
     values: dict[Expr, Definition] = field(default_factory=dict)  # of symbols, estimates, statistics and columns
     slips: dict[Expr, list[Expr]] = field(default_factory=dict)  # what the author took an expression to be
     slopes: dict[Expr, Premise] = field(default_factory=dict)  # the derivative last taken in each variable
+    growth: Premise | None = None  # the last derivative = 0, or ratio of neighbours = 1
+    last_values: list[Expr] = field(default_factory=list)  # the right side of the last display
     premises: list[Premise] = field(default_factory=list)
     conditions: dict[Expr, bool] = field(default_factory=dict)  # each with whether it is only a case, as in "for p < 1"
-    cases_at_hand: list[Expr] = field(default_factory=list)  # those of the present sentence
+    cases_at_hand: list[list[Expr]] = field(default_factory=list)  # of the present sentence: any one list holds
     implied: dict[Expr, None] = field(default_factory=dict)
     laws: dict[str, list[Statement]] = field(default_factory=dict)  # from `~`, under each convention for the family
     scalars: set[str] = field(default_factory=set)  # the names that have been used as numbers
+    tied: set[str] = field(default_factory=set)  # the names in equations that were posed, or not read
+    moments: dict[str, Expr] = field(default_factory=dict)  # a mean and a variance that are stated without a law
+    noise: dict[Expr, tuple[Expr, Expr]] = field(default_factory=dict)  # y and its mean, for each e in y = mean + e
     real: set[str] = field(default_factory=set)
     opaque: dict[str, tuple[str, frozenset[str]]] = field(default_factory=dict)  # its text, and what it depends on
     sizes: dict[str, Expr] = field(default_factory=dict)
@@ -79,15 +86,27 @@ class Scope:
     exact_decimals: set[str] = field(default_factory=set)
     rounded_decimals: set[str] = field(default_factory=set)
     passage: int = 0  # counts the headings
+    rule_is_confirmed: bool = False  # whether the rule last stated is the engine's
     has_slipped: bool = False
     counts_mentioned: bool = False  # whether the prose speaks of integers
 
     def successor(self, survey: Survey, model: Model | None) -> Scope:
         """The scope of the next problem."""
-        functions = {head: [replace(d, stale=True) for d in found] for head, found in list(self.functions.items())[-20:]}
-        values = {key: replace(d, stale=True) for key, d in list(self.values.items())[-20:] if d.versions[0].op != "num"}
+        functions = {
+            head: [replace(d, stale=True) for d in found] for head, found in list(self.functions.items())[-20:]
+        }
+        values = {
+            key: replace(d, stale=True) for key, d in list(self.values.items())[-20:] if d.versions[0].op != "num"
+        }
         keeps = model is None and self.model is None
-        return Scope(survey, model, functions if keeps else {}, values if keeps else {}, opaque=self.opaque if keeps else {}, passage=self.passage + 1)
+        return Scope(
+            survey,
+            model,
+            functions if keeps else {},
+            values if keeps else {},
+            opaque=self.opaque if keeps else {},
+            passage=self.passage + 1,
+        )
 
     def forget_working(self) -> None:
         """A new likelihood starts a new argument."""
@@ -110,10 +129,9 @@ class Scope:
     def assume(self, condition: Expr, is_case: bool) -> None:
         """A condition displaces the earlier ones that it contradicts."""
         for new in conjuncts(self.for_each(condition)):
-            if not new.free or new.op == "eq":
+            if not new.free or any(part.op == "eq" for part in (new, *new.args[:1])) and new.op != "or":
                 continue
             kept = [new]
-            self.cases_at_hand.append(new)
             for old in reversed([c for c in self.conditions if c.free & new.free and c is not new]):
                 if attempt(lambda old=old: not Facts.of(*kept, old).possible()):  # type: ignore[misc]
                     del self.conditions[old]
@@ -121,6 +139,23 @@ class Scope:
                     kept.append(old)
             self.conditions[new] = is_case and self.conditions.pop(new, True)
         self.conditions = dict(list(self.conditions.items())[-_MAX_CONDITIONS:])
+
+    def suppose(self, condition: Expr) -> None:
+        self.cases_at_hand = self.cases_at_hand or [[]]
+        self.cases_at_hand[-1].append(self.for_each(condition))
+        if len(self.cases_at_hand) == 1 and condition.op != "not":
+            self.assume(condition, True)
+
+    def suppose_otherwise(self) -> None:
+        """After an "or", what came before it need not hold."""
+        for condition in self.cases_at_hand[0] if self.cases_at_hand else ():
+            self.withdraw(condition)
+        self.values = {key: d for key, d in self.values.items() if not d.passing}
+        self.cases_at_hand.append([])
+
+    def withdraw(self, condition: Expr) -> None:
+        for part in conjuncts(self.for_each(condition)):
+            self.conditions.pop(part, None)
 
     def imply(self, e: Expr) -> None:
         """A function is considered where it has a value, and off the ends of that range."""
@@ -131,23 +166,39 @@ class Scope:
                 self.implied[self.for_each(condition)] = None
         self.implied = dict(list(self.implied.items())[-_MAX_CONDITIONS:])
 
-    def domain(self, *expressions: Expr, stage: int = 0, keep: Iterable[Expr] = (), loose: Iterable[str] = ()) -> Domain:
+    def domain(
+        self, *expressions: Expr, stage: int = 0, keep: Iterable[Expr] = (), loose: Iterable[str] = ()
+    ) -> Domain:
         """The conditions, in the terms of a stage of `expanded`."""
         names = frozenset().union(*[e.free for e in expressions])
         stated = [*(self.model.conditions if self.model else ()), *self.conditions]
         if self.model and not attempt(lambda: Facts.of(*stated).possible()):
             stated = list(self.conditions)
         mentioned = frozenset().union(*[c.free for c in stated])
-        implied = [*self.implied, *(c for p in _PROBABILITIES - mentioned for c in (gt(sym(p), 0), lt(sym(p), 1)) if p not in self.survey.sizes)]
+        implied = [
+            *self.implied,
+            *(
+                c
+                for p in _PROBABILITIES - mentioned
+                for c in (gt(sym(p), 0), lt(sym(p), 1))
+                if p not in self.survey.sizes
+            ),
+        ]
         hats = {sym(parameter): sym(name) for name in sorted(names) if (parameter := estimated(name))}
         stated, implied = (self._in_stage(conditions, hats, stage, tuple(keep)) for conditions in (stated, implied))
         rounded = {sym(name): _range_of(name) for name in loose if name in names}
-        complete = self.model is not None and {n for n in names if not is_decimal(n)} <= self.model.names | {e.value for e in hats.values()}
+        complete = self.model is not None and {n for n in names if not is_decimal(n)} <= self.model.names | {
+            e.value for e in hats.values()
+        }
         real = self.real | (self.model.real if self.model else set())
         real |= {hat.value for parameter, hat in hats.items() if parameter.value in real}
-        return Domain(tuple(stated), tuple(implied), frozenset(real), self.data if stage == 2 else {}, rounded, complete)
+        return Domain(
+            tuple(stated), tuple(implied), frozenset(real), self.data if stage == 2 else {}, rounded, complete
+        )
 
-    def _in_stage(self, conditions: list[Expr], hats: dict[Expr, Expr], stage: int, keep: tuple[Expr, ...]) -> list[Expr]:
+    def _in_stage(
+        self, conditions: list[Expr], hats: dict[Expr, Expr], stage: int, keep: tuple[Expr, ...]
+    ) -> list[Expr]:
         done = []
         for condition in conditions:
             try:
@@ -159,7 +210,9 @@ class Scope:
 
     def value_of(self, key: Expr) -> Definition | None:
         parameter = estimated(key.value) if key.op == "sym" else None
-        return self.values.get(key) or (self.values.get(estimate(parameter)) if parameter and key.value.endswith("MAP") else None)
+        return self.values.get(key) or (
+            self.values.get(estimate(parameter)) if parameter and key.value.endswith("MAP") else None
+        )
 
     def expanded(self, expressions: list[Expr], stage: int, keep: tuple[Expr, ...] = ()) -> Iterator[list[Expr]]:
         """Each version of the expressions with named values put in: none at stage 0, formulas at 1, numbers too at 2."""
@@ -185,9 +238,13 @@ def _is_numeric(definition: Definition) -> bool:
 
 
 def _put_in(e: Expr, values: dict[Expr, Expr]) -> Expr:
-    columns = {key.value: (key.args[0], value) for key, value in values.items() if key.op == "item" and key.args[0].free}
+    columns = {
+        key.value: (key.args[0], value) for key, value in values.items() if key.op == "item" and key.args[0].free
+    }
     statistics = {key: value for key, value in values.items() if key.op in AGGREGATES}
-    plain = {key: value for key, value in values.items() if key.op == "sym" or (key.op == "item" and not key.args[0].free)}
+    plain = {
+        key: value for key, value in values.items() if key.op == "sym" or (key.op == "item" and not key.args[0].free)
+    }
 
     def by_column(part: Expr) -> Expr:
         if part.op == "item" and part.value in columns:

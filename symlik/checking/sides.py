@@ -62,7 +62,11 @@ def loose_decimals(scope: Scope, right: Side, is_approximate: bool) -> set[str]:
     """The decimals that may have been rounded: earlier results, and those that this step brings in."""
     new = {"#" + digits for digits in right.numerals if "." in digits}
     if not right.is_number:
-        new = {name for name in new - scope.exact_decimals if is_approximate or len(name[1:].replace(".", "").strip("0")) > 1}
+        new = {
+            name
+            for name in new - scope.exact_decimals
+            if is_approximate or len(name[1:].replace(".", "").strip("0")) > 1
+        }
     return scope.rounded_decimals | new
 
 
@@ -85,7 +89,10 @@ def search(
     """The first reading that holds. Failing that, one that is undecided, or else the usual one with all values put in."""
     tried: set[tuple[object, ...]] = set()
     usual, doubtful = Trial(Outcome("unknown", remark="it has no value")), None
-    combinations = list(islice(product(*sides), _MAX_PAIRS))
+    combinations = sorted(
+        islice(product(*sides), _MAX_PAIRS),
+        key=lambda pair: len({n for n in pair[0].free ^ pair[-1].free if n.endswith("·")}),
+    )
     for stage in stages:
         for rank, chosen in enumerate(combinations):
             for variant, expanded in enumerate(scope.expanded(list(chosen), stage, keep)):
@@ -101,7 +108,9 @@ def search(
                 trial = Trial(test(*exact, domain), chosen, exact, domain, stage)
                 if trial.outcome.holds:
                     return trial
-                if rank == variant == 0 and (trial.outcome.status != "unknown" or not usual.chosen or stage == 2 and not keep):
+                if rank == variant == 0 and (
+                    trial.outcome.status != "unknown" or not usual.chosen or stage == 2 and not keep
+                ):
                     usual, doubtful = trial, None
                 elif trial.outcome.status == "mixed":
                     doubtful = doubtful or trial

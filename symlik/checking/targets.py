@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,9 +10,20 @@ from symlik.algebra.expr import AGGREGATES, Expr, Undefined, exp, sym
 from symlik.algebra.rational import linear_in
 from symlik.algebra.rewrite import outermost
 from symlik.checking.analysis import opened
-from symlik.checking.calls import DENSITIES, LIKELIHOODS, LOG_LIKELIHOODS, Call, lookup, parse_call, signature, unknown_quantity, variables_of
+from symlik.checking.calls import (
+    DENSITIES,
+    LIKELIHOODS,
+    LOG_LIKELIHOODS,
+    Call,
+    lookup,
+    parse_call,
+    signature,
+    unknown_quantity,
+    variables_of,
+)
 from symlik.checking.lowering import Lowering
 from symlik.checking.names import estimated, is_greek, is_opaque, name_of
+from symlik.checking.probability import MOMENTS
 from symlik.checking.scope import MAX_VERSIONS, Definition, Scope, symbols_of
 from symlik.checking.sides import Side
 from symlik.reading.latex.syntax import EMPTY, Node, Unread
@@ -50,21 +62,67 @@ class Target:
             versions = [v for v in dict.fromkeys(map(self.undo, values)) if self.key not in v.walk()][:MAX_VERSIONS]
         except Undefined:
             versions = []
+        if (
+            self.call
+            and self.call.head in ("E", "Var")
+            and len(self.slots) == 1
+            and self.slots[0].op in ("sym", "item")
+            and versions
+        ):
+            if (
+                not any(map(is_opaque, versions[0].free))
+                and "item" not in versions[0].ops
+                and not estimated(self.slots[0].value)
+            ):
+                is_same = scope.moments.get("of", self.slots[0]).value == self.slots[0].value
+                scope.moments = {**(scope.moments if is_same else {}), self.call.head: versions[0], "of": self.slots[0]}
         definition = Definition(versions, self.shape, self.slots, line, scope.passage, is_passing)
         if self.call is not None:
             lowering, names = Lowering(scope, {}), symbols_of(*self.slots)
             definition.versions = [opened(lowering, version, names) for version in versions]
-            others = [d for d in scope.functions.get(self.head, ()) if d is not self.known and (d.shape, d.slots) != (self.shape, self.slots)]
-            is_function = bool(versions) and bool(variables_of(definition)) and not any(map(estimated, names))
-            if is_function or (self.known and self.known.slots == self.slots):
-                scope.functions[self.head] = (others[-12:] if self.call.name.stem in DENSITIES else []) + [definition] * is_function
+            others = [
+                d
+                for d in scope.functions.get(self.head, ())
+                if d is not self.known and (d.shape, d.slots) != (self.shape, self.slots)
+            ]
+            is_function = (
+                bool(versions)
+                and self.call.name.stem not in MOMENTS
+                and bool(variables_of(definition))
+                and not any(map(estimated, names))
+            )
+            is_function = is_function and not all(
+                sym(name) in scope.values and is_opaque(name) for name in symbols_of(versions[0]) or ("",)
+            )
+            if (
+                is_function
+                or len(others) < len(scope.functions.get(self.head, ()))
+                and (self.known is None or self.known.slots == self.slots)
+            ):
+                scope.functions[self.head] = (others[-12:] if self.call.name.stem in DENSITIES else []) + [
+                    definition
+                ] * is_function
                 if not scope.functions[self.head]:
                     del scope.functions[self.head]
             if is_function:
-                scope.values.pop(self.key, None)
+                scope.values = {
+                    k: d
+                    for k, d in scope.values.items()
+                    if k is not self.key and (k not in self.slots or symbols_of(*d.versions))
+                }
                 scope.imply(definition.versions[0])
                 return
         if versions:
+            for key in (
+                [
+                    key
+                    for key, d in scope.values.items()
+                    if key.op == "sym" and versions[0].has(key) and d.versions[0].has(self.key) and not self.parameter
+                ]
+                if self.key.op == "sym"
+                else ()
+            ):
+                del scope.values[key]  # it has been solved for this name
             scope.values[self.key] = definition
         else:
             scope.values.pop(self.key, None)
@@ -92,16 +150,30 @@ def _named(lowering: Lowering, row: tuple[Node, ...]) -> Target | None:
         if found.power is not EMPTY or found.postfix is not EMPTY or found.name.primes:
             return None
         shape, slots = signature(lowering, found)
-        if found.name.stem in ("Gamma", "erf", "erfc") or (found.head in _DEFINABLE and not all(s.op == "sym" and symbols_of(s) for s in slots)):
+        if found.name.stem in ("Gamma", "erf", "erfc") or (
+            found.head in _DEFINABLE and not all(s.op == "sym" and symbols_of(s) for s in slots)
+        ):
             return None
-        key, known = unknown_quantity(lowering, found, shape, slots), lookup(lowering, found, shape, slots, implied=False)
-        if known and any(own is not slot and (slot.op not in ("sym", "item", "pow") or not symbols_of(slot) or any(map(estimated, slot.free))) for own, slot in known[1]):
+        key, known = (
+            unknown_quantity(lowering, found, shape, slots),
+            lookup(lowering, found, shape, slots, implied=False),
+        )
+        if known and any(
+            own is not slot
+            and (slot.op not in ("sym", "item", "pow") or not symbols_of(slot) or any(map(estimated, slot.free)))
+            for own, slot in known[1]
+        ):
             return None
         return Target(key, call=found, shape=shape, slots=slots, known=known[0] if known else scope.values.get(key))
     name = name_of(row[0]) if len(row) == 1 else None
-    if name is None or name.primes:
+    if name is None or (name.primes and name.plain in {*scope.functions, *LIKELIHOODS, *LOG_LIKELIHOODS}):
         return None
-    if name.plain in scope.functions and not name.accent and name.plain not in scope.scalars and name.stem not in DENSITIES:
+    if (
+        name.plain in scope.functions
+        and not name.accent
+        and name.plain not in scope.scalars
+        and name.stem not in DENSITIES
+    ):
         known = scope.functions[name.plain][-1]
         return Target(sym(name.plain), call=Call(name, EMPTY), shape=known.shape, slots=known.slots, known=known)
     if name.plain in LIKELIHOODS | LOG_LIKELIHOODS | {"Lambda"} and not name.accent:
@@ -116,7 +188,7 @@ def _implicit(e: Expr, scope: Scope) -> Target | None:
     """The square of a scale, or a quantity such as a derivative that has no formula."""
     if e.op == "pow" and e.args[0].op == "sym" and e.args[1].is_integer and e.args[1].value == 2:
         key = e.args[0]
-        if key.value.startswith(("sigma", "tau", "s_", "S_")) or key.value.partition("^")[0] in ("s", "S"):
+        if re.match(r"sigma|tau|[sS](?![a-z])", key.value) or (key.value not in scope.scalars and "^" not in key.value):
             return Target(key, lambda value: value ** (1 / e.args[1]), known=scope.values.get(key))
     return Target(e, known=scope.values.get(e)) if e.op == "sym" and is_opaque(e.value) else None
 

@@ -18,14 +18,14 @@ if TYPE_CHECKING:
     from symlik.checking.lowering import Lowering
 
 Row = Sequence[Node]
-_AGGREGATES = {"sum": "sum", "prod": "product", "max": "greatest", "min": "least"}
+_AGGREGATES = {"sum": "sum", "prod": "product", "max": "greatest", "min": "least", "median": "median"}
 _FUNCTIONS = {"log", "exp", "sin", "cos", "tan", "arctan", "arcsin", "sinh", "cosh", "tanh"}
 _NOT_READ = {"argmax": "an arg max is not evaluated", "argmin": "an arg min is not evaluated"}
 
 
 def lower_sum(lowering: Lowering, node: Node) -> Expr:
     if "±" in node.text:
-        raise Unread("± is not read")
+        node = node._replace(text=node.text.replace("±", lowering.choose("±", "+-")))
     signs, parts = _with_dots_closed(node)
     done, at = [], 0
     while at < len(parts):
@@ -100,14 +100,16 @@ def lower_term(lowering: Lowering, row: Row) -> Expr:
             at += 1
         elif row[at].kind == "slash":
             first = _next(lowering, row, at + 1)[1]
-            end = lowering.choose(("slash", tuple(row), at), sorted({max(first, _run_end(row, at + 1, True)), first}, reverse=True))
+            end = lowering.choose(
+                ("slash", tuple(row), at), sorted({max(first, _run_end(row, at + 1, True)), first}, reverse=True)
+            )
             factors.append(1 / lower_term(lowering, row[at + 1 : end]))
             at = end
         else:
             if at and row[at].kind == row[at - 1].kind == "number":
                 raise Unread("two numbers stand side by side")
-            value, at = _next(lowering, row, at)
-            factors.append(lowering.as_taken(value))
+            start, (value, at) = at, _next(lowering, row, at)
+            factors.append(lowering.as_taken(value) if at > start + 1 else value)
     return mul(*factors)
 
 
@@ -201,13 +203,20 @@ def _is_exponential(node: Node) -> bool:
 
 def _aggregate(lowering: Lowering, row: Row, at: int) -> tuple[Expr, int]:
     operator, kind = row[at], _AGGREGATES[row[at].text]
-    if kind in ("greatest", "least") and at + 1 < len(row) and row[at + 1].kind == "group" and len(row[at + 1].args) > 1:
+    if (
+        kind in ("greatest", "least")
+        and at + 1 < len(row)
+        and row[at + 1].kind == "group"
+        and len(row[at + 1].args) > 1
+    ):
         closed = _closed(row[at + 1].args, operator.text)
         if closed:
             return _aggregate(lowering, closed, 0)[0], at + 2
         return call(operator.text, *map(lowering.expr, row[at + 1].args)), at + 2
     written = index_of(operator)
-    name = written or next((k for k in sorted(lowering.scope.survey.indices) if any(Node("name", k) in f.walk() for f in row[at:])), "i")
+    name = written or next(
+        (k for k in sorted(lowering.scope.survey.indices) if any(Node("name", k) in f.walk() for f in row[at:])), "i"
+    )
     end = _body_end(lowering, row, at, name)
     uses_index = any(Node("name", name) in factor.walk() for factor in row[at + 1 : end])
     letters = {part.text for factor in row[at + 1 : end] for part in factor.walk() if part.kind == "name"}
@@ -220,25 +229,45 @@ def _aggregate(lowering: Lowering, row: Row, at: int) -> tuple[Expr, int]:
     columns = sorted({part.value for part in body.walk() if part.op == "item" and part.has(index)})
     if not columns and (kind in ("greatest", "least") or operator.args[1] is EMPTY and written not in (None, "i")):
         raise Unread(f"the range of this \\{operator.text} is not read")
-    if not columns and operator.args[1] is EMPTY and not written and not uses_index and kind == "sum" and not lowering.scope.sizes:
+    if (
+        not columns
+        and operator.args[1] is EMPTY
+        and not written
+        and not uses_index
+        and kind == "sum"
+        and not lowering.scope.sizes
+    ):
         raise Unread("it is not clear what this sum runs over")
     low, high = _limits(lowering, operator, lowering.scope.size_of(columns[0] if columns else ""))
     if not is_finite(high) or (kind == "sum" and not columns and high.free):
-        return analysis.series(lowering, aggregate(kind, body, index, high, low) if body.has(index) or is_finite(high) else INF), end
+        return analysis.series(
+            lowering, aggregate(kind, body, index, high, low) if body.has(index) or is_finite(high) else INF
+        ), end
     return aggregate(kind, body, index, high, low), end
 
 
 def _body_end(lowering: Lowering, row: Row, at: int, index: str) -> int:
     end = len(row)
     for place in range(at + 2, len(row)):
-        if _is_operator(row[place], *_AGGREGATES) and (index_of(row[place]) or index) == index and row[place - 1].kind != "operator":
+        if (
+            _is_operator(row[place], *_AGGREGATES)
+            and (index_of(row[place]) or index) == index
+            and row[place - 1].kind != "operator"
+        ):
             if row[place].text in ("sum", "prod") or index_of(row[place]):
                 end = place - (row[place - 1].kind in ("times", "slash"))
                 break
     if row[at].text == "sum":
         return end
     using = [place for place in range(at + 1, end) if Node("name", index) in row[place].walk()]
-    options = [end, *(k for k in range(using[-1] + 1 if using else end, end) if row[k].kind in ("times", "slash") or k == using[-1] + 1)]
+    options = [
+        end,
+        *(
+            k
+            for k in range(using[-1] + 1 if using else end, end)
+            if row[k].kind in ("times", "slash") or k == using[-1] + 1
+        ),
+    ]
     return lowering.choose(("body", tuple(row), at), options if row[at].text == "prod" else options[::-1])
 
 

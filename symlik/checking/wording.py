@@ -45,7 +45,13 @@ def number(point: Point, e: Expr) -> str:
     if ball is None:
         return "undefined"
     try:
-        return "0" if ball.contains(0) else f"{float(ball):.6g}" if 1e-300 < abs(ball) < 1e300 else f"{point.number(e).digits(6):g}"
+        return (
+            "0"
+            if ball.contains(0)
+            else f"{float(ball):.6g}"
+            if 1e-300 < abs(ball) < 1e300
+            else f"{point.number(e).digits(6):g}"
+        )
     except (Unsolved, Undefined, TooLarge):
         return "undefined"
 

@@ -23,12 +23,16 @@ _FILES_FOR_WORKERS = 4  # fewer are checked sooner than a process starts
 
 @click.command("check")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(path_type=Path), metavar="FILE_OR_FOLDER...")
-@click.option("--problem", type=click.Path(path_type=Path), help="The problem that the documents solve, as a TOML file.")
+@click.option(
+    "--problem", type=click.Path(path_type=Path), help="The problem that the documents solve, as a TOML file."
+)
 @click.option("--strict", is_flag=True, help="Exit with status 3 if any step is unchecked.")
 @click.option("--all", "-a", "everything", is_flag=True, help="Show every step, not only the wrong and the unchecked.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text", help="Default: text.")
 @click.option("--jobs", "-j", type=click.IntRange(min=1), help="How many files to check at once. Default: one a core.")
-def command(paths: tuple[Path, ...], problem: Path | None, strict: bool, everything: bool, form: str, jobs: int | None) -> None:
+def command(
+    paths: tuple[Path, ...], problem: Path | None, strict: bool, everything: bool, form: str, jobs: int | None
+) -> None:
     """Find the slip in a hand derivation, written in LaTeX or Markdown.
 
     \b
@@ -63,7 +67,11 @@ def _files(paths: Sequence[Path]) -> list[Path]:
 
     files: list[Path] = []
     for path in paths:
-        found = sorted(p for p in path.rglob("*") if p.suffix.lower() in SUFFIXES and p.is_file()) if path.is_dir() else [path]
+        found = (
+            sorted(p for p in path.rglob("*") if p.suffix.lower() in SUFFIXES and p.is_file())
+            if path.is_dir()
+            else [path]
+        )
         if not found:
             raise InputError(f"{path} holds no LaTeX or Markdown file")
         files += found
@@ -89,7 +97,9 @@ def _checked(files: list[Path], problem: Path | None, jobs: int) -> Iterator[Rep
 
     import symlik.checking  # noqa: F401  (so that a forked worker does not import it again)
 
-    with ProcessPoolExecutor(min(jobs, len(files)), initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)) as pool:
+    with ProcessPoolExecutor(
+        min(jobs, len(files)), initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)
+    ) as pool:
         yield from pool.map(_one, files, [problem] * len(files))
 
 
@@ -123,7 +133,9 @@ def _show_finding(finding: Finding) -> None:
         start = max(0, min(finding.column - _SHOWN // 2, len(finding.source) - _SHOWN))
         line = "…" * (start > 0) + finding.source[start : start + _SHOWN] + "…" * (len(finding.source) > start + _SHOWN)
         click.echo(f"{finding.line:>5} | {_printable(line)}")
-        click.echo(f"      | {' ' * (finding.column - 1 - start + (start > 0))}{click.style('^', fg=colour, bold=True)}")
+        click.echo(
+            f"      | {' ' * (finding.column - 1 - start + (start > 0))}{click.style('^', fg=colour, bold=True)}"
+        )
 
 
 def _summarise(files: list[Path], outcomes: list[Report | InputError], strict: bool) -> None:
@@ -136,5 +148,10 @@ def _summarise(files: list[Path], outcomes: list[Report | InputError], strict: b
             continue
         counts, status = outcome.counts, outcome.status(strict)
         slips = ", ".join(f"line {f.line}" + f" ({f.slip})" * bool(f.slip) for f in outcome.wrong[:3])
-        result = click.style(slips or ("fine" if status == FINE else "needs reading"), fg={FINE: "green", WRONG: "red"}.get(status, "yellow"))
-        click.echo(f"{name}  {counts['proved'] + counts['tested']:>8}  {counts['wrong']:>5}  {counts['unchecked']:>9}  {result}")
+        result = click.style(
+            slips or ("fine" if status == FINE else "needs reading"),
+            fg={FINE: "green", WRONG: "red"}.get(status, "yellow"),
+        )
+        click.echo(
+            f"{name}  {counts['proved'] + counts['tested']:>8}  {counts['wrong']:>5}  {counts['unchecked']:>9}  {result}"
+        )

@@ -13,14 +13,18 @@ from symlik.reading.latex.tokens import Token, argument, spell, word
 
 ARROWS = frozenset({"\\implies", "\\iff", "\\impliedby"})
 SIGNS = frozenset(r"= := =: \equiv \approx \propto < > \le \ge \ne \gtrless \lessgtr \sim \in \to \ll \gg".split())
-ALIGNMENTS = frozenset("equation align aligned alignat alignedat flalign split gather gathered multline multlined eqnarray IEEEeqnarray displaymath math dmath".split())
+ALIGNMENTS = frozenset(
+    "equation align aligned alignat alignedat flalign split gather gathered multline multlined eqnarray IEEEeqnarray displaymath math dmath".split()
+)
 _WITH_COLUMNS = frozenset({"alignat", "alignedat", "IEEEeqnarray", "array"})
 _OPENERS, _CLOSERS = {"{", "\\begin", *BRACKETS}, {"}", "\\end", *BRACKETS.values()}
 _JOINERS = frozenset({"+", "-", "\\cdot", "/", "\\pm"})
 _LINKING_WORDS = frozenset(
     "and or if iff for where so with when since otherwise else then thus hence as at by gives is i.e under".split()
 )
-_STACKED = re.compile(r"\\(?:overset|underset)|\\begin\{\w+\}(?:\{c\})?|\\end\{\w+\}|\\substack|\\atop|\\\\|[{}]")
+_STACKED = re.compile(
+    r"\\(?:overset|underset)|\\begin\{\w+\}(?:\{c\})?|\\end\{\w+\}|\\substack|\\mathcal|\\mathrm|\\atop|\\\\|[{}]"
+)
 
 
 @dataclass
@@ -88,7 +92,12 @@ def _flattened(tokens: list[Token]) -> list[Token]:
         elif token.text == "\\end" and dropped and dropped.pop():
             at = word(tokens, at)[1]
             continue
-        elif token.text == "}" and kept and kept[-1].text == "{" and (len(kept) < 2 or kept[-2].text not in TEXTS | {"^", "_"}):
+        elif (
+            token.text == "}"
+            and kept
+            and kept[-1].text == "{"
+            and (len(kept) < 2 or kept[-2].text not in TEXTS | {"^", "_"})
+        ):
             kept.pop()
             continue
         kept.append(token)
@@ -175,7 +184,9 @@ class _Splitter:
             elif depth == 0 and text in ("\\land", "\\lor"):
                 self._read_words([token.respelt(" and " if text == "\\land" else " or ")])
             elif text not in ("&", "\\quad") or any(t.text == "\\begin" for t in current[-400:]):
-                depth = max(0, depth + (text in _OPENERS) - (text in _CLOSERS and (text != "\\rvert" or _is_open(current))))
+                depth = max(
+                    0, depth + (text in _OPENERS) - (text in _CLOSERS and (text != "\\rvert" or _is_open(current)))
+                )
                 current.append(token)
             at = after
 
@@ -184,7 +195,9 @@ class _Splitter:
         rest = _stripped(row[at : at + 12])
         if not rest or rest[0].text in _JOINERS or current[-1].text in _JOINERS:
             return False
-        return not _sign(row, at + min(12, len(row) - at) - len(rest)) and (bool(self.clause.signs) or row[at].text != "&")
+        return not _sign(row, at + min(12, len(row) - at) - len(rest)) and (
+            bool(self.clause.signs) or row[at].text != "&"
+        )
 
     def _is_name(self, inside: Sequence[Token], rest: list[Token], current: list[Token]) -> bool:
         """Whether \\text{...} names a quantity, as in \\text{Var}(X), or is prose."""
@@ -246,7 +259,9 @@ def _sign(row: Sequence[Token], at: int, depth: int = 0) -> tuple[Sign, int] | N
             return Sign("\\gtrless" if ">" in (above, sign.text if below else "") else "\\lessgtr", token), after
     elif token.text in ("\\begin", "\\substack"):
         ahead = row[: at + 80]
-        return _stacked(row, at, environment_end(ahead, after)[1] if token.text == "\\begin" else argument(ahead, after)[1])
+        return _stacked(
+            row, at, environment_end(ahead, after)[1] if token.text == "\\begin" else argument(ahead, after)[1]
+        )
     else:
         return None
     while after < len(row) and row[after].text in ("^", "_"):
@@ -295,4 +310,9 @@ def _gathered(parts: list[Prose | Clause]) -> list[Prose | Clause]:
 
 
 def _is_listed(before: list[Token], item: list[Token]) -> bool:
-    return bool(before) and (item[0].text == "\\dots" or item[0].text.isdigit() or before[-1].text == "\\dots" or len(item) + len(before) <= 8)
+    return bool(before) and (
+        item[0].text == "\\dots"
+        or item[0].text.isdigit()
+        or before[-1].text == "\\dots"
+        or len(item) + len(before) <= 8
+    )

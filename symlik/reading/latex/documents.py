@@ -1,5 +1,6 @@
 """A document as a row of parts: prose, clauses, headings, tables and the problems stated in its comments."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -8,7 +9,7 @@ from symlik.errors import InputError
 from symlik.reading.latex.clauses import ALIGNMENTS, Clause, Prose, read_clauses
 from symlik.reading.latex.macros import Expander
 from symlik.reading.latex.markdown import tokenise_markdown
-from symlik.reading.latex.spelling import cells, environment_end
+from symlik.reading.latex.spelling import cells, environment_end, standardise
 from symlik.reading.latex.tokens import PARAGRAPH, Source, Token, argument, past_option, tokenise, word
 
 SUFFIXES = (".tex", ".md", ".qmd", ".txt", ".markdown", ".rmd", ".ltx")
@@ -16,6 +17,9 @@ SUFFIXES = (".tex", ".md", ".qmd", ".txt", ".markdown", ".rmd", ".ltx")
 _HEADINGS = frozenset(r"\part \chapter \section \subsection \subsubsection \paragraph \question \problem".split())
 _THEOREMS = frozenset("problem exercise question example theorem proposition lemma corollary frame".split())
 _TABLES = frozenset({"tabular", "tabularx", "longtable"})
+_RULES = frozenset(r"\hline \toprule \midrule \bottomrule \underline".split())
+_MARKUP = frozenset({"$", "\\(", "\\)", "\\mathbf"})
+_NUMBER = re.compile(r"-?\d*\.?\d+(/\d+)?")
 _CLOSERS = {"$": "$", "\\(": "\\)", "\\[": "\\]"}
 _UNSPOKEN = frozenset(r"\label \ref \eqref \cref \cite \documentclass \includegraphics \vspace \hspace".split())
 
@@ -37,8 +41,15 @@ class Setup:
 
 
 @dataclass
+class Cell:
+    text: str
+    token: Token | None  # its first
+    clause: Clause | None  # its formula or number, if it holds one
+
+
+@dataclass
 class Table:
-    rows: list[list[list[Token]]]
+    rows: list[list[Cell]]
 
 
 Part = Prose | Clause | Heading | Setup | Table
@@ -63,6 +74,43 @@ def read_parts(tokens: Sequence[Token]) -> list[Part]:
         reader.step()
     reader.add()
     return reader.parts
+
+
+def _formula(tokens: Sequence[Token], display: bool) -> Sequence[Part]:
+    """An `array` that is ruled, and stands alone, is a table."""
+    solid = [token for token in tokens if not token.text.isspace()]
+    if solid and solid[0].text == "\\begin" and (found := word(solid, 1))[0] == "array":
+        columns, start = word(solid, found[1])
+        end, after = environment_end(solid, start)
+        if after >= len(solid) - 1 and ("|" in columns or any(token.text == "\\hline" for token in solid)):
+            return [_table(solid[start:end], True)]
+    return read_clauses(tokens, display)
+
+
+def _table(tokens: Sequence[Token], is_mathematics: bool) -> Table:
+    rows = [[_cell(cell, is_mathematics) for cell in row] for row in cells(tokens)]
+    return Table(
+        [row for row in rows if not all(re.fullmatch(r":?-+:?|", cell.text) and cell.text != "-" for cell in row)]
+    )
+
+
+def _cell(tokens: list[Token], is_mathematics: bool) -> Cell:
+    tokens = [token for token in tokens if token.text not in _RULES]
+    plain = [token for token in standardise(tokens) if token.text not in _MARKUP]
+    text = "".join(token.text for token in plain if token.text not in "{}")
+    if _NUMBER.fullmatch(text.replace("\\text", "")):
+        parts: Sequence[Part] = read_clauses([t for t in plain if t.text not in ("{", "}", "\\text")], False)
+    else:
+        parts = (
+            read_clauses(tokens, False)
+            if is_mathematics
+            else read_parts([t for t in tokens if t.text not in ("\\begin", "\\end")])
+        )
+    return Cell(
+        text,
+        next((t for t in plain if t.text != "{"), None),
+        next((part for part in parts if isinstance(part, Clause)), None),
+    )
 
 
 class _Reader:
@@ -119,7 +167,7 @@ class _Reader:
             text = tokens[end].text
             depth += (text == "{") - (text == "}")
             if text == _CLOSERS[opener.text] and (depth <= 0 or text != "$"):
-                self.add(*read_clauses(tokens[start:end], doubled or opener.text == "\\["))
+                self.add(*_formula(tokens[start:end], doubled or opener.text == "\\["))
                 self.at = end + 1 + doubled
                 return
             if text == PARAGRAPH and opener.text == "$" and not doubled:
@@ -136,7 +184,7 @@ class _Reader:
                 raise begin.error(f"this \\begin{{{name}}} is never ended")
             if name in _TABLES:
                 body = argument(self.tokens, past_option(self.tokens, self.at))[1]
-                self.add(Table(cells(self.tokens[body:end])))
+                self.add(_table(self.tokens[body:end], False))
             else:
                 self.add(*read_clauses(self.tokens[start:after], name != "math"))
             self.at = after

@@ -10,7 +10,9 @@ from symlik.reading.latex.tokens import Token, argument, word
 MAX_NESTING = 40
 MAX_TOKENS = 5000
 
-OPERATORS = frozenset("sum prod max min sup inf lim argmax argmin log exp sin cos tan arctan arcsin sinh cosh tanh nabla".split())
+OPERATORS = frozenset(
+    "sum prod median max min sup inf lim argmax argmin log exp sin cos tan arctan arcsin sinh cosh tanh nabla".split()
+)
 COMPARISONS = frozenset({"=", "<", ">", "\\le", "\\ge", "\\ne", "\\in", "\\to", "\\sim"})
 BRACKETS = {"(": ")", "[": "]", "\\{": "\\}", "\\lfloor": "\\rfloor", "\\lceil": "\\rceil", "\\lvert": "\\rvert"}
 _SEPARATORS = {",": ",", ";": ";", "|": "|", "\\mid": "|", ":": ":", "\\cap": ",", "\\land": ",", "\\lor": "v"}
@@ -108,7 +110,7 @@ class _Parser:
                 factors.append(self.factor())
         if not factors or factors[-1].kind in ("times", "slash") or factors[0].kind == "slash":
             raise self.unexpected()
-        return term(factors)
+        return term(_with_slashed_derivative(factors))
 
     def _follows(self, *texts: str) -> bool:
         return self.at + 1 < len(self.texts) and self.texts[self.at + 1] in texts
@@ -141,12 +143,32 @@ class _Parser:
         while base.kind not in ("times", "slash"):
             if self.next in ("_", "^"):
                 below, above = self.limits()
+                if (
+                    base.kind == "group"
+                    and below is not EMPTY
+                    and (below.kind == "relation" or (above is not EMPTY and base.text == "[]"))
+                ):
+                    return Node("at", "", (base, below, above))
                 if below is not EMPTY:
                     base = Node("sub", "", (base, below))
                 if above is not EMPTY:
-                    base = Node("prime", above.text, (base,)) if above.kind == "prime" else Node("sup", "", (base, above))
+                    base = (
+                        Node("prime", above.text, (base,)) if above.kind == "prime" else Node("sup", "", (base, above))
+                    )
+            elif (
+                self.next == "["
+                and self._follows(*"ijkn")
+                and self.texts[self.at + 2 : self.at + 3] == ["]"]
+                and (letter := base.args[0] if base.kind == "sup" else base).text in tuple("xyzwsr")
+            ):
+                entry = Node(
+                    "sub", "", (letter, Node("name", self.texts[self.at + 1]))
+                )  # x[n], as in signal processing
+                base, self.at = entry if letter is base else Node("sup", "", (entry, base.args[1])), self.at + 3
             elif self.take("'"):
-                base = Node("prime", base.text + "'", base.args) if base.kind == "prime" else Node("prime", "'", (base,))
+                base = (
+                    Node("prime", base.text + "'", base.args) if base.kind == "prime" else Node("prime", "'", (base,))
+                )
             elif mark := self.take("!", "\\%"):
                 base = Node("factorial" if mark == "!" else "percent", "", (base,))
             else:
@@ -263,7 +285,9 @@ class _Parser:
         joined = spelt.replace("\\,", "").replace(" ", "").rstrip(".")
         if joined.isascii() and joined.isalnum() and (" " not in spelt or joined in OPERATORS):
             self.at = after
-            return Node("number", joined) if joined.isdigit() and not _FONTS[command] else _named(_FONTS[command] + joined)
+            return (
+                Node("number", joined) if joined.isdigit() and not _FONTS[command] else _named(_FONTS[command] + joined)
+            )
         if command == "\\text":
             self.at = after
             return Node("words", spelt)
@@ -322,6 +346,19 @@ def _without_words(tokens: list[Token]) -> list[Token]:
             elif words not in ("", "if", "for", "when", "otherwise", "else", "elsewhere", "o.w", "o/w"):
                 raise Unread(f"the condition '{words}' is in words")
     return _trimmed(kept)
+
+
+def _with_slashed_derivative(factors: list[Node]) -> list[Node]:
+    """dL/dp and d/dp."""
+    for at, factor in enumerate(factors[:-2]):
+        if factor.kind == "slash" and factors[at + 1] in _D:
+            start = next(
+                (k for k in range(at) if factors[k] in _D or (factors[k].kind == "sup" and factors[k].args[0] in _D)),
+                None,
+            )
+            if start is not None and (found := _derivative(term(factors[start:at]), term(factors[at + 1 : at + 3]))):
+                return [*factors[:start], found, *factors[at + 3 :]]
+    return factors
 
 
 def _derivative(top: Node, bottom: Node) -> Node | None:

@@ -48,7 +48,9 @@ def tokenise_markdown(source: Source) -> list[Token]:
         elif kind == "newline":
             if within == "row":
                 emit("\\\\")
-                if match.group() != "\n" or not source.text[match.end() : match.end() + 80].lstrip(" \t").startswith("|"):
+                if match.group() != "\n" or not source.text[match.end() : match.end() + 80].lstrip(" \t").startswith(
+                    "|"
+                ):
                     within = ""
                     emit("\\end", "{", "tabular", "}")
             elif within:
@@ -83,5 +85,7 @@ def _mathematics(match: re.Match[str], source: Source, line: int) -> list[Token]
     start, end = match.span(kind)
     inside = tokenise(source, start, end, line + source.text.count("\n", match.start(), start))
     if source.text[source.text.rfind("\n", 0, match.start()) + 1 : start].lstrip().startswith(">"):
-        inside = [t for t in inside if t.text != ">" or source.text[source.text.rfind("\n", 0, t.offset) : t.offset].strip()]
+        inside = [
+            t for t in inside if t.text != ">" or source.text[source.text.rfind("\n", 0, t.offset) : t.offset].strip()
+        ]
     return [opener, *inside, closer]

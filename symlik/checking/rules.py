@@ -1,0 +1,152 @@
+"""An author's decision rule beside the engine's. Unless the problem says who gets a tie, it may go either way."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from symlik.algebra.conditions import FALSE, MASKS, all_of, any_of, conjuncts, eq, gt, negate
+from symlik.algebra.expr import Expr, sym
+from symlik.checking import prose
+from symlik.checking.comparing import Outcome
+from symlik.checking.consequences import compare_conditions
+from symlik.checking.identities import Step, verified
+from symlik.checking.inequalities import TWO_SIDED
+from symlik.checking.model import Model, reindexed
+from symlik.checking.report import Ruling
+from symlik.checking.sampling import Domain, holds
+from symlik.checking.scope import symbols_of
+from symlik.checking.sides import Trial, loose_decimals, search
+from symlik.checking.wording import at_point, shown
+from symlik.derivation.decisions import Decision
+from symlik.models.problem import DecisionProblem
+
+_VERB = re.compile(
+    r"\b(?:(?P<not>not|fail to|never|cannot) )?(?P<verb>declar|decid|choos|pick|accept|say|announc|favou?r|reject|guess|retain)\w*(?P<object>[^.]{0,40})",
+    re.IGNORECASE,
+)
+_ML_RULE = re.compile(r"\bML\b|maximum.likelihood|equal priors", re.IGNORECASE)
+
+
+def declared_side(step: Step, labels: dict[str, str]) -> str | None:
+    """ "1" or "0", if the words say that the inequality is where that hypothesis is declared."""
+    if step.sign in TWO_SIDED:
+        return "1"
+    context = step.context
+    found = (
+        list(_VERB.finditer(re.sub(r"(?=\b(?:and|but|otherwise)\b)", ".", context.before)))
+        or list(_VERB.finditer(context.after))[:1]
+    )
+    if not found:
+        return None
+    match = found[-1]
+    named = re.search(r"H([01aA])", match["object"])
+    side = (
+        ("0" if named[1] == "0" else "1")
+        if named
+        else next((key[1] for key, label in labels.items() if label.lower() in match["object"].lower()), None)
+    )
+    is_rejection = match["verb"].lower() == "reject"
+    side = side or ("0" if is_rejection or "null" in match["object"] else None)
+    return side and (side if is_rejection == bool(match["not"]) else "10"[int(side)])
+
+
+def _regions(record: Decision) -> tuple[Expr, Expr] | None:
+    """Where H1 is declared, and where there is a tie."""
+    if not record.proved:
+        return None
+    ties = any_of(*[all_of(case.guard, case.tie) for case in record.cases if case.tie is not None])
+    return reindexed(record.region), reindexed(ties) if record.problem.ties is None else FALSE
+
+
+def rule_on_region(step: Step, claims: list[Expr], ruling: Ruling) -> Ruling | None:
+    """What the problem says of an inequality on the observations, where that is more than the lines above say."""
+    scope, context = step.scope, step.context
+    model = scope.model
+    if model is None or not isinstance(model.problem, DecisionProblem) or ruling.verdict == "wrong" or context.is_aside:
+        return None
+    side = declared_side(step, dict(model.problem.labels))
+    names = symbols_of(*next(scope.expanded(claims[:1], 2)))
+    is_comparison = bool(step.left.functions) or bool(context.following and context.following.arrow)
+    if not names & model.observed or not names <= model.names or (side is None and (ruling.holds or not is_comparison)):
+        return None
+    claims = [negate(c) for c in claims] if side == "0" else claims
+    regions = [found for record in model.decisions if (found := _regions(record))]
+    if _ML_RULE.search(context.earlier) and model.is_regular:
+        regions.append((gt(model.ratio, 1), eq(model.ratio, 1)))
+    trials = [_compared(step, model, claims, *found) for found in regions]
+    for trial in trials:
+        if trial.outcome.holds:
+            scope.rule_is_confirmed = trial is trials[0]
+            return (
+                verified(trial, "it is the rule that the problem leads to")
+                if ruling.verdict != "proved"
+                else Ruling("proved", "it is the rule that the problem leads to")
+            )
+    scope.rule_is_confirmed = False
+    is_excused = (
+        scope.has_slipped
+        or side is None
+        or prose.ANOTHER_RULE.search(context.before + context.after)
+        or scope.cases_at_hand
+        or prose.PART_OF_A_RULE.search(context.after[:12] + "|" + context.lead[-8:])
+    )
+    if not trials or is_excused or trials[0].outcome.status == "unknown" or trials[0].outcome.witness is None:
+        return None
+    return _wrong(step, model, claims, trials[0])
+
+
+def _compared(step: Step, model: Model, claims: list[Expr], region: Expr, ties: Expr) -> Trial:
+    required = [
+        c for record in model.decisions[:1] for r in record.requirements for c in conjuncts(reindexed(r.condition))
+    ]
+    observed = sorted(model.observed - step.scope.sizes.keys())
+
+    def test(first: Expr, second: Expr, domain: Domain) -> Outcome:
+        on_data = [c for c in domain.stated if c in model.conditions or not c.free & model.observed]
+        is_tied = ties is not FALSE and "sum" not in ties.ops
+        domain = replace(domain, stated=(*on_data, *required, *[negate(ties)] * is_tied), implied=(), data={})
+        x = sym(observed[0]) if len(observed) == 1 else None
+        outcome = compare_conditions(step.scope, first, second, domain, x, step.sign not in TWO_SIDED)
+        if not outcome.holds and ties is not FALSE and not is_tied:
+            either = compare_conditions(
+                step.scope,
+                any_of(first, ties) if first.op in ("gt", "lt") else all_of(first, negate(ties)),
+                second,
+                domain,
+                x,
+                True,
+            )
+            return either if either.holds else outcome
+        return outcome
+
+    return search(
+        step.scope, [[region], claims], test, loose_decimals(step.scope, step.right, False), tuple(map(sym, observed))
+    )
+
+
+def _wrong(step: Step, model: Model, claims: list[Expr], trial: Trial) -> Ruling:
+    witness, (region, claim) = trial.outcome.witness, trial.expanded
+    assert witness is not None and isinstance(model.problem, DecisionProblem)
+    truth = holds(witness, region) if "statistic" not in witness.values else None
+    where = (
+        f"{at_point(witness, region, claim)}the problem calls for H{'₁' if truth else '₀'}, but this does not. "
+        if truth is not None
+        else ""
+    )
+    slip, words = (
+        ("inequality-not-reversed", "The inequality points the wrong way. ")
+        if trial.outcome.remark == "reversed"
+        else ("threshold", "")
+    )
+    for threshold in model.thresholds if model.is_regular and claim.op in MASKS else ():
+        if _compared(step, model, claims, gt(model.ratio, 1 / threshold), FALSE).outcome.holds:
+            slip, words = (
+                "priors-swapped",
+                f"The threshold on the ratio is upside down, as when the priors are swapped: it is {shown(threshold)}. ",
+            )
+    return Ruling(
+        "wrong",
+        f"{where or 'it is not the rule that the problem leads to. '}{words}H₁ is declared where {shown(region)}",
+        slip,
+    )
