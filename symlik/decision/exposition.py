@@ -7,8 +7,21 @@ from symlik.algebra.calculus import derivative
 from symlik.algebra.cases import without_splits
 from symlik.algebra.cells import Cell, Interval
 from symlik.algebra.chart import smooth_pieces
-from symlik.algebra.conditions import FALSE, NIL, POSITIVE, TRUE, all_of, any_of, mirror, relation
-from symlik.algebra.expr import INF, ONE, ZERO, E, Expr, add, exp, log, mul, node, split_power
+from symlik.algebra.conditions import FALSE, NIL, POSITIVE, TRUE, all_of, any_of, lt, mirror, relation
+from symlik.algebra.expr import (
+    INF,
+    ONE,
+    ZERO,
+    E,
+    Expr,
+    add,
+    exp,
+    is_finite,
+    log,
+    mul,
+    split_coefficient,
+    split_power,
+)
 from symlik.algebra.facts import Facts
 from symlik.algebra.inverses import runs
 from symlik.algebra.rational import cancel, collect, is_zero
@@ -23,8 +36,9 @@ from symlik.decision.regions import (
     complement,
     condition_of,
     gathered,
+    hull,
     outside,
-    rounded,
+    rounded_as_written,
     runs_of,
     tidied,
 )
@@ -115,21 +129,39 @@ def _ratio(ratio: Expr, logarithm: Expr, line: Line, facts: Facts) -> Expr:
 
 def _log_ratio(line: Line, facts: Facts) -> Expr:
     return add(
-        ZERO, *[tidy(cancel(weight), facts) * term for term, weight in collect(line.log_ratio, line.t.free).items()]
+        ZERO,
+        *[
+            _upright(tidy(cancel(weight), facts)) * term
+            for term, weight in collect(line.log_ratio, line.t.free).items()
+        ],
     )
+
+
+def _upright(e: Expr) -> Expr:
+    """-log(a/b) as log(b/a)."""
+    c, rest = split_coefficient(e)
+    return (
+        -c * log(1 / rest.args[0])
+        if c < 0 and rest.op == "log" and rest.args[0].op in ("mul", "pow") and rest.free
+        else e
+    )
+
+
+def _level(tau: Expr) -> Expr:
+    return log(tau) if tau.op != "num" or tau.value >= 1 else -log(1 / tau)
 
 
 def crossing_form(line: Line, tau: Expr, point: Expr, facts: Facts) -> Expr:
     """The point at which a straight log ratio meets the threshold, with the threshold's part kept apart if it helps."""
     if line.straight is None or not point.args:
         return tidy(point, facts)
-    slope, intercept = (tidy(cancel(e), facts) for e in line.straight)
-    level = log(tau) if tau.op != "num" or tau.value >= 1 else -log(1 / tau)
-    forms = [tidy(point, facts), (level - intercept) / slope]
-    apart_form = tidy(cancel(-line.straight[1] / line.straight[0]), facts) + level * tidy(1 / slope, facts)
-    return min(
-        (apart_form, *forms), key=lambda e: length(e) - (2.5 if e is apart_form and "log" not in slope.ops else 0)
-    )
+    slope, intercept = line.straight
+    side = -1 if facts.proves(lt(slope, 0)) else 1
+    below, above = (_upright(tidy(cancel(e), facts)) for e in (side * slope, -side * intercept))
+    whole = (side * _level(tau) + above) / below
+    parted = tidy(cancel(-intercept / slope), facts) + side * _level(tau) / below
+    bonus = {whole: 2.0 if "log" in slope.ops else 0.0, parted: 0.0 if "log" in slope.ops else 3.0}
+    return min((parted, whole, tidy(point, facts)), key=lambda e: length(e) - bonus.get(e, 0) * (1 + bool(tau.free)))
 
 
 def chain(line: Line, tau: Expr, argument: Argument, parts: Parts, inclusive: bool, facts: Facts) -> tuple[Step, ...]:
@@ -142,8 +174,7 @@ def chain(line: Line, tau: Expr, argument: Argument, parts: Parts, inclusive: bo
     if len(finite) == 1 and argument.log_ratio is not None:
         is_power = any(f.op == "pow" and f.args[1].free & line.statistic.free for f in finite[0].factors)
         if is_power and FACTORIALS.isdisjoint(argument.log_ratio.ops):
-            level = log(tau) if tau.op != "num" or tau.value >= 1 else -log(1 / tau)
-            steps.append(Step(relation(argument.log_ratio, mask, level), "logarithm"))
+            steps.append(Step(relation(argument.log_ratio, mask, _level(tau)), "logarithm"))
             steps += _isolated(line, tau, mask, facts)
         else:
             steps.append(Step(relation(finite[0], mask, tau), "ratio"))
@@ -170,21 +201,11 @@ def _isolated(line: Line, tau: Expr, mask: int, facts: Facts) -> list[Step]:
     point = crossing_form(replace(line, straight=(slope, constant)), tau, point, facts)
     condition = relation(_put(term, line), mask if side > 0 else mirror(mask), point)
     is_square = line.unfolded is not None and term is line.t**2 and line.statistic.args[0] is not line.unfolded.t
-    return [Step(condition, "square" if is_square else "divide", tidy(cancel(slope), facts), side)]
+    return [Step(condition, "square" if is_square else "divide", _upright(tidy(cancel(slope), facts)), side)]
 
 
 def rounding(intervals: Sequence[Interval], line: Line, facts: Facts) -> Step:
-    return Step(condition_of([_rounded_as_written(part, facts) for part in intervals], line.statistic), "round")
-
-
-def _rounded_as_written(part: Interval, facts: Facts) -> Interval:
-    own = rounded(part, facts)
-    low, high = part.low, part.high
-    if "floor" in own.low.ops or "ceil" in own.low.ops:
-        own = replace(own, low=node("ceil", (low,)) if part.low_closed else node("floor", (low,)) + 1)
-    if "floor" in own.high.ops or "ceil" in own.high.ops:
-        own = replace(own, high=node("floor", (high,)) if part.high_closed else node("ceil", (high,)) - 1)
-    return own
+    return Step(condition_of([rounded_as_written(part, facts) for part in intervals], line.statistic), "round")
 
 
 def trend_of(line: Line, facts: Facts) -> Trend | None:
@@ -220,3 +241,14 @@ def extremes(line: Line, intervals: Sequence[Interval], facts: Facts) -> tuple[t
         ]
         found += [(c, declared) for c in options if c.free and facts.possible(c)]
     return tuple(found)
+
+
+def unfolded(intervals: Sequence[Interval], centre: Expr) -> tuple[Interval, ...]:
+    """The values of x whose distance from the centre is in the intervals."""
+
+    def moved(end: Expr, side: int) -> Expr:
+        return centre + side * end if is_finite(end) else side * INF
+
+    left = [Interval(moved(p.high, -1), moved(p.low, -1), p.high_closed, p.low_closed) for p in reversed(intervals)]
+    right = [replace(p, low=moved(p.low, 1), high=moved(p.high, 1)) for p in intervals]
+    return (*left, *right) if is_finite(intervals[0].low) else (*left[:-1], hull(left[-1], right[0]), *right[1:])

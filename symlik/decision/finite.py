@@ -135,8 +135,9 @@ def _case(outcomes: list[Outcome], setting: Setting, facts: Facts) -> Case:
     false_alarm = add(ZERO, *[o.p0 * indicator(o.declared) for o in outcomes if o.declared is not FALSE])
     miss = add(ZERO, *[o.p1 * indicator(negate(o.declared)) for o in outcomes if o.declared is not TRUE])
     errors = Errors(*[e if "indicator" in e.ops else tidy(e, facts) for e in (false_alarm, miss)])
+    rest = _region(outcomes, [negate(outcome.declared) for outcome in outcomes], setting)[0]
     statistic = setting.pairs[0].h1.variables[0] if intervals is not None else None
-    argument = Argument(outcomes=tuple(outcomes), statistic=statistic, roc=_roc(outcomes, setting, facts))
+    argument = Argument(outcomes=tuple(outcomes), statistic=statistic, roc=_roc(outcomes, setting, facts), rest=rest)
     return Case(TRUE, region, statistic, tuple(intervals or ()), errors=errors, argument=argument)
 
 

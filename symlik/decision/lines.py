@@ -12,11 +12,11 @@ from symlik.algebra.cases import without_splits
 from symlik.algebra.cells import LINE, Interval, joined
 from symlik.algebra.chart import truth_chart
 from symlik.algebra.conditions import TRUE, gt, whole
-from symlik.algebra.expr import INF, ONE, ZERO, Expr, is_finite, log, node
+from symlik.algebra.expr import INF, ONE, ZERO, Expr, add, is_finite, log, node
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call
 from symlik.algebra.maxima.integer import integers_in
-from symlik.algebra.rational import cancel, coefficients, is_zero
+from symlik.algebra.rational import cancel, coefficients, collect, is_zero
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.tidy import tidy
 from symlik.decision.hypotheses import Setting, regular
@@ -124,15 +124,13 @@ def folded(line: Line, setting: Setting, facts: Facts) -> Line:
             ratio, logarithm = (substitute(e, {line.t: centre + u}) for e in (line.ratio, line.log_ratio))
             distance = call("abs", line.t) if centre is ZERO else node("abs", (line.t - tidy(centre, facts),))
             return Line(
-                distance, u, False, zones, ratio, _even_part(right.normal(logarithm), u), line.straight, unfolded=line
+                distance, u, False, zones, ratio, _cancelled(right.normal(logarithm), u), line.straight, unfolded=line
             )
     return line
 
 
-def _even_part(e: Expr, u: Expr) -> Expr:
-    """With each coefficient of a quadratic cancelled, which removes its term in u."""
-    terms = coefficients(e, u)
-    return e if terms is None or max(terms, default=0) != 2 else cancel(terms[2]) * u**2 + terms.get(0, ZERO)
+def _cancelled(e: Expr, u: Expr) -> Expr:
+    return add(ZERO, *[cancel(weight) * term for term, weight in collect(e, u.free).items()])
 
 
 def _centres(line: Line, facts: Facts) -> list[Expr]:

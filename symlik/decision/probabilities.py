@@ -7,21 +7,25 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from symlik.algebra.cells import Interval
-from symlik.algebra.conditions import FALSE, TRUE, all_of
-from symlik.algebra.expr import ONE, ZERO, Expr, add
+from symlik.algebra.conditions import FALSE, TRUE, all_of, negate, whole
+from symlik.algebra.expr import ONE, ZERO, Expr, add, is_finite, node
 from symlik.algebra.facts import Facts
 from symlik.algebra.piecewise import piecewise
 from symlik.algebra.rewrite import substitute
-from symlik.algebra.tidy import tidy
+from symlik.algebra.tidy import length, tidy
 from symlik.decision.hypotheses import Setting
 from symlik.decision.lines import Gate, Line
-from symlik.decision.regions import REALS, complement, condition_of
-from symlik.derivation.decisions import Errors
+from symlik.decision.regions import REALS, apart, beyond, closed, complement, condition_of, rounded, rounded_as_written
+from symlik.derivation.decision_steps import Named
+from symlik.derivation.decisions import Case, Errors
 from symlik.errors import Unsolved
 from symlik.models.distributions import from_table
 from symlik.models.laws import law_of, probability
 from symlik.models.laws.law import Law
 from symlik.models.statement import Statement
+
+_LONGEST_THRESHOLD = 24
+_TAILS = frozenset({"gamma_p", "gamma_q", "beta_i"})
 
 
 class Under:
@@ -96,3 +100,71 @@ def errors_of(intervals: Sequence[Interval], h1: Under, h0: Under, facts: Facts,
         size or in_every_case(lambda known: h0.chance(intervals, known), facts),
         in_every_case(lambda known: h1.chance(missed, known), facts),
     )
+
+
+def long_threshold(intervals: Sequence[Interval], line: Line) -> tuple[Expr, int, bool] | None:
+    """(threshold, side, inclusive) if it is better left as a symbol while probabilities are found. A count's is whole."""
+    if len(intervals) != 1 or is_finite(intervals[0].low) == is_finite(intervals[0].high):
+        return None
+    (half,) = intervals
+    side, end, inclusive = (1, half.low, half.low_closed) if is_finite(half.low) else (-1, half.high, half.high_closed)
+    if not end.free or not (line.whole or length(end) > _LONGEST_THRESHOLD or "root" in end.ops):
+        return None
+    return end, side, inclusive
+
+
+def with_errors(
+    case: Case,
+    intervals: Sequence[Interval],
+    h1: Under,
+    h0: Under,
+    setting: Setting,
+    facts: Facts,
+    size: Expr | None = None,
+) -> Case:
+    """A long threshold is a symbol until the end, which is quicker, and is how a write-up shows it."""
+    line, found = h0.line, long_threshold(intervals, h0.line)
+    if found is None or case.argument is None:
+        return replace(case, errors=errors_of(intervals, h1, h0, facts, size))
+    value, side, inclusive = found
+    c = setting.symbol("m" if line.whole else "c", line.t)
+    known = facts.given(whole(c)) if line.whole else facts
+    if line.whole:
+        own = rounded_as_written(intervals[0], facts)
+        value, inclusive = own.low if side > 0 else own.high, True
+    half = beyond(c, side, inclusive)
+    errors = errors_of([half], h1, h0, known, size)
+    errors = Errors(*[substitute(e, {c: value}) for e in (errors.false_alarm, errors.miss)])
+    rest = rounded(complement([half])[0], known) if line.whole else complement([half])[0]
+    valid = (
+        all_of(*[negate(apart(part, line.span)) for part in (half, rest)])
+        if line.whole
+        else replace(line.span, low_closed=False, high_closed=False).condition(c)
+    )
+    j, inside = setting.symbol("j", c), known.given(valid)
+    false_alarm, miss = size or written_out(h0, half, j, inside), written_out(h1, rest, j, inside)
+    regions = [condition_of([part], line.statistic) for part in (half, rest)]
+    named = Named(c, value, regions[0], regions[1], false_alarm, miss, tidy(valid, known))
+    return replace(case, errors=errors, argument=replace(case.argument, named=None if line.is_gated else named))
+
+
+def written_out(under: Under, half: Interval, j: Expr, facts: Facts) -> Expr:
+    """A tail of a named count as the sum of its masses, unless it has an elementary formula."""
+    found = in_every_case(lambda known: under.chance([half], known), facts)
+    law = under.law(facts)
+    statement = law.account.statement
+    if not under.line.whole or _TAILS.isdisjoint(found.ops) or under.line.is_gated or statement is None:
+        return found
+    if law.account.statistic is not under.line.statistic or not statement.discrete or statement.index is not None:
+        return found
+    low, high = (half.low, law.range.high) if is_finite(half.low) else (law.range.low, half.high)
+    return node("sum", (substitute(statement.density, {statement.variables[0]: j}), j, low, high))
+
+
+def mass_of(edge: Sequence[Interval], under: Under, setting: Setting, facts: Facts) -> Expr:
+    """An edge that is one value of the statistic is known to be in its range."""
+    if len(edge) > 1 or not edge[0].is_point or not edge[0].low.free or not under.line.whole:
+        return in_every_case(lambda known: under.chance(edge, known), facts)
+    c = setting.symbol("m", under.line.t)
+    inside = facts.given(whole(c), under.line.finite[0].condition(c))
+    return substitute(in_every_case(lambda known: under.chance([closed(c, c)], known), inside), {c: edge[0].low})

@@ -85,6 +85,23 @@ def rounded(interval: Interval, facts: Facts) -> Interval:
     return closed(low, high)
 
 
+def rounded_as_written(part: Interval, facts: Facts) -> Interval:
+    """As `rounded`, but an end keeps its form inside a floor, and a whole one needs none."""
+    ends = []
+    for end, inclusive, side in ((part.low, part.low_closed, 1), (part.high, part.high_closed, -1)):
+        if is_finite(end):
+            inner = end if _is_whole(end, facts) else call("ceil" if inclusive == (side > 0) else "floor", end)
+            end = (inner if inner.free else facts.normal(inner)) + (0 if inclusive else side)
+        ends.append(end)
+    return closed(*ends)
+
+
+def _is_whole(e: Expr, facts: Facts) -> bool:
+    if e.op in ("cases", "add"):
+        return all(_is_whole(part, facts) for part in (e.args[::2] if e.op == "cases" else e.args))
+    return facts.is_whole(e)
+
+
 def rounded_parts(parts: Iterable[tuple[Interval, T]], facts: Facts) -> list[tuple[Interval, T]]:
     """An end is rounded only if that leaves no floor in it. A part that is shown to hold no integer is dropped."""
     found = []

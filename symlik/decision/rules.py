@@ -7,7 +7,7 @@ from typing import TypeVar
 from symlik.algebra.budget import budget
 from symlik.algebra.cases import without_splits
 from symlik.algebra.cells import Interval
-from symlik.algebra.conditions import FALSE, MASKS, NIL, POSITIVE, TRUE, all_of, any_of, mirror, negate
+from symlik.algebra.conditions import FALSE, MASKS, NIL, POSITIVE, TRUE, all_of, any_of, lt, mirror, negate
 from symlik.algebra.expr import INF, ONE, ZERO, Expr, TooLarge, Undefined, is_finite
 from symlik.algebra.facts import Facts
 from symlik.algebra.tidy import tidy
@@ -16,8 +16,8 @@ from symlik.decision.characteristics import least_size, roc_of
 from symlik.decision.counts import FACTORIALS, Parts
 from symlik.decision.hypotheses import Setting, threshold
 from symlik.decision.lines import Line, folded, single_line
-from symlik.decision.probabilities import Under, errors_of, in_every_case
-from symlik.decision.regions import beyond, condition_of, gated, gathered, outside, tidied
+from symlik.decision.probabilities import Under, in_every_case, mass_of, with_errors
+from symlik.decision.regions import beyond, complement, condition_of, gated, gathered, outside, rounded_parts, tidied
 from symlik.decision.sizes import fitted
 from symlik.decision.statistics import joint_line
 from symlik.decision.thresholds import compared, settled
@@ -88,7 +88,7 @@ def _optional(work: Callable[[Facts], T], facts: Facts) -> T | None:
         return None
 
 
-def _with_errors(case: Case, work: Callable[[], Case]) -> Case:
+def _if_possible(case: Case, work: Callable[[], Case]) -> Case:
     """The region is proved whether or not its probabilities are found."""
     try:
         with budget(_SECONDS_FOR_ERRORS):
@@ -115,10 +115,15 @@ def _on_the_line(line: Line, argument: Argument, setting: Setting, kind: Kind, f
     return replace(case, argument=argument)
 
 
-def _case(line: Line, intervals: Sequence[Interval], argument: Argument, observed: frozenset[str]) -> Case:
+def _case(line: Line, intervals: Sequence[Interval], argument: Argument, setting: Setting, facts: Facts) -> Case:
     region = gated(condition_of(intervals, line.statistic), line.gate1.condition, line.gate0.condition)
     if line.is_gated:
-        return Case(TRUE, region, *as_comparison(region, observed), argument=argument)
+        return Case(TRUE, region, *as_comparison(region, setting.observed), argument=argument)
+    rest = [(part, True) for part in complement(intervals)]
+    rest = rounded_parts(rest, facts) if line.whole else rest
+    argument = replace(argument, rest=condition_of([part for part, _ in rest], line.statistic))
+    if line.unfolded is not None and region.args:
+        argument = replace(argument, unfolded=exposition.unfolded(intervals, line.unfolded.t - line.statistic.args[0]))
     return Case(TRUE, region, line.statistic, tuple(intervals), argument=argument)
 
 
@@ -164,10 +169,19 @@ def _by_threshold(
         if inclusive:
             return Case(TRUE, TRUE, tie=tie, tie_has_mass=tie is not FALSE, errors=Errors(ONE, ZERO), argument=argument)
     has_mass = tie is not FALSE and _optional(lambda known: _has_mass(ties, line, h0, setting, known), facts)
-    case = replace(_case(line, intervals, argument, setting.observed), tie=tie, tie_has_mass=has_mass)
+    case = replace(_case(line, intervals, argument, setting, facts), tie=tie, tie_has_mass=has_mass)
     if has_mass is False and setting.is_discrete:
         case = replace(case, tie=FALSE)
-    return _with_errors(case, lambda: replace(case, errors=errors_of(intervals, h1, h0, facts)))
+    return _if_possible(case, lambda: with_errors(case, intervals, h1, h0, setting, _ordered(real, line, facts)))
+
+
+def _ordered(parts: Parts, line: Line, facts: Facts) -> Facts:
+    """With what a sign chart has shown: that none of its parts is empty."""
+    if line.straight and len(line.zones) == 1:
+        return facts
+    return facts.given(
+        *[lt(part.low, part.high) for part, _ in parts if _has_constants(part) and not part.is_point and not line.whole]
+    )
 
 
 def _has_constants(interval: Interval) -> bool:
@@ -204,26 +218,24 @@ def _by_size(line: Line, argument: Argument, h1: Under, h0: Under, setting: Sett
     if trend is not None and not line.straight:
         trend = _optional(lambda known: exposition.trend_of(line, known), facts) or trend
     argument = replace(argument, level=fit.level, trend=trend)
-    case = _case(line, intervals, argument, setting.observed)
+    case = _case(line, intervals, argument, setting, facts)
 
     def completed() -> Case:
-        errors = errors_of(intervals, h1, h0, facts, alpha if fit.is_exact else None)
-        found = replace(
-            case, errors=errors, least_size=_optional(lambda known: least_size(errors.miss, setting, known), facts)
-        )
-        if (edge := fit.edge) is None:
+        found = with_errors(case, intervals, h1, h0, setting, facts, alpha if fit.is_exact else None)
+        if (errors := found.errors) is None or found.argument is None:
             return found
-        mass1, mass0 = (in_every_case(lambda known: under.chance(edge, known), facts) for under in (h1, h0))  # noqa: B023
-        found = replace(
-            found, argument=replace(argument, level=replace(fit.level, next_size=errors.false_alarm + mass0))
-        )
+        if fit.edge is None:
+            return replace(found, least_size=_optional(lambda known: least_size(errors.miss, setting, known), facts))
+        mass1, mass0 = (mass_of(fit.edge, under, setting, facts) for under in (h1, h0))
+        level = replace(fit.level, next_size=errors.false_alarm + mass0)
+        found = replace(found, argument=replace(found.argument, level=level))
         if not errors.false_alarm.free and facts.equal(errors.false_alarm, alpha):
             return found
         chance = (alpha - errors.false_alarm) / mass0
-        on = all_of(line.gate1.condition, line.gate0.condition, condition_of(edge, line.statistic))
+        on = all_of(line.gate1.condition, line.gate0.condition, condition_of(fit.edge, line.statistic))
         return replace(found, randomisation=Randomisation(on, chance, errors.miss - chance * mass1))
 
-    return _with_errors(case, completed)
+    return _if_possible(case, completed)
 
 
 # The user's own rule
@@ -243,4 +255,4 @@ def _own_rule(setting: Setting, facts: Facts) -> Case:
         miss = in_every_case(lambda known: probability(negate(region), problem.h1, known), facts)
         return replace(case, errors=Errors(false_alarm, miss))
 
-    return _with_errors(case, completed)
+    return _if_possible(case, completed)

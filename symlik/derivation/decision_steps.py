@@ -68,6 +68,19 @@ class Level:
 
 
 @dataclass(frozen=True)
+class Named:
+    """The errors in a symbol that stands for a long threshold, wherever `valid` holds of it."""
+
+    symbol: Expr
+    value: Expr
+    region: Expr
+    rest: Expr  # where H0 is declared
+    false_alarm: Expr
+    miss: Expr
+    valid: Expr
+
+
+@dataclass(frozen=True)
 class Roc:
     """The operating characteristic: points (false alarm, detection) with their regions, or a curve in a symbol."""
 
@@ -93,3 +106,6 @@ class Argument:
     laws: tuple[Statement, Statement] | None = None  # named laws under H1 and H0, of what `law_of` is
     law_of: Expr | None = None
     roc: Roc | None = None
+    rest: Expr | None = None  # where H0 is declared
+    named: Named | None = None
+    unfolded: tuple[Interval, ...] = ()  # the region as intervals of the observation, if the statistic is |x - m|

@@ -1,0 +1,284 @@
+"""The likelihood ratio, the chain of inequalities that solves it, and the rule that results."""
+
+from collections.abc import Sequence
+
+from symlik.algebra.cells import Interval
+from symlik.algebra.conditions import FALSE, MASKS, TRUE, any_of, cases
+from symlik.algebra.expr import INF, ONE, ZERO, Expr, is_finite, node
+from symlik.algebra.tidy import length
+from symlik.derivation.decision_steps import Argument, Step, Trend
+from symlik.derivation.decisions import Case, Decision
+from symlik.writing.decision.voice import Voice
+from symlik.writing.notation import ratio
+from symlik.writing.phrases import density_name, equals, in_words, listed, rounded
+
+_LONGEST_UNCANCELLED = 42
+_LONGEST_IN_A_BOX = 26
+_MOVES = {1: "rises", -1: "falls", 0: "is constant"}
+
+
+def holds_throughout(record: Decision) -> bool:
+    """Whether the first case's ratio was found with no case split that it depends on."""
+    first = record.cases[0].argument
+    return (
+        first is not None
+        and len(first.stretches) == 1
+        and first.stretches[0].condition is TRUE
+        and all("eq" not in case.guard.ops for case in record.cases[:1])
+        and record.h1.positive is record.h0.positive
+    )
+
+
+def state_ratio(voice: Voice, argument: Argument, now: bool) -> None:
+    page, record, stretches = voice.page, voice.record, argument.stretches
+    if not now or not stretches or stretches in voice.said:
+        return
+    is_first = "ratio" not in voice.said
+    voice.said.update((stretches, "ratio"))
+    forms = [voice.ratio]
+    is_one = len(stretches) == 1 and stretches[0].ratio not in (ZERO, INF)
+    if is_first:
+        forms.append(_definition(voice))
+    if is_first and is_one and voice.is_full and _is_worth_cancelling(record):
+        forms.append(page.tex(ratio(record.h1.formula, record.h0.formula)))
+    found = stretches[0].ratio if len(stretches) == 1 else cases(*[(s.ratio, s.condition) for s in stretches])
+    forms.append(page.tex(found))
+    (page.paragraph if is_first and record.cases[0].guard is TRUE else page.say)("The likelihood ratio is")
+    page.display(" = ".join(dict.fromkeys(forms)) + "." * (len(stretches) == 1))
+    if any(stretch.ratio is INF for stretch in stretches) and "infinite" not in voice.said:
+        voice.said.add("infinite")
+        page.say("It is infinite where $H_0$ is impossible, and there $H_1$ is declared.")
+    voice.explain(found)
+
+
+def _is_worth_cancelling(record: Decision) -> bool:
+    first, second = record.h1.formula, record.h0.formula
+    return (
+        second is not ONE
+        and length(first) + length(second) <= 2 * _LONGEST_UNCANCELLED
+        and "indicator" not in first.ops | second.ops
+    )
+
+
+def _definition(voice: Voice) -> str:
+    page, problem = voice.page, voice.problem
+    top, bottom = [], []
+    for h1, h0 in zip(problem.h1, problem.h0, strict=True):
+        top.append(density_name(h1, page.tex, "1"))
+        bottom.append(density_name(h0, page.tex, "0"))
+    factors = []
+    for statement, above, below in zip(problem.h1, top, bottom, strict=True):
+        product = ""
+        if statement.index is not None and statement.size is not None:
+            product = rf"\prod_{{{page.tex(statement.index)}=1}}^{{{page.tex.inline(statement.size)}}} "
+        factors.append(rf"{product}\frac{{{above}}}{{{below}}}")
+    return r" \cdot ".join(factors)
+
+
+def solve_inequality(voice: Voice, case: Case, argument: Argument) -> None:
+    page, tau = voice.page, voice.record.tau
+    steps = [step for step in argument.steps if step.reason != "round" and "root" not in step.condition.ops]
+    if steps and tau is not None:
+        is_partial = len(argument.stretches) > 1
+        lead = (
+            "Where both likelihoods are positive, "
+            if is_partial
+            and argument.log_ratio
+            and len([s for s in argument.stretches if s.ratio not in (ZERO, INF)]) == 1
+            else ""
+        )
+        instruction = lead + _instruction(voice, steps)
+        page.say("@:", instruction[0].upper() + instruction[1:])
+        links = [f"{voice.ratio} {voice.exceeds} {page.tex(tau)}", *[page.tex(step.condition) for step in steps]]
+        page.display("@@.", r" \iff ".join(dict.fromkeys(links)), _about(voice, steps[-1].condition))
+    if argument.trend is not None:
+        state_trend(voice, argument.trend, argument)
+        _count_crossings(voice, argument)
+    elif voice.roots and tau is not None:
+        _count_crossings(voice, argument)
+    if argument.steps and argument.steps[-1].reason == "round" and argument.statistic is not None:
+        last = argument.steps[-1].condition
+        if last is case.region:
+            page.say("Since @ is an integer,", argument.statistic)
+            voice.said.add(("led in", case.guard))
+
+
+def _instruction(voice: Voice, steps: Sequence[Step]) -> str:
+    verbs = []
+    for step in steps:
+        if step.reason == "logarithm":
+            verbs.append("take logarithms")
+        if step.reason == "square":
+            verbs.append("complete the square")
+        if step.reason in ("divide", "square") and step.by is not None and step.by is not ONE:
+            if step.by.op != "num":
+                by = voice.page.prose("divide by $@ @ 0$", step.by, ">" if step.sign > 0 else "<")
+            else:
+                by = "rearrange" if step.sign > 0 else voice.page.prose("divide by @", step.by)
+            verbs.append(by + (", which reverses the inequality" if step.sign < 0 and step is steps[-1] else ""))
+        if step.reason == "solve":
+            verbs.append("solve")
+    return listed(verbs) or "compare it with the threshold"
+
+
+def _about(voice: Voice, condition: Expr) -> str:
+    """The value of the threshold at the end of a chain."""
+    end = condition.args[1] if condition.op in MASKS else ZERO
+    number = voice.number(end) if end.args else None
+    return "" if number is None else f" {equals(number, voice.page.tex)}"
+
+
+def state_trend(voice: Voice, trend: Trend, argument: Argument) -> None:
+    page, statistic = voice.page, argument.statistic or ZERO
+    if trend.slope is not None and voice.is_full:
+        if argument.whole:
+            page.say("The ratio of neighbours is")
+            page.display(r"\frac{\Lambda(@)}{\Lambda(@)} = @,", statistic + 1, statistic, trend.slope)
+        else:
+            page.say("Its logarithm has the derivative")
+            page.display(r"\frac{d}{d@} \ln @ = @,", statistic, voice.ratio, trend.slope)
+    lead = "so" if trend.slope is not None and voice.is_full else "Here"
+    if len(trend.runs) == 1:
+        page.say(r"@ $\Lambda$ @ as @ grows.", lead, _MOVES[trend.runs[0][1]], statistic)
+        return
+    clauses = [
+        f"{_MOVES[sign]} {_stretch(voice, run, argument, k, len(trend.runs))}"
+        for k, (run, sign) in enumerate(trend.runs)
+    ]
+    page.say(r"@ $\Lambda$ @.", lead, listed(clauses))
+
+
+def _stretch(voice: Voice, run: Interval, argument: Argument, position: int, count: int) -> str:
+    """A run of steps from k to k + 1 ends at the integer after its last."""
+    if position == count - 1:
+        return "from there on"
+    end = run.high + 1 if argument.whole and run.high_closed else run.high
+    number = voice.number(end) if "root" in end.ops else None
+    value = rf"\approx {rounded(number)}" if number else f"= {voice.page.tex.inline(end)}"
+    return voice.page.prose("up to $@ @$", argument.statistic or ZERO, value)
+
+
+def _count_crossings(voice: Voice, argument: Argument) -> None:
+    page, tau = voice.page, voice.record.tau or ONE
+    if argument.trend is not None:
+        where = " on each of these stretches" if len(argument.trend.runs) > 1 else ""
+        page.say("It therefore passes @ at most once@.", tau, where)
+    if not voice.roots:
+        page.say("Its values at the integers show where." if argument.whole else "")
+        return
+    numbers = [voice.number(root) for root in voice.roots]
+    names = [
+        page.tex(root) + (rf" \approx {rounded(n, 5)}" if n else "")
+        for root, n in zip(voice.roots, numbers, strict=True)
+    ]
+    are = "solutions are" if len(names) > 1 else "solution is"
+    page.say(
+        "The equation $@ = @$ has no closed form. In @, its @ @.",
+        voice.ratio,
+        tau,
+        argument.statistic or ZERO,
+        are,
+        listed([f"${name}$" for name in names]),
+    )
+
+
+def conclude(voice: Voice, case: Case) -> None:
+    page, region = voice.page, case.region or FALSE
+    if region in (TRUE, FALSE):
+        _conclude_constant(voice, case)
+    else:
+        if ("led in", case.guard) not in voice.said:
+            page.say("The rule to be judged is" if voice.record.kind == "own" else "So the rule is")
+        named = case.argument.named if case.argument else None
+        shown = (
+            named.region
+            if named and voice.record.kind == "neyman-pearson" and case.argument and case.argument.whole
+            else region
+        )
+        page.boxed(r"\text{declare } H_1 \text{ if and only if } @.", _region(voice, case, shown))
+        if shown is region:
+            _in_numbers(voice, case)
+    _point_out_ties(voice, case)
+    for condition, declared in case.argument.extremes if case.argument else ():
+        if voice.record.kind != "neyman-pearson":
+            threshold = case.comparison[1] if case.comparison else ZERO
+            page.say(
+                "If @, it always declares @.",
+                _beyond_range(voice, condition, threshold),
+                "$H_1$" if declared else "$H_0$",
+            )
+
+
+def _beyond_range(voice: Voice, condition: Expr, threshold: Expr) -> str:
+    if threshold not in condition.args:
+        return in_words(condition, voice.page.tex)
+    is_left = condition.args[0] is threshold
+    words = {"lt": ("is below", "exceeds"), "le": ("is at most", "is at least")}[condition.op][not is_left]
+    return voice.page.prose("the threshold @ @", words, condition.args[is_left])
+
+
+def _region(voice: Voice, case: Case, region: Expr) -> str:
+    outcomes = case.argument.outcomes if case.argument else ()
+    chosen = [outcome.values for outcome in outcomes if outcome.declared is TRUE]
+    is_listed = all(not outcome.declared.args for outcome in outcomes) and voice.record.kind != "own"
+    if chosen and is_listed and len(chosen) <= 8 and (len(chosen[0]) > 1 or len(case.intervals) > 1):
+        tex = voice.page.tex
+        written = [", ".join(map(tex.inline, values)) for values in (voice.record.variables, *chosen)]
+        written = [f"({text})" for text in written] if len(chosen[0]) > 1 else written
+        return rf"{written[0]} \in \{{{', '.join(written[1:])}\}}" if len(chosen) > 1 else " = ".join(written)
+    return voice.show(region)
+
+
+def _conclude_constant(voice: Voice, case: Case) -> None:
+    page, tau = voice.page, voice.record.tau
+    if tau is not None and is_finite(tau):
+        always = case.region is TRUE
+        relation = {(True, "h1"): "is never below", (False, "h1"): "is always below"}.get(
+            (always, voice.problem.ties or ""), "always exceeds" if always else "never exceeds"
+        )
+        page.say("The ratio @ @, so the rule is", relation, tau)
+    else:
+        page.say("So the rule is")
+    page.boxed(r"\text{always declare } @.", "H_1" if case.region is TRUE else "H_0")
+
+
+def _in_numbers(voice: Voice, case: Case) -> None:
+    """The region in decimals, if its ends are not plain numbers that have been shown."""
+    argument = case.argument
+    if argument is None or case.statistic is None:
+        return
+    unfolded = bool(argument.unfolded) and case.statistic.args[0].op != "sym"
+    intervals, statistic = (
+        (argument.unfolded, voice.record.variables[0]) if unfolded else (case.intervals, case.statistic)
+    )
+    ends = {
+        end for interval in intervals for end in (interval.low, interval.high) if is_finite(end) and end.op != "num"
+    }
+    was_shown = any(step.condition is case.region for step in argument.steps) and case.comparison is not None
+    was_shown |= case.comparison is not None and ("valued", case.comparison[1]) in voice.said
+    if (not unfolded and (not ends or was_shown or ends <= set(voice.roots))) or any(end.free for end in ends):
+        return
+    numbers = {end: voice.number(end) for end in ends}
+    names = {end: rounded(number) for end, number in numbers.items() if number is not None}
+    region = voice.page.tex.naming(names).inline(any_of(*[_half(interval, statistic) for interval in intervals]))
+    voice.page.say("To four figures, this is $@$." if ends else "That is, $@$.", region)
+
+
+def _half(interval: Interval, statistic: Expr) -> Expr:
+    if interval.high is INF:
+        return node("ge" if interval.low_closed else "gt", (statistic, interval.low))
+    return interval.condition(statistic)
+
+
+def _point_out_ties(voice: Voice, case: Case) -> None:
+    page, winner = voice.page, "$H_1$" if voice.problem.ties == "h1" else "$H_0$"
+    if case.tie is None or case.tie is FALSE or case.tie_has_mass is False:
+        return
+    if case.tie_has_mass is None:
+        page.say("An observation whose ratio equals the threshold exactly is a tie, and goes to @.", winner)
+        return
+    where = "Everywhere" if case.tie is TRUE else f"Where {in_words(case.tie, page.tex)},"
+    page.say("@ the ratio equals the threshold. This tie has positive probability, and goes to @.", where, winner)
+    if voice.is_full and voice.record.kind in ("map", "bayes"):
+        cost = "average error" if voice.record.kind == "map" else "expected cost"
+        page.say("Breaking it the other way would give the same @.", cost)

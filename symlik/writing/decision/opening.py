@@ -1,0 +1,106 @@
+"""The hypotheses, and what the rule asks of the likelihood ratio."""
+
+from dataclasses import replace
+
+from symlik.algebra.conditions import all_of
+from symlik.algebra.expr import INF, Expr
+from symlik.models.statement import Statement
+from symlik.writing.decision.voice import Voice
+from symlik.writing.document import literal
+from symlik.writing.notation import ordered_product, ratio
+from symlik.writing.phrases import distributed, in_words, listed, state_model
+
+
+def state_hypotheses(voice: Voice) -> None:
+    page, problem = voice.page, voice.problem
+    page.authored(problem.statement)
+    statements = (*problem.h1, *problem.h0)
+    in_matrix = any(case.argument and case.argument.outcomes for case in voice.record.cases)
+    if in_matrix and all(statement.entries for statement in statements):
+        _state_tables(voice)
+    else:
+        for number, own in (("1", problem.h1), ("0", problem.h0)):
+            lead = f"Under {_hypothesis(voice, number)},"
+            if all(s.arguments and s.event is None for s in own) and (not voice.is_full or _is_plain(voice)):
+                clauses = [distributed(statement, page.tex) for statement in own]
+                page.say("@ @@.", lead, listed(clauses), ", independently" * (len(own) > 1))
+            else:
+                state_model(page, own, lead, number)
+    if any(statement.taken_as_given for statement in statements):
+        page.say("We take it as given that the probabilities total $1$.")
+    if assumed := [c for c in problem.assume if not _is_implied(c, statements)]:
+        page.say("We assume that @.", in_words(all_of(*assumed), page.tex))
+
+
+def _is_plain(voice: Voice) -> bool:
+    """Whether the densities play no part in what follows."""
+    return voice.record.kind == "own" and not voice.record.rivals
+
+
+def _hypothesis(voice: Voice, number: str) -> str:
+    label = voice.problem.labels.get(f"h{number}")
+    return f"$H_{number}$ ({literal(label)})" if label else f"$H_{number}$"
+
+
+def _is_implied(condition: Expr, statements: tuple[Statement, ...]) -> bool:
+    """That a sample's size is a positive integer goes without saying."""
+    is_size = any(statement.size is not None and statement.size.free == condition.free for statement in statements)
+    return is_size and (condition.op == "whole" or (condition.op == "ge" and condition.args[1].value == 1))
+
+
+def _state_tables(voice: Voice) -> None:
+    page, problem = voice.page, voice.problem
+    names = listed([f"${voice.random(variable)}$" for variable in voice.record.variables])
+    page.say("We decide between @ and @ by observing @.", _hypothesis(voice, "1"), _hypothesis(voice, "0"), names)
+    if len(problem.h1) == 1:
+        return
+    page.say("They are independent under each hypothesis, with these likelihood matrices.")
+    for h1, h0 in zip(problem.h1, problem.h0, strict=True):
+        tables = dict(h1.entries), dict(h0.entries)
+        values = list(tables[0] | tables[1])
+        rows = [[f"$H_{1 - k}$", *[table.get(value, 0) for value in values]] for k, table in enumerate(tables)]
+        page.table([h1.variables[0], *values], *rows)
+
+
+def state_rule(voice: Voice) -> None:
+    page, problem, record = voice.page, voice.problem, voice.record
+    if "rule" in voice.said or record.kind == "own":
+        return
+    voice.said.add("rule")
+    if record.kind == "neyman-pearson" and problem.alpha is not None:
+        size = page.tex.inline(problem.alpha)
+        size = size if problem.alpha.free else rf"\alpha = {size}"
+        page.say("By the Neyman–Pearson lemma, the fewest misses for a false-alarm probability of at most $@$", size)  # noqa: RUF001
+        page.say(r"come from declaring $H_1$ where $\Lambda$ is largest.")
+    elif record.kind == "ml":
+        page.say(r"The ML rule declares $H_1$ when $@ @ 1$.", voice.ratio, voice.exceeds)
+    elif record.kind == "lrt" and record.tau is not None:
+        tau = plain(voice, record.tau)
+        page.say(r"The test declares $H_1$ when $@ @ @$.", voice.ratio, voice.exceeds, tau)
+    elif record.tau is not None:
+        _state_threshold(voice, record.tau)
+
+
+def plain(voice: Voice, e: Expr) -> str:
+    return replace(voice.page.tex, names={}).inline(e)
+
+
+def _state_threshold(voice: Voice, tau: Expr) -> None:
+    page, problem = voice.page, voice.problem
+    pi0, pi1 = problem.pi0 or INF, problem.pi1 or INF
+    priors = [rf"$\pi_{k} = {plain(voice, prior)}$" for k, prior in ((1, pi1), (0, pi0)) if prior.value != f"pi{k}"]
+    given = f"With the prior{'s' * (len(priors) > 1)} {listed(priors)}" if priors else "With the priors"
+    if tau is INF:
+        page.say(r"@, the rule declares $H_1$ only where $H_0$ is impossible.", given)
+    elif voice.record.kind == "map" or problem.costs is None:
+        page.say(r"@, the MAP rule declares $H_1$ when $@ @ @$, where", given, voice.ratio, voice.exceeds, voice.tau)
+        page.say(r"$@ = \pi_0/\pi_1 = @$.", voice.tau, plain(voice, tau))
+    else:
+        costs = [plain(voice, cost) for cost in problem.costs]
+        page.say(r"@, and costs of $@$ for a false alarm and $@$ for a miss,", given, *costs)
+        page.say(
+            r"the expected cost is least if we declare $H_1$ when $@ @ @$, where", voice.ratio, voice.exceeds, voice.tau
+        )
+        tex = replace(page.tex, names={})
+        written = tex(ratio(ordered_product(problem.costs[0], pi0), ordered_product(problem.costs[1], pi1)))
+        page.display("@ = @.", voice.tau, written if tau.free or written == tex(tau) else f"{written} = {tex(tau)}")
