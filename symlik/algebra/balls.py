@@ -200,7 +200,7 @@ class Scope:
             return result if e.op == "sum" else result / size
         if e.op in ("greatest", "least"):
             return FUNCTIONS["max" if e.op == "greatest" else "min"](*[value for value, _ in terms])
-        by_value = cmp_to_key(lambda a, b: sign_of(a - b))
+        by_value: Callable[[Value], Any] = cmp_to_key(lambda a, b: sign_of(a - b))
         terms.sort(key=lambda term: by_value(term[0]))
         return vectors.order_statistic(e, [value for value, count in terms for _ in range(count)], self)
 

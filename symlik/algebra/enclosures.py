@@ -124,9 +124,9 @@ def _binomial_tail(least: int, trials: int, p: Value) -> Value:
 
 
 def _beta_i(a: Value, b: Value, x: Value) -> Value:
-    if _is_whole(a) and _is_whole(b) and isinstance(x, fmpq) and min(a, b) > 0 and 0 < x < 1:
-        if (a + b) * x.height_bits() < _EXACT_TAIL_BITS:
-            return _binomial_tail(int(a.p), int(a.p + b.p) - 1, x)
+    is_binomial = _is_whole(a) and _is_whole(b) and isinstance(x, fmpq) and min(a, b) > 0 and 0 < x < 1
+    if is_binomial and (a + b) * x.height_bits() < _EXACT_TAIL_BITS:
+        return _binomial_tail(int(a.p), int(a.p + b.p) - 1, x)
     return x if x == 0 or x == 1 else _within(x, 0, 1).beta_lower(arb(a), arb(b), regularized=1)
 
 

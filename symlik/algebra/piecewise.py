@@ -62,7 +62,7 @@ def resolved(e: Expr, facts: Facts) -> Expr:
     """A `cases` without those that the facts rule out."""
     if e.op != "cases":
         return e
-    return selected(facts, *[((lambda value=value: value), c) for value, c in branches_of(e)])  # type: ignore[misc]
+    return selected(facts, *[((lambda value=value: value), c) for value, c in branches_of(e)])
 
 
 def in_each_case(change: Callable[[Expr], Expr], e: Expr) -> Expr:

@@ -127,11 +127,11 @@ def _is_rational(factor: Expr, k: Expr) -> bool:
 def _require_no_pole(f: Expr, k: Expr, low: Expr, high: Expr, facts: Facts) -> None:
     among = _among(k, low, high, facts)
     for part in f.walk():
-        if part.op == "pow" and part.args[1].is_integer and part.args[1].value < 0 and _is_rational(part, k):
-            if part.has(k) and among.possible(eq(part.args[0], 0)):
-                if any(is_finite(end) and value_at(f, k, end, facts) is None for end in (low, high)):
-                    raise Undefined("a term of a sum has no value")
-                raise Unsolved("a term of a sum may divide by zero")
+        is_quotient = part.op == "pow" and part.has(k) and _is_rational(part, k) and part.args[1].value < 0
+        if is_quotient and among.possible(eq(part.args[0], 0)):
+            if any(is_finite(end) and value_at(f, k, end, facts) is None for end in (low, high)):
+                raise Undefined("a term of a sum has no value")
+            raise Unsolved("a term of a sum may divide by zero")
 
 
 def term_ratio(g: Expr, k: Expr, facts: Facts) -> Expr:
@@ -223,7 +223,7 @@ def _polygamma_tail(pole: Pole, start: Expr, facts: Facts) -> Expr:
     first = start - root
     if order == 2 and is_count(first) and first.value <= _FEW:
         return weight * (PI**2 / 6 - add(ZERO, *[num(j) ** -2 for j in range(1, first.value)]))
-    return weight * (-1) ** order * call("polygamma", order - 1, first) / math.factorial(order - 1)
+    return weight * num(-1) ** order * call("polygamma", order - 1, first) / math.factorial(order - 1)
 
 
 def _logarithmic_tail(pole: Pole, z: Expr, start: Expr, high: Expr) -> Expr:
@@ -236,7 +236,9 @@ def _logarithmic_tail(pole: Pole, z: Expr, start: Expr, high: Expr) -> Expr:
 def _linear_factors(ratio: Expr, k: Expr) -> tuple[Expr, list[Expr], list[Expr]] | None:
     """(z, the a, the b) such that the ratio is z prod (k + a) / prod (k + b)."""
     c, factors = factored(ratio)
-    z, above, below = num(c), [], []
+    z = num(c)
+    above: list[Expr] = []
+    below: list[Expr] = []
     for factor, power in factors:
         line = line_of(factor, k) if factor.has(k) else (factor, ZERO)
         if line is None:

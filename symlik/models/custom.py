@@ -10,14 +10,28 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
 from symlik.algebra.budget import Exhausted, budget
 from symlik.algebra.calculus import domain
 from symlik.algebra.cases import Branch, explore
 from symlik.algebra.cells import LINE, Cell, Interval, joined
 from symlik.algebra.chart import chart, where
-from symlik.algebra.conditions import MASKS, TRUE, all_of, any_of, conjuncts, eq, ge, le, lt, ne, relation, whole
+from symlik.algebra.conditions import (
+    MASKS,
+    NONZERO,
+    TRUE,
+    all_of,
+    any_of,
+    conjuncts,
+    eq,
+    ge,
+    le,
+    lt,
+    ne,
+    relation,
+    whole,
+)
 from symlik.algebra.expr import INF, ONE, ZERO, Expr, TooLarge, Undefined, add, is_finite, num, sym
 from symlik.algebra.facts import Facts
 from symlik.algebra.gammas import reduced
@@ -29,10 +43,8 @@ from symlik.errors import InputError, Unsolved
 from symlik.models.distributions import family_tail
 from symlik.models.laws.supports import intervals_of, total_over
 from symlik.models.laws.variable import VALUE, Variable
-from symlik.models.problem import Problem
 from symlik.models.statement import Statement
 
-_Problem = TypeVar("_Problem", bound=Problem)
 _CUSTOM = ("pdf", "pmf", "Table")
 _SECONDS = 0.5
 _FAILURES = (Unsolved, Undefined, TooLarge)
@@ -46,16 +58,6 @@ class _Verdict(NamedTuple):
     @property
     def stands(self) -> bool:
         return self.kind in ("valid", "unknown")
-
-
-def validated(problem: _Problem) -> _Problem:
-    """Raises InputError at a formula that is shown not to be a distribution."""
-    changes: dict[str, Any] = {}
-    for key in ("model", "prior", "h1", "h0"):
-        statements = getattr(problem, key, ())
-        if any(statement.family in _CUSTOM for statement in statements):
-            changes[key] = tuple(checked(statement, problem.assume) for statement in statements)
-    return replace(problem, **changes)
 
 
 def checked(statement: Statement, assume: Sequence[Expr]) -> Statement:
@@ -90,12 +92,9 @@ class _Formula:
 
     def __init__(self, statement: Statement, assume: Sequence[Expr]) -> None:
         self.statement, x = statement, statement.variables[0]
-        seen = {} if statement.event is None or statement.event is ONE else {statement.event: ONE}
-        if seen and statement.event is not None and statement.event.op not in ("sym", "item", "indicator"):
-            raise Unsolved("the lifetime's own density cannot be told from its censored form")
         found = [e for part in statement.formulas for e in outermost(part, frozenset({"item"})) if e is not x]
         self.items = {sym(f"{e.value}[{e.args[0].key}]"): e for e in found}
-        self.density, self.support = (self.plain(substitute(e, seen)) for e in (statement.density, statement.support))
+        self.density, self.support = (self.plain(statement.density), self.plain(statement.support))
         self.names = (self.density.free | self.support.free) - VALUE.free
         stated = [self.plain(c.args[0] if c.op == "every" else c) for c in assume if not c.has(x)]
         counted = [whole(statement.index), ge(statement.index, 1)] if statement.index is not None else []
@@ -210,6 +209,8 @@ class _Formula:
     def _witness(self, facts: Facts, *conditions: Expr) -> dict[str, Expr] | None:
         """Values at which the facts and the conditions all hold."""
         wanted = all_of(*facts.stated, *conditions)
+        if "item" in wanted.ops or "item" in self.density.ops:
+            return None
         for values in islice(_candidates(wanted), 400):
             with suppress(*_FAILURES):
                 if Point(values).holds(wanted):
@@ -218,7 +219,7 @@ class _Formula:
 
     def _refuse_within(self, branch: Branch[_Verdict], space: Expr = TRUE) -> None:
         kind, total = branch.result
-        strictly = [relation(*c.args[:1], MASKS[c.op] & ~2, c.args[1]) for c in branch.guard if c.op in MASKS]
+        strictly = [relation(c.args[0], MASKS[c.op] & NONZERO, c.args[1]) for c in branch.guard if c.op in MASKS]
         if not branch.facts.possible(all_of(space, *branch.guard)) or (kind == "empty" and self.statement.entries):
             return
         differs = ne(total, 1) if kind == "total" else TRUE

@@ -24,6 +24,7 @@ from symlik.algebra.integrals.terms import Term, terms_of
 from symlik.algebra.inverses import inverted, runs
 from symlik.algebra.limits import limit
 from symlik.algebra.rewrite import substitute
+from symlik.algebra.sums import holds_in_a_sum
 from symlik.errors import Unsolved
 
 _SUBSTITUTIONS = 3  # in a row
@@ -39,7 +40,9 @@ def integrate(f: Expr, x: Expr, low: Expr, high: Expr, facts: Facts, closed_form
         return ZERO
     parts = []
     for cell, piece in _continuous_pieces(f, x, Cell(low, high), facts):
-        value = _attempt(piece, x, cell, facts, _SUBSTITUTIONS) or _divergence(piece, x, cell, facts)
+        value = None
+        if not holds_in_a_sum(piece, x):
+            value = _attempt(piece, x, cell, facts, _SUBSTITUTIONS) or _divergence(piece, x, cell, facts)
         if value is None and closed_form:
             raise Unsolved(f"no rule gives an integral over {x.value} in closed form")
         parts.append(value or integral(piece, x, cell.low, cell.high))

@@ -140,7 +140,7 @@ class Growth:
             if e.op == "mul":
                 return self._sum([self.log_size(factor, side) for factor in self._paired(e, side)])
             if e.op == "pow":
-                return self._log_of_power(*e.args, side)
+                return self._log_of_power(e.args[0], e.args[1], side)
             if e.op in ("gamma", "factorial"):
                 return self._log_gamma(e.args[0] + (e.op == "factorial") * ONE)
             if e.op == "cases":

@@ -29,7 +29,7 @@ and these attributes.
                   name; `parts` are the accounts that the rule was applied to.
 
 Probabilities are written in Q, gamma_p, gamma_q, beta_i and sums, each tail directly. On numbers, a finite problem
-gives exact fractions. What has no closed form is an `integral` or `sum` node, which Point evaluates with certified digits.
+gives exact fractions. What has no closed form is an `integral` or a `sum`, of which Point gives certified digits.
 """
 
 from symlik.algebra.piecewise import piecewise

@@ -122,7 +122,10 @@ def law_of_member(member: Member, statistic: Expr, rule: Rule, parts: tuple[Acco
         return Finite(((constant, ONE),), Account(rule, statistic, None, parts), facts)
     if family == NONCENTRAL:
         return transformed(
-            _noncentral(*arguments, Account(rule, statistic, None, parts), facts), scale * VALUE + shift, VALUE, facts
+            _noncentral(arguments[0], arguments[1], Account(rule, statistic, None, parts), facts),
+            scale * VALUE + shift,
+            VALUE,
+            facts,
         )
     if family == "Gamma":
         arguments, scale = [arguments[0], sign / scale], ONE * sign

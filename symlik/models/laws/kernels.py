@@ -48,9 +48,9 @@ def recognised(kernel: Expr, x: Expr, support: Interval, discrete: bool, facts: 
     except Undefined:
         return None
     for family in _TRIED:
-        if family.discrete == discrete and (arguments := _arguments(family, shape, support, facts)) is not None:
-            if facts.proves(family.space(*arguments)):
-                return from_family(family, x, arguments)
+        arguments = _arguments(family, shape, support, facts) if family.discrete == discrete else None
+        if arguments is not None and facts.proves(family.space(*arguments)):
+            return from_family(family, x, arguments)
     return None
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from symlik.algebra.budget import Exhausted
 from symlik.algebra.calculus import derivative
 from symlik.algebra.cells import Cell, Interval
-from symlik.algebra.conditions import ge, gt, truth
+from symlik.algebra.conditions import TRUE, ge, gt, truth
 from symlik.algebra.expr import INF, MINUS_INF, ONE, ZERO, Expr, is_finite
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call
@@ -16,11 +16,12 @@ from symlik.algebra.piecewise import in_each_case, piecewise
 from symlik.algebra.rational import cancel, expand, ratio
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.series import summed
-from symlik.algebra.tidy import shortest
+from symlik.algebra.tidy import shortest, tidy
 from symlik.errors import Unsolved
 from symlik.models.laws.finite import Finite, lattice_of, mapped_entries
 from symlik.models.laws.law import REALS, Account, Entries, Law
 from symlik.models.laws.variable import complement
+from symlik.models.statement import Statement
 
 
 def transformed(inner: Law, g: Expr, t: Expr, facts: Facts) -> Law:
@@ -146,6 +147,13 @@ class Extreme(Law):
             return complement(every_one) if side == self.side else every_one
 
         return in_each_case(of_all, self.term.tail(t, -self.side, facts, closed != (side == self.side)))
+
+    def described(self, facts: Facts) -> Account:
+        """The account of a continuous law, with its density."""
+        t = self.symbol(facts)
+        density = tidy(self.density(t, facts), self.within(t, facts))
+        statement = Statement((t,), "pdf", (), density, self.range.condition(t), TRUE, False)
+        return replace(self.account, statement=statement)
 
     def density(self, t: Expr, facts: Facts) -> Expr:
         """For a symbol t in the range of a continuous law."""

@@ -124,9 +124,9 @@ class _Moments:
         if factors is None:
             return self._by_law(monomial)
         (statement,) = self.model.sources(monomial)
-        if not is_finite(own := self._of_one(factors, statement)):
-            if len(set(factors)) == 1 and (len(factors) == 1 or len(factors) % 2 == 0):
-                return own
+        own = self._of_one(factors, statement)
+        if not is_finite(own) and len(set(factors)) == 1 and (len(factors) == 1 or len(factors) % 2 == 0):
+            return own
         return add(*[mul(*[self._cumulant(b, statement) for b in blocks]) for blocks in _partitions(factors)])
 
     def _cumulant(self, factors: Factors, statement: Statement) -> Expr:

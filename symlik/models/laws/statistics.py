@@ -107,19 +107,19 @@ def _of_summand(model: Model, e: Expr, facts: Facts) -> Law | Derived:
 
 
 def _closed_up(parts: list[Law | Derived], facts: Facts) -> list[Law | Derived]:
-    result: list[Law | Derived] = []
-    for part in parts:
-        for position, other in enumerate(result):
-            if isinstance(part, Derived) and isinstance(other, Derived):
-                if (member := joined(other.member, part.member, facts)) is not None:
-                    statistic = other.account.statistic + part.account.statistic
-                    result[position] = Derived(
-                        member, Account("sum", statistic, None, other.account.parts + part.account.parts)
-                    )
-                    break
+    """With the members of each closed family added up."""
+    members: list[Derived] = []
+    for part in [part for part in parts if isinstance(part, Derived)]:
+        for position, (member, account) in enumerate(members):
+            if (total := joined(member, part.member, facts)) is not None:
+                both = Account(
+                    "sum", account.statistic + part.account.statistic, None, account.parts + part.account.parts
+                )
+                members[position] = Derived(total, both)
+                break
         else:
-            result.append(part)
-    return result
+            members.append(part)
+    return [*members, *[part for part in parts if isinstance(part, Law)]]
 
 
 def _sum_of(a: Law, b: Law, statistic: Expr, facts: Facts) -> Law:

@@ -155,7 +155,7 @@ class Variable(Law):
             if facts.decide(ge(near, start) if side > 0 else le(near, start)) if len(self.parts) > 1 else False:
                 parts.append(part)
             elif len(self.parts) == 1 or facts.decide(le(start, far) if side > 0 else ge(start, far)):
-                parts.append(Interval(*(start, far)[::side], True, True))
+                parts.append(Interval(start, far, True, True) if side > 0 else Interval(far, start, True, True))
         u = self.symbol(facts, t)
         found = total_over(self.density(u), u, parts, self.discrete, facts, False)
         if side > 0 and found.op == "sum" and not is_finite(self.range.high) and is_finite(self.range.low):

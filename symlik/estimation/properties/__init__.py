@@ -1,0 +1,64 @@
+"""What follows an estimate: its accuracy, the information, the posterior and intervals. Each is derived when asked for."""
+
+from dataclasses import replace
+from functools import cached_property
+
+from symlik.algebra.expr import Expr
+from symlik.derivation.estimates import Estimation
+from symlik.derivation.properties import Accuracy, Bound, Confidence, Information, Marginal, Parts
+from symlik.errors import InputError
+from symlik.estimation.properties.accuracy import accuracy_of
+from symlik.estimation.properties.information import information_of, judged
+from symlik.estimation.properties.intervals import confidence_of
+from symlik.estimation.properties.posterior import posterior_of
+from symlik.estimation.properties.setting import Setting
+from symlik.estimation.solving import solve
+
+__all__ = ["Properties"]
+
+
+class Properties:
+    """Each mapping is by the name of a target: a parameter, or a function of the parameters as the author wrote it."""
+
+    def __init__(self, record: Estimation) -> None:
+        self.record, self._setting = record, Setting(record)
+        self.targets: dict[str, Expr] = self._setting.targets
+
+    @cached_property
+    def accuracy(self) -> dict[str, Accuracy]:
+        return {name: accuracy_of(target, self._setting) for name, target in self.targets.items()}
+
+    @cached_property
+    def information(self) -> Information:
+        return information_of(self._setting)
+
+    @cached_property
+    def bounds(self) -> dict[str, Bound]:
+        """The Cramér-Rao bounds, each with the verdict on its estimator."""
+        found = {bound.target: bound for bound in self.information.bounds}
+        return {
+            name: judged(found[g], self.accuracy[name], self._setting) for name, g in self.targets.items() if g in found
+        }
+
+    @cached_property
+    def posterior(self) -> dict[str, Parts[Marginal]]:
+        if not self.record.problem.prior:
+            raise InputError("a posterior needs a `prior`")
+        return {name: posterior_of(target, self._setting) for name, target in self.targets.items()}
+
+    @cached_property
+    def without_prior(self) -> Estimation | None:
+        """The maximum-likelihood estimation, to set beside the posterior."""
+        try:
+            return solve(replace(self.record.problem, prior=()))
+        except InputError:
+            return None
+
+    @cached_property
+    def confidence(self) -> dict[str, Parts[Confidence]]:
+        level = self.record.problem.level
+        if level is None:
+            raise InputError("an interval needs a `level`, such as 0.95")
+        return {
+            name: confidence_of(g, level, self._setting, lambda: self.information) for name, g in self.targets.items()
+        }
