@@ -5,7 +5,6 @@ Each stays as it is while it holds a symbol, and has a value once it does not.
 
 from typing import Any
 
-import mpmath
 import sympy
 
 
@@ -25,7 +24,7 @@ class _Certified(_Real):
 
         if self.free_symbols:
             return None
-        digits = mpmath.libmp.prec_to_dps(prec) + 3
+        digits = prec // 3 + 3
         try:
             return sympy.Float(str(Point({}).number(from_sympy(self)).digits(digits)), digits)
         except (InputError, Undefined, Unsolved):

@@ -5,8 +5,8 @@ from typing import Any
 
 import click
 
-from symlik.cli.options import COMMON, DECISION, ESTIMATION, _value, assignments, problem_keys, with_options
-from symlik.cli.output import _protect_inputs, emit
+from symlik.cli.options import COMMON, DECISION, ESTIMATION, assignments, problem_keys, value_of, with_options
+from symlik.cli.output import emit, protect_inputs
 from symlik.errors import InputError
 
 _LANGUAGES = ("python", "numpy", "c", "r", "matlab", "octave", "latex", "sympy")
@@ -54,10 +54,11 @@ def command(
     if len(files) > 1:
         raise InputError(f"one problem is exported at a time, but `{files[0]}` is followed by `{files[1]}`")
     with placed("--set"):
-        values = {name: _value(text) for name, text in assignments([*fixed, *pairs]).items()}
-    description = describe(*files, problem_keys(flags))
+        values = {name: value_of(text) for name, text in assignments([*fixed, *pairs]).items()}
+    keys = problem_keys(flags)
+    description = describe(files[0], keys) if files else describe(keys)
     if output is not None:
-        _protect_inputs(output, files)
+        protect_inputs(output, description)
     language = language or _SUFFIXES.get(output.suffix.lower() if output else "", "python")
     prefix = prefix or _prefix([output] if output and output.suffix else files)
     emit(derive(description).to_code(language, values=values, prefix=prefix), output)

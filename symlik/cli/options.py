@@ -72,7 +72,8 @@ def assignments(texts: Iterable[str], name: str = r"[^\W\d]\w*") -> dict[str, st
     return pairs
 
 
-def _value(text: str) -> str | Path | list[str]:
+def value_of(text: str) -> str | Path | list[str]:
+    """A number, a list with commas between its items, or a file of data."""
     from symlik.reading.formulas import separated
     from symlik.reading.values import TABLE_SUFFIXES
 
@@ -86,7 +87,7 @@ def _value(text: str) -> str | Path | list[str]:
 def _data(texts: Iterable[str]) -> list[Any]:
     files = [text for text in texts if "=" not in text or Path(text[:250]).is_file()]
     pairs = assignments(text for text in texts if text not in files)
-    return [*[Path(file).absolute() for file in files], {name: _value(text) for name, text in pairs.items()}]
+    return [*[Path(file).absolute() for file in files], {name: value_of(text) for name, text in pairs.items()}]
 
 
 _READERS: dict[str, Callable[[Any], Any]] = {

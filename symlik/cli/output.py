@@ -13,6 +13,7 @@ from symlik.cli.options import problem_keys
 from symlik.errors import InputError
 
 if TYPE_CHECKING:
+    from symlik.reading.description import Description
     from symlik.results.base import Result
 
 _FORMATS = {".tex": "latex", ".md": "markdown", ".qmd": "markdown", ".json": "json"}
@@ -43,7 +44,7 @@ def run(flags: dict[str, Any], path: Path | None = None) -> None:
     keys = problem_keys(flags)
     description = describe(path, keys) if path else describe(keys)
     if output is not None:
-        _protect_inputs(output, [path, *_files(description.items("data"), description.folder)])
+        protect_inputs(output, description)
     result = derive(description)
     emit(_rendered(result, form, standalone, detail), output)
     if result.status != "proved":
@@ -56,10 +57,11 @@ def _files(parts: list[Any], folder: Path) -> list[Path]:
     return [folder / value for value in values if isinstance(value, str | Path)]
 
 
-def _protect_inputs(output: Path, inputs: list[Path | None]) -> None:
+def protect_inputs(output: Path, description: "Description") -> None:
+    inputs = [description.path, *_files(description.items("data"), description.folder)]
     is_input = any(path and os.path.realpath(path) == os.path.realpath(output) for path in inputs)
     if is_input or (output.suffix.lower() in _INPUT_SUFFIXES and output.exists()):
-        raise InputError(f"{output} holds a problem or its data, so the write-up is not written over it")
+        raise InputError(f"{output} holds a problem or its data, so it is not written over it")
     if output.suffix.lower() == ".pdf":
         raise InputError(f"for a PDF, write {output.with_suffix('.tex')} with --standalone and run pdflatex on it")
 

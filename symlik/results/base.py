@@ -77,11 +77,11 @@ class Result(ABC):
         """What `--format json` prints."""
         return {"status": self.status, **self._summary(), **formats.to_dict(self.document(detail))}
 
-    def to_code(self, language: str = "python", **options: Any) -> str:
-        """Source text that computes the answer. Raises Unsolved if the answer is not proved."""
+    def to_code(self, language: str = "python", values: Mapping[Any, Any] | None = None, prefix: str = "symlik") -> str:
+        """Source text that computes the answer, with `values` baked in. Raises Unsolved if it is not proved."""
         from symlik.export import to_code
 
-        return to_code(self.record, language, **options)
+        return to_code(self.record, language, values, prefix)
 
     def figures(self) -> tuple[Figure, ...]:
         """The figures that the problem has numbers for. Each has `.name`, `.caption` and `.save(path)`."""
