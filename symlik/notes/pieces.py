@@ -6,6 +6,7 @@ from pathlib import Path
 
 from symlik.api import derive
 from symlik.errors import InputError, Unsolved
+from symlik.export.pseudocode import pseudocode
 from symlik.notes.contents import Entry
 from symlik.notes.sections import latex_as_markdown, split_document
 from symlik.reading.description import read_file
@@ -54,7 +55,7 @@ def _problem(entry: Entry, stem: str, rank: int) -> Piece:
     blocks: list[d.Block] = [*document.blocks, *figures]
     if entry.pseudocode:
         try:
-            blocks += _pseudocode(result.record)
+            blocks += [d.Paragraph("**As an algorithm.**"), d.Algorithm(pseudocode(result.record))]
         except (InputError, Unsolved) as error:
             warnings += (f"{entry.path}: the pseudocode is left out: {error}",)
     files, names = _drawn(figures, stem)
@@ -69,10 +70,6 @@ def _problem(entry: Entry, stem: str, rank: int) -> Piece:
         is_proved=result.status == "proved",
         warnings=warnings,
     )
-
-
-def _pseudocode(record: object) -> list[d.Block]:
-    raise Unsolved("PENDING")
 
 
 def _drawn(figures: tuple[d.Figure, ...], stem: str) -> tuple[dict[str, bytes], dict[str, str]]:

@@ -187,14 +187,18 @@ class Printer:
         base, exponent = e.args
         if base is E:
             small = self._small_exponent(exponent)
-            return Box("e" + script("^", small), POWER) if small else boxes.call(r"\exp", self.text(exponent, place))
+            return (
+                Box("e" + script("^", small), POWER)
+                if small
+                else Box(self.call(r"\exp", [exponent], place).text, POWER)
+            )
         if exponent.op == "num" and exponent.value < 0:
             return self.product(e, place)
         if exponent is HALF:
             return Box(rf"\sqrt{{{self.text(base, place)}}}", POWER)
         printer = replace(self, decimals=False) if self.decimals and exponent.op == "num" else self
         low = self.box(base, place)
-        is_bare = low.precedence == ATOM and base.op not in _PREFIXES and base.op not in ("max", "min")
+        is_bare = low.precedence == ATOM and base.op not in ("max", "min")
         return Box((low.text if is_bare else fenced(low.text)) + script("^", printer.text(exponent, SCRIPT)), POWER)
 
     def _small_exponent(self, exponent: Expr) -> str | None:
@@ -213,7 +217,7 @@ class Printer:
         is_plain = inside.precedence == ATOM and (not argument.args or ordering.is_letter(argument))
         if is_plain or inside.precedence == FRACTION or argument.op in ("binomial", "abs", "gamma", "applied"):
             return Box(f"{_PREFIXES[e.op]} {inside.text}", OPEN)
-        return boxes.call(_PREFIXES[e.op], inside.text)
+        return Box(boxes.call(_PREFIXES[e.op], inside.text).text, POWER)
 
     def call(self, function: str, arguments: Sequence[Expr], place: int) -> Box:
         return boxes.call(function, *[self.text(argument, place) for argument in arguments])
@@ -227,6 +231,12 @@ class Printer:
         order = e.args[0]
         primes = "'" * order.value if order.is_integer and order.value < 3 else f"^{{({self.text(order, SCRIPT)})}}"
         return self.call(r"\psi" + primes, e.args[1:], place)
+
+    def factorial(self, e: Expr, place: int) -> Box:
+        inside = self.box(e.args[0], place)
+        return Box(
+            (inside.text if inside.precedence == ATOM and "(" not in inside.text else fenced(inside.text)) + "!", POWER
+        )
 
     def binomial(self, e: Expr, place: int) -> Box:
         top, bottom = (self.text(arg, max(place, INLINE)) for arg in e.args)
@@ -329,7 +339,7 @@ _LAYOUTS: dict[str, Callable[[Printer, Expr, int], Box]] = {
     **dict.fromkeys(_CALLS, lambda p, e, place: p.call(_CALLS[e.op], e.args, place)),
     **dict.fromkeys(_SUBSCRIPTED_CALLS, Printer.subscripted_call),
     "applied": lambda p, e, place: p.call(e.args[0].value[1:], e.args[1:], place),
-    "factorial": lambda p, e, place: Box(at_least(p.box(e.args[0], place), ATOM).text + "!", POWER),
+    "factorial": Printer.factorial,
     "binomial": Printer.binomial,
     "polygamma": Printer.polygamma,
     "cases": Printer.cases,

@@ -1,6 +1,5 @@
 """The meanings of special functions, and the notice that a derivation is unfinished."""
 
-
 from symlik.algebra.expr import Expr
 from symlik.writing.document import Paragraph
 
