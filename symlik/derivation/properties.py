@@ -8,13 +8,15 @@ from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
 from symlik.algebra.conditions import TRUE, cases
-from symlik.algebra.expr import UNDEFINED, Expr
+from symlik.algebra.expr import UNDEFINED, Expr, sym
+from symlik.algebra.rewrite import substitute
 from symlik.errors import Unsolved
 from symlik.models.laws import Account
 from symlik.models.statement import Statement
 
 T = TypeVar("T")
 U = TypeVar("U")
+OBSERVED = sym("the statistic")
 Matrix = tuple[tuple[Expr, ...], ...]
 
 
@@ -54,16 +56,27 @@ def as_formula(quantity: Parts[Expr]) -> Expr:
 
 
 @dataclass(frozen=True)
+class Statistic:
+    """What an estimator is a function of, with its law."""
+
+    value: Expr  # in the data
+    definition: Expr  # equal to it. A parameter in it stands for its estimate
+    account: Account
+    chi_squared: tuple[Expr, Expr] | None = None  # (k, v) if it is v times a chi-squared variable with k degrees
+
+
+@dataclass(frozen=True)
 class Accuracy:
     """The moments of one estimator, as functions of the true parameters. Each may be infinite."""
 
     target: Expr
     estimator: Expr | None  # with probability 1, in the general case
-    account: Account | None  # of its statistic, where the moments come from that law
+    statistic: Statistic | None  # where the moments come from its law
     mean: Parts[Expr]
     bias: Parts[Expr]
     variance: Parts[Expr]
     mse: Parts[Expr]
+    second: Expr | None = None  # the second moment, in the general case
     term_moments: tuple[tuple[Expr, Expr, Expr], ...] = ()  # (term, mean, variance), if it is linear in a sum of those
     correction: tuple[Expr, Expr] | None = None  # (c, d): c * estimator + d is unbiased in the general case
     consistent_in: Expr | None = None  # the size as which grows the mean squared error is shown to vanish
@@ -100,14 +113,15 @@ class Marginal:
     kernel: Expr | None  # proportional to its density, for a parameter
     statement: Statement | None  # a named family, or the normalised formula
     normaliser: Expr | None  # the total of the kernel, where no family was recognised
-    mean: Expr | Lack
+    mean: Expr | Lack  # each may be a `cases`, the general one first, and may be infinite
+    second: Expr | Lack
     variance: Expr | Lack
     ends: tuple[Expr, Expr] | Lack | None  # of the credible interval with equal tails
 
 
 @dataclass(frozen=True)
 class Confidence:
-    """An interval for one target. Its ends are in the data; a large-sample one's in the estimates too.
+    """An interval for one target. Its formulas call the statistic's value OBSERVED.
 
     quantiles:     `statistic` lies between `limits`, functions of the parameter, with exactly the stated probability
     tails:         each end makes one tail of `statistic`, at its observed value, equal to half of what is left out
@@ -117,17 +131,21 @@ class Confidence:
     """
 
     method: Literal["quantiles", "tails", "student", "invariance", "large-sample"]
-    ends: tuple[Expr, Expr]
-    statistic: Expr | None = None
-    account: Account | None = None
+    bounds: tuple[Expr, Expr]
+    statistic: Statistic | None = None
     limits: tuple[Expr, Expr] | None = None
     rising: bool = True  # whether the statistic grows with the parameter
-    centre: Expr | None = None
     error: Expr | None = None
     multiplier: Expr | None = None
     freedom: Expr | None = None
     region: Expr = TRUE  # where the estimate must lie for a large-sample interval to apply
     is_observed: bool = False  # the error comes from the observed information
+
+    @property
+    def ends(self) -> tuple[Expr, Expr]:
+        """In the data. In a large-sample interval, each parameter stands for its estimate."""
+        values = {OBSERVED: self.statistic.value} if self.statistic else {}
+        return substitute(self.bounds[0], values), substitute(self.bounds[1], values)
 
     @property
     def is_exact(self) -> bool:

@@ -1,8 +1,9 @@
-"""What follows an estimate: its accuracy, the information, the posterior and intervals. Each is derived when asked for."""
+"""What follows an estimate: its accuracy, the information, the posterior and intervals. Each is derived on demand."""
 
 from dataclasses import replace
 from functools import cached_property
 
+from symlik.algebra.conditions import conjuncts
 from symlik.algebra.expr import Expr
 from symlik.derivation.estimates import Estimation
 from symlik.derivation.properties import Accuracy, Bound, Confidence, Information, Marginal, Parts
@@ -48,9 +49,11 @@ class Properties:
 
     @cached_property
     def without_prior(self) -> Estimation | None:
-        """The maximum-likelihood estimation, to set beside the posterior."""
+        """The maximum-likelihood estimation, to set beside the posterior. A discrete prior's values are kept."""
+        problem = self.record.problem
+        values = [c for prior in problem.prior if prior.discrete for c in conjuncts(prior.support)]
         try:
-            return solve(replace(self.record.problem, prior=()))
+            return solve(replace(problem, prior=(), assume=(*problem.assume, *values)))
         except InputError:
             return None
 

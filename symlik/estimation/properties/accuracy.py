@@ -8,21 +8,20 @@ from symlik.algebra.budget import budget
 from symlik.algebra.calculus import domain
 from symlik.algebra.cases import explore, without_splits
 from symlik.algebra.conditions import ge
-from symlik.algebra.expr import AGGREGATES, INF, ONE, UNDEFINED, ZERO, Expr, Undefined, is_finite
+from symlik.algebra.expr import INF, ONE, UNDEFINED, ZERO, Expr, Undefined, add, is_finite, mul
 from symlik.algebra.facts import Facts
 from symlik.algebra.gammas import reduced
-from symlik.algebra.integrals.terms import line_of
 from symlik.algebra.limits import limit
+from symlik.algebra.rational import collect
 from symlik.algebra.rewrite import substitute
-from symlik.algebra.tidy import tidy
+from symlik.algebra.tidy import shortest, tidy
 from symlik.derivation.estimate_formulas import function_of
 from symlik.derivation.properties import Accuracy, Lack, Parts
 from symlik.estimation.properties.almost_surely import sure_estimators
-from symlik.estimation.properties.setting import FAILURES, Absent, Setting, formula_by_cases, shown
-from symlik.models.laws import Account, expectation, law_of, variance
-from symlik.models.laws.maps import Extreme
+from symlik.estimation.properties.setting import FAILURES, Absent, Setting, formula_by_cases, shown, shown_as_a_product
+from symlik.estimation.properties.statistic import statistic_of
+from symlik.models.laws import expectation, variance
 from symlik.models.laws.model import Model
-from symlik.models.laws.statistics import core_of
 from symlik.models.laws.terms import observed
 from symlik.models.laws.variable import VALUE
 
@@ -32,24 +31,38 @@ _NO_MEAN = "the estimator is undefined with positive probability, or has no mean
 
 def accuracy_of(target: Expr, setting: Setting) -> Accuracy:
     moments = _Moments(target, setting)
-    mean, bias, spread, mse = (
-        formula_by_cases(setting.before, work) for work in (moments.mean, moments.bias, moments.variance, moments.mse)
-    )
-    estimator, account, terms, correction, size = None, None, None, None, None
-    if not isinstance(mean.general, Lack):
-        facts = setting.interior.given(mean.guard)
-        with suppress(*FAILURES), budget(2):
-            correction = _correction(target, mean.general, setting, facts)
-            size = setting.size if _vanishes(mse, setting) else None
-            estimator, facts = _general(moments.estimator, facts.given(spread.guard))
-            account = without_splits(facts, lambda known: _named_law(estimator, setting, known))
-            terms = without_splits(facts, lambda known: _term_moments(estimator, setting, known))
-    return Accuracy(target, estimator, account, mean, bias, spread, mse, terms or (), correction, size)
+    works = (moments.mean, moments.bias, moments.variance, moments.mse)
+    found = Accuracy(target, None, None, *[formula_by_cases(setting.before, work) for work in works])
+    if isinstance(mean := found.mean.general, Lack):
+        return found
+    facts = setting.interior.given(found.mean.guard)
+    with suppress(*FAILURES), budget(2):
+        found = _with_its_correction(found, mean, setting, facts)
+        found = replace(found, consistent_in=setting.size if _vanishes(found.mse, setting) else None)
+        estimators = {branch.result for branch in explore(facts, moments.estimator)}
+        if len(estimators) == 1:
+            found = _with_its_reasons(found, estimators.pop(), setting, facts.given(found.variance.guard))
+    return found
 
 
-def _general(work: Callable[[Facts], Expr], facts: Facts) -> tuple[Expr | None, Facts]:
-    branches = explore(facts, work)
-    return (branches[0].result, facts) if len({branch.result for branch in branches}) == 1 else (None, facts)
+def _with_its_correction(found: Accuracy, mean: Expr, setting: Setting, facts: Facts) -> Accuracy:
+    """And with the mean and the bias each in the form that shows it best."""
+    correction, bias = _correction(found.target, mean, setting, facts), found.bias.general
+    if correction is not None and correction[1] is ZERO:
+        mean = shown_as_a_product(mean, facts)
+    if not isinstance(bias, Lack) and is_finite(mean) and found.bias.guard is found.mean.guard:
+        bias = shortest([bias, mean - found.target])
+    means, biases = (Parts(((own.guard, e), *own.parts[1:])) for own, e in ((found.mean, mean), (found.bias, bias)))
+    return replace(found, correction=correction, mean=means, bias=biases)
+
+
+def _with_its_reasons(found: Accuracy, estimator: Expr, setting: Setting, facts: Facts) -> Accuracy:
+    terms = without_splits(facts, lambda known: _term_moments(estimator, setting, known)) or ()
+    statistic = None if terms else without_splits(facts, lambda known: statistic_of(estimator, setting, known)[0])
+    mean, spread, second = found.mean.general, found.variance.general, None
+    if isinstance(mean, Expr) and isinstance(spread, Expr) and is_finite(spread):
+        second = shown(reduced(facts.normal(spread + mean**2)), facts)
+    return replace(found, estimator=estimator, statistic=statistic, second=second, term_moments=terms)
 
 
 class _Moments:
@@ -103,7 +116,7 @@ def _correction(target: Expr, mean: Expr, setting: Setting, facts: Facts) -> tup
     if shift is ZERO:
         return None
     if setting.names.isdisjoint(multiple.free) and facts.proves(domain(multiple)):
-        return tidy(multiple, facts), ZERO
+        return shown_as_a_product(multiple, facts), ZERO
     return (ONE, tidy(shift, facts)) if setting.names.isdisjoint(shift.free) else None
 
 
@@ -116,41 +129,22 @@ def _vanishes(mse: Parts[Expr], setting: Setting) -> bool:
     return large.proves(mse.guard) and without_splits(large, lambda known: limit(error, n, INF, -1, known)) is ZERO
 
 
-def _named_law(estimator: Expr | None, setting: Setting, facts: Facts) -> Account | None:
-    if estimator is None:
-        return None
-    law = law_of(estimator, setting.statements, facts)
-    inner = getattr(law, "inner", law)
-    if isinstance(inner, Extreme) and inner.continuous:
-        return inner.described(facts)
-    return shown_account(law.account, facts) if law.account.statement is not None else None
-
-
-def shown_account(account: Account, facts: Facts) -> Account:
-    """With its formulas tidied."""
-    statement = account.statement
-    if statement is not None and account.rule != "given":
-        statement = replace(statement, arguments=tuple((role, tidy(e, facts)) for role, e in statement.arguments))
-    parts = tuple(shown_account(part, facts) for part in account.parts)
-    return Account(account.rule, shown_statistic(account.statistic, facts), statement, parts)
-
-
-def shown_statistic(e: Expr, facts: Facts) -> Expr:
-    return e if e.op in AGGREGATES and e.args[0].op == "item" else shown(e, facts)
-
-
-def _term_moments(estimator: Expr | None, setting: Setting, facts: Facts) -> tuple[tuple[Expr, Expr, Expr], ...]:
-    """The mean and variance of one term, for an estimator that is linear in one sum or one observation."""
+def _term_moments(estimator: Expr, setting: Setting, facts: Facts) -> tuple[tuple[Expr, Expr, Expr], ...]:
+    """The mean and variance of one term of each statement, if the estimator is linear in those terms."""
     model = Model(setting.statements, facts)
-    e = model.normal(estimator or ZERO, facts)
-    if len(model.atoms(e)) != 1:
+    monomials = [m for m in collect(model.normal(estimator, facts), model.names) if m is not ONE]
+    if not all(m.op in ("sum", "sym") for m in monomials):
         return ()
-    (core, outer), (statement,) = core_of(model, e), model.sources(e)
-    if line_of(outer, VALUE) is None or core.op not in ("sum", "sym") or len(statement.variables) > 1:
-        return ()
-    term = core.args[0] if core.op == "sum" else core
-    law, g = observed(statement, facts), substitute(term, {statement.variables[0]: VALUE})
-    mean, second = law.expectation(g, VALUE, facts), law.expectation(g**2, VALUE, facts)
-    if not is_finite(second):
-        return ()
-    return ((tidy(term, facts), tidy(reduced(mean), facts), tidy(reduced(second - mean**2), facts)),)
+    found = []
+    for statement in model.sources(add(*monomials)):
+        x = statement.variables[0]
+        bodies = [m.args[0] if m.op == "sum" else m for m in monomials if m.has(x)]
+        terms = {mul(*[factor for factor in body.factors if factor.has(x)]) for body in bodies}
+        if len(terms) != 1 or len(statement.variables) > 1:
+            return ()
+        law, g = observed(statement, facts), substitute(term := terms.pop(), {x: VALUE})
+        mean, second = law.expectation(g, VALUE, facts), law.expectation(g**2, VALUE, facts)
+        if not is_finite(second):
+            return ()
+        found.append((tidy(term, facts), shown(reduced(mean), facts), shown(reduced(second - mean**2), facts)))
+    return tuple(found)

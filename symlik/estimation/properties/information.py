@@ -16,7 +16,7 @@ from symlik.algebra.facts import Facts
 from symlik.algebra.gammas import reduced
 from symlik.algebra.piecewise import piecewise
 from symlik.algebra.rational import cancel
-from symlik.algebra.tidy import as_written, length, shortest, tidy
+from symlik.algebra.tidy import as_written, length, tidy
 from symlik.derivation.properties import Accuracy, Bound, Information, Lack, Matrix
 from symlik.errors import Unsolved
 from symlik.estimation.properties.setting import FAILURES, Setting, lack_of, shown, strictly
@@ -24,6 +24,7 @@ from symlik.models.laws import expectation
 from symlik.models.laws.residuals import multiplied_out
 from symlik.models.likelihood import likelihood_of
 
+_SLACK = 6
 _KINKS = frozenset({"abs", "max", "min"})
 _JUMPS = frozenset({"sign", "floor", "ceil", "cases", "indicator"})
 _IRREGULAR = {
@@ -76,7 +77,8 @@ def _symmetric(entry: Callable[[int, int], Expr], size: int) -> Matrix:
 def _shown(e: Expr, facts: Facts) -> Expr:
     """Term by term, as it comes from differentiating, unless that is much longer."""
     direct = without_splits(facts, lambda known: as_written(e, known)) or e
-    return shortest([direct, tidy(e, facts)]) if length(direct) > 24 else direct
+    short = tidy(e, facts)
+    return short if length(short) + _SLACK < length(direct) else direct
 
 
 def _fisher(found: Information, setting: Setting) -> Matrix:

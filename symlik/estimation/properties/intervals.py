@@ -12,7 +12,7 @@ from symlik.algebra.budget import Exhausted
 from symlik.algebra.calculus import derivative, domain
 from symlik.algebra.cells import Cell, Interval
 from symlik.algebra.conditions import TRUE, all_of, conjuncts, eq, ge, gt, le, lt, whole
-from symlik.algebra.expr import HALF, ZERO, Expr, is_finite, node, sqrt, sym
+from symlik.algebra.expr import HALF, ONE, ZERO, Expr, is_finite, sqrt, sym
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import INVERSES, call, root
 from symlik.algebra.gammas import reduced
@@ -20,20 +20,18 @@ from symlik.algebra.integrals.terms import line_of
 from symlik.algebra.inverses import Run, inverted, strict_sign
 from symlik.algebra.limits import limit
 from symlik.algebra.piecewise import in_each_case, selected
-from symlik.algebra.rational import cancel
+from symlik.algebra.rational import collect
 from symlik.algebra.rewrite import substitute
 from symlik.derivation.estimates import explicit
-from symlik.derivation.properties import Confidence, Information, Lack, Parts
+from symlik.derivation.properties import OBSERVED, Confidence, Information, Lack, Parts
 from symlik.errors import Unsolved
-from symlik.estimation.properties.accuracy import shown_account, shown_statistic
 from symlik.estimation.properties.information import bounds_from
 from symlik.estimation.properties.setting import FAILURES, Setting, by_cases, shown
-from symlik.models.laws import Account, Law, expectation, law_of
-from symlik.models.laws.closures import Member, member_of
-from symlik.models.laws.maps import Extreme
+from symlik.estimation.properties.statistic import statistic_of
+from symlik.models.laws import Law, expectation
 from symlik.models.laws.model import Model
-from symlik.models.laws.statistics import core_of
 from symlik.models.laws.supports import intervals_of
+from symlik.models.laws.terms import term_member
 
 _TAIL = sym("each tail")  # a symbol while the formulas are tidied, so that 0.975 is not turned into 39/40
 
@@ -64,11 +62,11 @@ def _filled(found: Confidence | Lack, values: dict[Expr, Expr]) -> Confidence | 
     if isinstance(found, Lack):
         return found
     ends, limits = (
-        pair and (substitute(pair[0], values), substitute(pair[1], values)) for pair in (found.ends, found.limits)
+        pair and (substitute(pair[0], values), substitute(pair[1], values)) for pair in (found.bounds, found.limits)
     )
     return replace(
         found,
-        ends=ends or found.ends,
+        bounds=ends or found.bounds,
         limits=limits,
         multiplier=found.multiplier and substitute(found.multiplier, values),
     )
@@ -95,7 +93,6 @@ def _large_sample(target: Expr, tail: Expr, setting: Setting, information: Infor
     return Confidence(
         "large-sample",
         ends,
-        centre=target,
         error=error,
         multiplier=z,
         region=information.region,
@@ -106,7 +103,6 @@ def _large_sample(target: Expr, tail: Expr, setting: Setting, information: Infor
 class _Exact:
     def __init__(self, x: Expr, tail: Expr, setting: Setting, facts: Facts) -> None:
         self.x, self.tail, self.setting = x, tail, setting
-        self.known = facts.given(*setting.after.stated)
         self.constants, self.facts = facts, facts.given(*setting.interior.stated)
         self.model = Model(setting.statements, self.facts)
 
@@ -131,41 +127,22 @@ class _Exact:
             raise Unsolved("the estimator has no formula")
         return self.model.normal(random[0], self.facts)
 
-    def _statistic(self, x: Expr) -> tuple[Expr, Law]:
-        statistic = law_of(
-            core_of(self.model, self._estimator(x))[0], self.setting.statements, self.facts
-        ).account.statistic
-        return statistic, law_of(statistic, self.setting.statements, self.facts)
-
     def by_inversion(self) -> Confidence:
-        statistic, law = self._statistic(self.x)
-        s = law.symbol(self.facts, self.tail)
-        limits = (
-            (law.critical(self.tail, -1, self.facts), law.critical(self.tail, 1, self.facts))
-            if law.continuous
-            else None
-        )
-        if limits is not None and all(e.ops.isdisjoint(("root", "cases")) for e in limits):
-            seen = self.constants.given(*self._fixed_bounds(law, s))
-            solutions = [self._solution(limit_, s, seen) for limit_ in limits]
-            rising = solutions[0][1] > 0
-            ends = [end for end, _ in solutions][:: -1 if rising else 1]
+        statistic, law = statistic_of(self._estimator(self.x), self.setting, self.facts)
+        seen = self.constants.given(*self._fixed_bounds(law, OBSERVED))
+        limits = [law.critical(self.tail, side, self.facts) for side in (-1, 1) if law.continuous]
+        if limits and all(e.ops.isdisjoint(("root", "cases")) for e in limits):
+            limits = [shown(e, self.facts) for e in limits]
+            solutions = [self._solution(self.facts.normal(e), OBSERVED, seen) for e in reversed(limits)]
         else:
-            limits, solutions = None, [self._from_tail(law, s, side) for side in (1, -1)]
-            rising = solutions[0][1] > 0
-            ends = [end for end, _ in solutions][:: 1 if rising else -1]
-        if solutions[0][1] != solutions[1][1]:
+            limits, solutions = [], [self._from_tail(law, OBSERVED, side) for side in (1, -1)]
+        (first, direction), (second, other_direction) = solutions
+        if direction != other_direction:
             raise Unsolved("the law of the statistic does not move one way with the parameter")
-        display = shown_statistic(statistic, self.known)
-        low, high = (shown(end, self.constants.given(*self._fixed_bounds(law, s))) for end in ends)
-        account = (
-            law.described(self.facts)
-            if isinstance(law, Extreme) and law.continuous
-            else shown_account(law.account, self.facts)
-        )
-        limits = limits and (shown(limits[0], self.facts), shown(limits[1], self.facts))
-        ends_ = (substitute(low, {s: display}), substitute(high, {s: display}))
-        return Confidence("quantiles" if limits else "tails", ends_, display, account, limits, rising)
+        low, high = (shown(end, seen) for end in (first, second)[::direction])
+        if not limits:
+            return Confidence("tails", (low, high), statistic, None, direction > 0)
+        return Confidence("quantiles", (low, high), statistic, (limits[0], limits[1]), direction > 0)
 
     def _fixed_bounds(self, law: Law, s: Expr) -> list[Expr]:
         """What holds of the statistic's value s whatever the parameter."""
@@ -173,7 +150,7 @@ class _Exact:
         if law.continuous:
             lows = [gt(s, 0)] if self.facts.given(*bounds).proves(gt(s, 0)) else []
             return [*lows, *[c for c in bounds if self.setting.names.isdisjoint(c.free)]]
-        if not all(self.setting.names.isdisjoint(c.free) for c in bounds) or law.lattice != (ZERO, ZERO + 1):
+        if not all(self.setting.names.isdisjoint(c.free) for c in bounds) or law.lattice != (ZERO, ONE):
             raise Unsolved("no rule inverts the law of this statistic")
         return [whole(s), *bounds]
 
@@ -217,43 +194,34 @@ class _Exact:
     def by_student(self) -> Confidence:
         x, statements, facts = self.x, self.setting.statements, self.facts
         estimator = self._estimator(x)
-        mean = reduced(expectation(estimator, statements, facts) - x)
-        normal = law_of(estimator, statements, facts).account.statement
-        is_linear = all(atom.op in ("sum", "sym") for atom in self.model.atoms(estimator))
-        if mean is not ZERO or normal is None or normal.family != "Normal" or not is_linear:
+        is_normal = all(self._is_normal(m) for m in collect(estimator, self.model.names) if m is not ONE)
+        if not is_normal or reduced(expectation(estimator, statements, facts) - x) is not ZERO:
             raise Unsolved("the estimator is not normal about the parameter")
-        variance = reduced(expectation((estimator - x) ** 2, statements, facts))
-        for other in self.setting.parameters:
-            if other is not x and variance.has(other):
-                squares, law = self._statistic(other)
-                member = law.account.statement and member_of(law.account.statement)
-                if member and member.family == "Gamma" and _is_of_squares(law.account):
-                    return self._student(estimator, variance, squares, law, member)
-        raise Unsolved("no sum of squares estimates the variance")
-
-    def _student(self, estimator: Expr, variance: Expr, squares: Expr, law: Law, member: Member) -> Confidence:
-        """A normal variable and a quadratic form are independent if the square of the one is uncorrelated with the other."""
-        freedom, facts = cancel(2 * member.arguments[0]), self.facts
-        mean_square = member.arguments[0] * member.scale
-        joint = expectation((estimator - self.x) ** 2 * squares, self.setting.statements, facts)
-        share = reduced(facts.normal(variance / mean_square))
-        if reduced(facts.normal(joint - variance * mean_square)) is not ZERO or not self.setting.names.isdisjoint(
-            share.free
-        ):
+        variance = expectation((estimator - x) ** 2, statements, facts)
+        others = [other for other in self.setting.parameters if variance.has(other)]
+        if len(others) != 1 or others[0] is x:
+            raise Unsolved("no one sum of squares estimates the variance")
+        squares, _ = statistic_of(self._estimator(others[0]), self.setting, facts)
+        if squares.chi_squared is None or not facts.decide(gt(squares.chi_squared[0], 0)):
+            raise Unsolved("no sum of squares estimates the variance")
+        freedom, unit = squares.chi_squared
+        # A normal variable is independent of a quadratic form if its square is uncorrelated with it.
+        joint = expectation((estimator - x) ** 2 * squares.value, statements, facts)
+        share = reduced(facts.normal(variance / unit))
+        if reduced(facts.normal(joint - variance * freedom * unit)) is not ZERO or share.has(others[0]):
             raise Unsolved("the estimator is not shown to be independent of the sum of squares")
         t = sqrt(freedom * (1 / call("beta_inv", freedom / 2, HALF, 2 * self.tail) - 1))
-        display, centre = shown_statistic(squares, self.known), shown(estimator, self.known)
-        error = node("pow", (shown(share, self.known) * display, HALF))
-        return Confidence(
-            "student",
-            (centre - t * error, centre + t * error),
-            display,
-            shown_account(law.account, facts),
-            centre=centre,
-            error=error,
-            multiplier=t,
-            freedom=shown(freedom, facts),
-        )
+        centre, error = shown(estimator, facts), sqrt(shown(share, facts) * OBSERVED / freedom)
+        bounds = (centre - t * error, centre + t * error)
+        return Confidence("student", bounds, squares, error=error, multiplier=t, freedom=freedom)
+
+    def _is_normal(self, monomial: Expr) -> bool:
+        """Whether it is one normal observation or a sum of normal terms, each linear in one normal variable."""
+        sources = self.model.sources(monomial)
+        if monomial.op not in ("sum", "sym") or len(sources) != 1 or sources[0].family not in ("Normal", "LogNormal"):
+            return False
+        term = term_member(monomial.args[0] if monomial.op == "sum" else monomial, sources[0], self.facts)
+        return term is not None and term.member.family == "Normal"
 
     def carried(self, interval: Confidence, target: Expr) -> Confidence:
         """The image of the parameter's interval under a monotone function."""
@@ -266,14 +234,7 @@ class _Exact:
         def image(end: Expr) -> Expr:
             if end in (space.low, space.high):
                 return limit(target, x, end, 1 if end is space.low else -1, self.constants)
-            return shown(substitute(target, {x: end}), self.known)
+            return shown(substitute(target, {x: end}), self.constants)
 
-        low, high = [in_each_case(image, end) for end in interval.ends][::slope]
-        return Confidence("invariance", (low, high), rising=slope > 0)
-
-
-def _is_of_squares(account: Account) -> bool:
-    """Whether it is a quadratic form in normal variables."""
-    return account.rule == "squares" or all(
-        part.statement and part.statement.family == "Normal" for part in account.parts
-    )
+        low, high = [in_each_case(image, end) for end in interval.bounds][::slope]
+        return Confidence("invariance", (low, high), interval.statistic, rising=slope > 0)

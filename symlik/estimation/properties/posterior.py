@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TypeVar
 
 from symlik.algebra.budget import Exhausted
 from symlik.algebra.cases import explore
 from symlik.algebra.conditions import TRUE, all_of, any_of, conjuncts, eq, gt, indicator, lt, whole
-from symlik.algebra.expr import INF, ONE, ZERO, Expr, add, exp, is_finite, log, partition
+from symlik.algebra.expr import INF, ONE, ZERO, Expr, add, exp, is_finite, log, mul, node, partition
 from symlik.algebra.facts import Facts
 from symlik.algebra.gammas import reduced
+from symlik.algebra.piecewise import piecewise
 from symlik.algebra.rational import collect
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.sums import separate
@@ -49,20 +51,23 @@ def _marginal(target: Expr, setting: Setting, facts: Facts) -> Marginal:
         if statement.entries
         else Variable(statement, facts)
     )
-    mean = _or_lack(lambda: _simplest(law.expectation(target, x, facts)))
 
-    def variance() -> Expr:
-        if isinstance(mean, Lack):
-            raise Unsolved(mean.reason)
-        second = law.expectation(target**2, x, facts) if is_finite(mean) else INF
-        return _simplest(second - mean**2) if is_finite(second) else INF
+    def moment(order: int, known: Facts) -> Expr:
+        return _simplest(law.expectation(target**order, x, known))
+
+    def variance(known: Facts) -> Expr:
+        first = moment(1, known)
+        second = moment(2, known) if is_finite(first) else INF
+        return _simplest(second - first**2) if is_finite(second) else INF
 
     def ends(level: Expr) -> tuple[Expr, Expr]:
         own = transformed(law, target, x, facts)
         return own.critical((1 - level) / 2, -1, facts), own.critical((1 - level) / 2, 1, facts)
 
     level = problem.level
-    found = Marginal(kernel, statement, normaliser, mean, _or_lack(variance), level and _or_lack(lambda: ends(level)))
+    works = (partial(moment, 1), partial(moment, 2), variance)
+    mean, second, spread = (_or_lack(partial(piecewise, facts, work)) for work in works)
+    found = Marginal(kernel, statement, normaliser, mean, second, spread, level and _or_lack(lambda: ends(level)))
     return found if target is x else replace(found, kernel=None, statement=None, normaliser=None)
 
 
@@ -175,6 +180,17 @@ def _share(
     return x ** (a - 1) * (1 - x) ** (b - 1), from_family(BY_ROLES["Beta", ("a", "b")], x, [a, b]), None
 
 
+def _shown_kernel(kernel: Expr, x: Expr, inside: Facts) -> Expr:
+    """Powers, times the exponential of a sum with one term for each function of x."""
+    factors, exponent = [], []
+    for monomial, c in collect(inside.normal(log(kernel)), x.free).items():
+        if monomial.op == "log":
+            factors.append(tidy(monomial.args[0], inside) ** shown(c, inside))
+        else:
+            exponent.append(shown(c, inside) * tidy(monomial, inside))
+    return mul(ONE, *factors, exp(add(ZERO, *exponent)))
+
+
 def _shown(marginal: Marginal, facts: Facts) -> Marginal:
     def own(e: Expr | Lack) -> Expr | Lack:
         return e if isinstance(e, Lack) else shown(e, facts)
@@ -182,13 +198,16 @@ def _shown(marginal: Marginal, facts: Facts) -> Marginal:
     statement, kernel, ends = marginal.statement, marginal.kernel, marginal.ends
     if statement is not None and kernel is not None:
         inside = facts.given(statement.support) if statement.support.op != "or" else facts
-        kernel = tidy(kernel, inside)
+        kernel = kernel if statement.discrete else _shown_kernel(kernel, statement.variables[0], inside)
         statement = replace(
             statement,
-            arguments=tuple((role, tidy(e, facts)) for role, e in statement.arguments),
+            arguments=tuple((role, shown(e, facts)) for role, e in statement.arguments),
             density=statement.density if statement.arguments or statement.entries else shown(statement.density, inside),
         )
     if isinstance(ends, tuple):
         ends = shown(ends[0], facts), shown(ends[1], facts)
-    total = marginal.normaliser and shown(marginal.normaliser, facts)
-    return Marginal(kernel, statement, total, own(marginal.mean), own(marginal.variance), ends)
+    total = marginal.normaliser
+    if total is not None and statement is not None and kernel is not None and not statement.entries:
+        is_open = total.op in ("integral", "sum")
+        total = node(total.op, (kernel, *total.args[1:])) if is_open else shown(total, facts)
+    return Marginal(kernel, statement, total, own(marginal.mean), own(marginal.second), own(marginal.variance), ends)

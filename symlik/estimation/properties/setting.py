@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from symlik.algebra.budget import SECONDS, Exhausted, budget
-from symlik.algebra.cases import Branch, explore
+from symlik.algebra.cases import Branch, explore, without_splits
 from symlik.algebra.conditions import MASKS, NONZERO, TRUE, all_of, conjuncts, difference, eq, every, relation, whole
 from symlik.algebra.expr import TWO, Expr, TooLarge, Undefined, by_key, is_finite, split_power
 from symlik.algebra.facts import Facts
@@ -15,12 +15,13 @@ from symlik.algebra.guards import telling_apart
 from symlik.algebra.piecewise import covers, in_each_case
 from symlik.algebra.rational import cancel
 from symlik.algebra.rewrite import outermost, substitute
-from symlik.algebra.tidy import as_written, length, shortest, tidy
+from symlik.algebra.tidy import as_written, length, one_fraction, shortest, tidy
 from symlik.derivation.estimates import Estimation
 from symlik.derivation.properties import Lack, Parts
 from symlik.errors import Unsolved
 
 T = TypeVar("T")
+_SLACK = 2.5
 FAILURES = (Unsolved, Undefined, TooLarge, RecursionError)
 
 
@@ -167,7 +168,15 @@ def shown(e: Expr, facts: Facts) -> Expr:
     if "integral" in e.ops:
         return as_written(e, facts)
     e = _lower_quantiles(e)
-    return shortest(tidy(form, facts) for form in dict.fromkeys([e, _centred(e)]))
+    normal = without_splits(facts, lambda known: known.normal(e)) or e
+    return shortest(tidy(form, facts) for form in dict.fromkeys([e, normal, _centred(normal)]))
+
+
+def shown_as_a_product(e: Expr, facts: Facts) -> Expr:
+    """(n - 1)/n rather than 1 - 1/n, unless that is much longer."""
+    plain = shown(e, facts)
+    product = without_splits(facts, lambda known: one_fraction(plain, known)) if plain.op == "add" else None
+    return product if product and "e" not in plain.ops and length(product) < length(plain) + _SLACK else plain
 
 
 def _lower_quantiles(e: Expr) -> Expr:

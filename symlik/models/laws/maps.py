@@ -9,6 +9,7 @@ from symlik.algebra.conditions import TRUE, ge, gt, truth
 from symlik.algebra.expr import INF, MINUS_INF, ONE, ZERO, Expr, is_finite
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call
+from symlik.algebra.gammas import reduced
 from symlik.algebra.integrals import integrate
 from symlik.algebra.integrals.terms import line_of
 from symlik.algebra.inverses import Run, runs
@@ -151,7 +152,8 @@ class Extreme(Law):
     def described(self, facts: Facts) -> Account:
         """The account of a continuous law, with its density."""
         t = self.symbol(facts)
-        density = tidy(self.density(t, facts), self.within(t, facts))
+        density, inside = self.density(t, facts), self.within(t, facts)
+        density = shortest(tidy(form, inside) for form in (reduced(inside.normal(density)), density))
         statement = Statement((t,), "pdf", (), density, self.range.condition(t), TRUE, False)
         return replace(self.account, statement=statement)
 

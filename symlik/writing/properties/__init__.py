@@ -22,4 +22,4 @@ def state_properties(page: Page, properties: Properties, is_full: bool = True) -
     if problem.prior and ("posterior" in problem.show or problem.level is not None):
         state_posterior(section)
     elif problem.level is not None:
-        state_confidence(section)
+        state_confidence(section, problem.level)

@@ -5,7 +5,7 @@ from symlik.algebra.conditions import TRUE
 from symlik.algebra.expr import TWO, ZERO, Expr, node
 from symlik.derivation.properties import Bound, Information, Lack, Matrix
 from symlik.writing.properties.accuracy import corrected
-from symlik.writing.properties.section import Section
+from symlik.writing.properties.section import Section, punctuated
 
 _IRREGULAR = {
     "support": "The support of the distribution moves with a parameter, so the regularity conditions fail: the usual "
@@ -61,7 +61,7 @@ def _state_matrix(section: Section, found: Information) -> None:
     page, parameters = section.page, section.problem.parameters
     page.say("@ score@ the components", _lead(section, found), ", with" if section.problem.prior else " has")
     page.aligned(
-        *_punctuated(
+        *punctuated(
             [
                 page.formula(r"\frac{\partial \ell}{\partial @} = @", x, s)
                 for x, s in zip(parameters, found.score, strict=True)
@@ -72,7 +72,7 @@ def _state_matrix(section: Section, found: Information) -> None:
         page.say("The observed information $J$ is the symmetric matrix of negated second derivatives:")
         pairs = [(j, k) for j in range(len(parameters)) for k in range(j, len(parameters))]
         page.aligned(
-            *_punctuated([page.formula("J_{@@} = @", str(j + 1), str(k + 1), found.observed[j][k]) for j, k in pairs])
+            *punctuated([page.formula("J_{@@} = @", str(j + 1), str(k + 1), found.observed[j][k]) for j, k in pairs])
         )
     if isinstance(found.fisher, Lack):
         return
@@ -86,10 +86,6 @@ def _state_matrix(section: Section, found: Information) -> None:
     page.say("The Fisher information is the @:", source)
     page.display("I(@) = @.", ", ".join(map(page.tex.inline, parameters)), _matrix(found.fisher, section))
     section.explain(*found.score, *[e for row in found.fisher for e in row])
-
-
-def _punctuated(lines: list[str]) -> list[str]:
-    return [line + "," for line in lines[:-1]] + [lines[-1] + "."]
 
 
 def _matrix(rows: Matrix, section: Section) -> str:
@@ -113,17 +109,12 @@ def _state_bound(section: Section, name: str, bound: Bound) -> None:
         ):
             page.say("As $@$ is biased, the bound does not apply to it.", section.hat(bound.target))
         return
-    subject = corrected(section.properties.accuracy[name], section.hat(bound.target))
-    lead = "The" if bound.guard is TRUE else f"If {section.words(bound.guard)}, the"
+    subject = page.tex(corrected(section.properties.accuracy[name], section.hat(bound.target)))
+    lead = section.on(bound.guard, "the unbiased estimator")
     if bound.verdict == "attains":
-        page.say("@ unbiased estimator @ has exactly this variance, so it is efficient.", lead, subject)
+        page.say("@ $@$ has exactly this variance, so it is efficient.", lead, subject)
     else:
-        page.say(
-            "@ unbiased estimator @ has the larger variance @, so it does not attain the bound.",
-            lead,
-            subject,
-            bound.variance,
-        )
+        page.say("@ $@$ has the larger variance @, so it does not attain the bound.", lead, subject, bound.variance)
 
 
 def _origin(target: Expr, parameters: tuple[Expr, ...], section: Section) -> str:

@@ -1,16 +1,17 @@
 """Confidence intervals."""
 
-from symlik.algebra.conditions import TRUE, branches_of
+from symlik.algebra.conditions import branches_of
 from symlik.algebra.expr import Expr, is_finite
 from symlik.algebra.numbers import Number
-from symlik.derivation.properties import Confidence, Lack, Parts
+from symlik.algebra.rewrite import substitute
+from symlik.derivation.properties import OBSERVED, Confidence, Lack, Parts
 from symlik.derivation.property_values import interval_at, part_at
-from symlik.writing.notation import Notation, ordered_product, verbatim
-from symlik.writing.phrases import rounded
+from symlik.writing.notation import Notation, applied, ordered_product
+from symlik.writing.phrases import in_words, rounded
 from symlik.writing.properties.section import Section, value_in_words
 
 
-def state_confidence(section: Section) -> None:
+def state_confidence(section: Section, level: Expr) -> None:
     page, intervals = section.page, section.properties.confidence
     found = [parts.general for parts in intervals.values() if not isinstance(parts.general, Lack)]
     kind = (
@@ -26,9 +27,8 @@ def state_confidence(section: Section) -> None:
         if isinstance(parts.general, Lack):
             section.state_lack(page.prose("an interval for @", target), parts.general, parts.guard)
             continue
-        if parts.guard is not TRUE:
-            page.say("Suppose that @.", section.words(parts.guard))
-        _METHODS[parts.general.method](section, target, parts.general)
+        section.suppose(parts.guard)
+        _METHODS[parts.general.method](section, target, parts.general, level)
         _state_numbers(section, parts)
 
 
@@ -53,92 +53,96 @@ def in_digits(ends: tuple[Number, Number]) -> str:
     )
 
 
-def state_ends(section: Section, target: Expr, ends: tuple[Expr, Expr]) -> None:
+def state_ends(section: Section, target: Expr, ends: tuple[Expr, Expr], tex: Notation) -> None:
     """The box, and then the cases in which an end is something else."""
     page = section.page
     low, high = (branches_of(end)[-1][0] if end.op == "cases" else end for end in ends)
-    page.boxed(r"@ \le @ \le @.", low, target, high)
+    page.boxed(r"@ \le @ \le @.", tex(low), target, tex(high))
+    section.explain(low, high)
     for which, end in zip(("lower", "upper"), ends, strict=True):
         for position, (value, condition) in enumerate(branches_of(end)[:-1] if end.op == "cases" else ()):
             lead = "Otherwise, if" if position else "If"
-            page.say("@ @, the @ end is @.", lead, section.words(condition), which, value_in_words(value, page.tex))
+            page.say("@ @, the @ end is @.", lead, in_words(condition, tex), which, value_in_words(value, tex))
+
+
+def _notation(section: Section, found: Confidence) -> Notation:
+    """With the statistic's letter."""
+    return section.page.tex.naming({OBSERVED: section.name_of(found.statistic)[1]} if found.statistic else {})
+
+
+def _in_chi_squared(pair: tuple[Expr, Expr], found: Confidence, tex: Notation) -> tuple[Expr, Expr]:
+    if found.statistic is None or found.statistic.chi_squared is None:
+        return pair
+    name = rf"\chi^2_{{{tex.inline(found.statistic.chi_squared[0])}}}"
+    quantiles = [part for e in pair for part in e.walk() if part.op == "gamma_pinv"]
+    values = {quantile: applied(name, quantile.args[1]) / 2 for quantile in quantiles}
+    return substitute(pair[0], values), substitute(pair[1], values)
+
+
+def _by_quantiles(section: Section, target: Expr, found: Confidence, level: Expr) -> None:
+    page = section.page
+    if found.statistic is None or found.limits is None:
+        return
+    section.introduce(found.statistic)
+    name, tex = section.name_of(found.statistic)[0], _notation(section, found)
+    low, high = _in_chi_squared(found.limits, found, tex)
+    page.say("Leaving out @ of the probability in each tail of $@$ gives", (1 - level) / 2, name)
+    page.display(r"P\!\left(@ \le @ \le @\right) = @.", low, name, high, level)
+    page.say(r"Here $\chi^2_k(q)$ is the $q$ quantile with $k$ degrees of freedom." * (low is not found.limits[0]))
     section.explain(low, high)
-
-
-def _by_quantiles(section: Section, target: Expr, found: Confidence) -> None:
-    page, level = section.page, section.problem.level
-    if found.account is None or found.statistic is None or found.limits is None or level is None:
-        return
-    _recall_law(section, found)
-    page.say("Leaving out @ of its probability in each tail,", (1 - level) / 2)
-    statistic = section.random(found.statistic)
-    page.display(r"P\!\left(@ \le @ \le @\right) = @.", found.limits[0], statistic, found.limits[1], level)
-    section.explain(*found.limits)
     page.say("Solving both inequalities for @ gives the exact @ confidence interval", target, section.percent)
-    state_ends(section, target, found.ends)
+    state_ends(section, target, _in_chi_squared(found.bounds, found, tex), tex)
 
 
-def _recall_law(section: Section, found: Confidence) -> None:
-    account = found.account
-    if account is None or found.statistic is None:
+def _by_tails(section: Section, target: Expr, found: Confidence, level: Expr) -> None:
+    page = section.page
+    if found.statistic is None:
         return
-    if account.statement is None or account.rule == "given" or section.has_stated(account):
-        section.page.say("Use the distribution of $@$.", section.random.inline(found.statistic))
-    else:
-        section.state_law(account)
-
-
-def _by_tails(section: Section, target: Expr, found: Confidence) -> None:
-    page, level = section.page, section.problem.level
-    if found.statistic is None or level is None:
-        return
-    _recall_law(section, found)
-    random, seen = section.random.inline(found.statistic), page.tex.inline(found.statistic)
-    first, second = (rf"P({random} {sign} {seen})" for sign in ((r"\ge", r"\le") if found.rising else (r"\le", r"\ge")))
-    page.say("It moves @ as @ grows.", "up" if found.rising else "down", target)
+    section.introduce(found.statistic)
+    name, seen = section.name_of(found.statistic)
+    first, second = (rf"P({name} {sign} {seen})" for sign in ((r"\ge", r"\le") if found.rising else (r"\le", r"\ge")))
+    page.say("The larger @ is, the @ $@$ tends to be.", target, "larger" if found.rising else "smaller", name)
     page.say(
-        "The lower end is the @ at which $@$ is @, and the upper end the one at which $@$ is.",
-        target,
-        first,
-        (1 - level) / 2,
-        second,
+        "So for the observed $@$, take as the lower end the @ at which $@$ is @,", seen, target, first, (1 - level) / 2
     )
-    page.say("This gives the exact @ confidence interval", section.percent)
-    state_ends(section, target, found.ends)
-    if any(statement.discrete for statement in section.problem.model):
-        page.say("As the data are discrete, its coverage is at least @, and usually more.", section.percent)
+    page.say("and as the upper end the one at which $@$ is @.", second, (1 - level) / 2)
+    is_discrete = any(statement.discrete for statement in section.problem.model)
+    coverage = ", whose coverage is at least that, and usually more, as the data are discrete:" * is_discrete
+    page.say("This is the exact @ confidence interval@", section.percent, coverage)
+    state_ends(section, target, found.bounds, _notation(section, found))
 
 
 def _give_or_take(section: Section, tex: Notation, centre: str, multiplier: Expr, error: Expr) -> None:
     section.page.boxed(r"@ \pm @.", centre, tex(ordered_product(multiplier, error)))
 
 
-def _by_student(section: Section, target: Expr, found: Confidence) -> None:
-    page, level = section.page, section.problem.level
-    if level is None or found.centre is None or found.error is None or found.freedom is None or found.statistic is None:
+def _by_student(section: Section, target: Expr, found: Confidence, level: Expr) -> None:
+    page, hat = section.page, section.hat(target)
+    if found.error is None or found.freedom is None or found.statistic is None:
         return
-    hat, random = section.hat(target), section.random
-    page.say(
-        "The estimator $@$ is normal with mean @, and is independent of the sum of squares, so the ratio", hat, target
-    )
-    page.display(r"\frac{@ - @}{@}", hat, target, random(found.error))
+    section.introduce(found.statistic)
+    name = section.name_of(found.statistic)[0]
+    page.say("The estimator $@$ is normal with mean @, and is independent of $@$, so the ratio", hat, target, name)
+    page.display(r"\frac{@ - @}{@}", hat, target, page.tex.naming({OBSERVED: name}).inline(found.error))
     page.say("has Student's $t$ distribution with @ degrees of freedom, whatever the parameters.", found.freedom)
-    t = rf"t_{{{page.tex.inline(found.freedom)}}}({page.tex.inline((1 + level) / 2)})"
-    page.say("With $@$ for its quantile, the exact @ confidence interval for @ is", t, section.percent, target)
-    _give_or_take(section, page.tex, hat, verbatim(t), found.error)
-
-
-def _by_invariance(section: Section, target: Expr, found: Confidence) -> None:
-    way = "increasing" if found.rising else "decreasing"
-    section.page.say(
-        "It is an @ function of the parameter, so it carries the ends over to the exact @ interval",
-        way,
+    t = applied(f"t_{{{page.tex.inline(found.freedom)}}}", (1 + level) / 2)
+    page.say(
+        "With @ for its @ quantile, the exact @ confidence interval for @ is",
+        t,
+        (1 + level) / 2,
         section.percent,
+        target,
     )
-    state_ends(section, target, found.ends)
+    _give_or_take(section, _notation(section, found), hat, t, found.error)
 
 
-def _by_large_sample(section: Section, target: Expr, found: Confidence) -> None:
+def _by_invariance(section: Section, target: Expr, found: Confidence, level: Expr) -> None:
+    way, tex = "an increasing" if found.rising else "a decreasing", _notation(section, found)
+    section.page.say("As it is @ function of the parameter, its exact @ confidence interval is", way, section.percent)
+    state_ends(section, target, _in_chi_squared(found.bounds, found, tex), tex)
+
+
+def _by_large_sample(section: Section, target: Expr, found: Confidence, level: Expr) -> None:
     page, hat = section.page, section.hat(target)
     if found.multiplier is None or found.error is None:
         return

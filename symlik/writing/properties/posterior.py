@@ -1,7 +1,7 @@
 """The posterior distribution, its mean and variance beside the other estimates, and the credible interval."""
 
-from symlik.algebra.conditions import TRUE
-from symlik.algebra.expr import Expr, Undefined, sym
+from symlik.algebra.conditions import TRUE, branches_of
+from symlik.algebra.expr import Expr, Undefined, add, sym
 from symlik.algebra.numbers import Number
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.tidy import length
@@ -10,11 +10,20 @@ from symlik.derivation.properties import Lack, Marginal, Parts
 from symlik.derivation.property_values import estimates_at, number_at, part_at, present
 from symlik.errors import Unsolved
 from symlik.models.statement import Statement
-from symlik.writing.phrases import equals, law, listed, support_of
+from symlik.writing.page import Item
+from symlik.writing.phrases import equals, law, listed, rounded, support_of
 from symlik.writing.properties.intervals import in_digits, state_ends
-from symlik.writing.properties.section import Section
+from symlik.writing.properties.section import Section, punctuated, value_in_words
 
-_LONG = 45  # the `tidy.length` of an end that is given only in digits
+_KINDS = {
+    **{name: f"a {name.lower()}" for name in ("Beta", "Gamma", "Normal", "Uniform", "Binomial", "Geometric")},
+    "InverseGamma": "an inverse gamma",
+    "LogNormal": "a log-normal",
+    "NegativeBinomial": "a negative binomial",
+    "DiscreteUniform": "a uniform",
+}
+_UNWIELDY = 40
+_LONG = 32  # the `tidy.length` of an end that is given only in digits
 
 
 def state_posterior(section: Section) -> None:
@@ -27,8 +36,7 @@ def state_posterior(section: Section) -> None:
         if isinstance(marginal, Lack):
             section.state_lack(page.prose("the posterior of @", target), marginal, parts.guard)
             continue
-        if parts.guard is not TRUE:
-            page.say("Suppose that @.", section.words(parts.guard))
+        section.suppose(parts.guard)
         if marginal.statement is not None and marginal.kernel is not None:
             _state_distribution(section, marginal, marginal.statement, marginal.kernel)
         if "posterior" in section.problem.show:
@@ -47,12 +55,7 @@ def _state_distribution(section: Section, marginal: Marginal, statement: Stateme
     page, x = section.page, statement.variables[0]
     left = page.formula(r"\pi(@ \mid @)", x, _given(section))
     if statement.entries:
-        page.say("Divide the prior times the likelihood at each value of @ by their total", x)
-        page.display("Z = @.", marginal.normaliser or "")
-        page.tex = page.tex.naming(
-            {marginal.normaliser: "Z"} if marginal.normaliser and marginal.normaliser.op == "add" else {}
-        )
-        page.table([x, f"${left}$"], *statement.entries)
+        _state_table(section, statement, kernel, left)
         return
     others = [page.prose("@", other) for other in section.problem.parameters if other is not x]
     page.say(
@@ -64,32 +67,72 @@ def _state_distribution(section: Section, marginal: Marginal, statement: Stateme
         r"@ \propto @@", left, kernel, rf", \qquad {support}" + "." * (not support.endswith("dots")) if support else "."
     )
     if marginal.normaliser is None:
-        page.say("This is the kernel of a known @, so", "mass function" if statement.discrete else "density")
+        page.say("This is the kernel of @ distribution, so", _KINDS.get(statement.family, f"a {statement.family}"))
         page.display(r"@ \mid @ \sim @.", x, _given(section), law(statement, page.tex))
         return
     page.say("To normalise it, divide by its @", "sum" if statement.discrete else "integral")
     page.display("Z = @.", marginal.normaliser)
     section.explain(marginal.normaliser)
-    if marginal.normaliser.op in ("integral", "sum"):
+    if marginal.normaliser.op == "sum":
         page.tex = page.tex.naming({marginal.normaliser: "Z"})
+
+
+def _state_table(section: Section, statement: Statement, kernel: Expr, left: str) -> None:
+    page, x = section.page, statement.variables[0]
+    page.say("Each value of @ has a weight, proportional to its prior probability times the likelihood.", x)
+    page.say("Its posterior probability is its share of the total weight.")
+    total = add(*[p for _, p in statement.entries])
+    rows: list[list[Item]] = [[value, substitute(kernel, {x: value})] for value, _ in statement.entries]
+    if not section.problem.data or not total.free <= section.data.values.keys():
+        page.table([x, "weight"], *rows)
+        return
+    chances = [number_at(p, section.data) for _, p in statement.entries]
+    digits = [f"${0 if chance.rational == 0 else rounded(chance)}$" for chance in chances]
+    page.table([x, "weight", f"${left}$ on the data"], *[[*row, text] for row, text in zip(rows, digits, strict=True)])
+
+
+def _general(e: Expr) -> tuple[Expr, Expr]:
+    return branches_of(e)[0] if e.op == "cases" else (e, TRUE)
 
 
 def _state_moments(section: Section, target: Expr, marginal: Marginal) -> None:
     page, given = section.page, _given(section)
-    mean, variance = marginal.mean, marginal.variance
-    if isinstance(mean, Lack):
-        section.state_lack("the posterior mean", mean)
+    if isinstance(marginal.mean, Lack):
+        section.state_lack("the posterior mean", marginal.mean)
+        return
+    if "integral" in marginal.mean.ops:
+        page.say("The posterior mean and variance are integrals with no closed form here, and are found by quadrature.")
         return
     expected = page.formula(r"\operatorname{E}[@ \mid @]", target, given)
-    if isinstance(variance, Lack):
-        page.say("The posterior mean is")
-        page.display("@ = @.", expected, mean)
-        section.state_lack("the posterior variance", variance)
-        return
-    page.say("The posterior mean and variance are")
-    spread = page.formula(r"\operatorname{Var}(@ \mid @)", target, given)
-    page.aligned(page.formula("@ = @,", expected, mean), page.formula("@ = @.", spread, variance))
-    section.explain(mean, variance)
+    lines = [("mean", expected, marginal.mean)]
+    if not isinstance(marginal.variance, Lack) and not isinstance(marginal.second, Lack):
+        if max(length(marginal.second), _UNWIELDY) < length(marginal.variance):
+            lines.append(
+                ("second moment", page.formula(r"\operatorname{E}[@ \mid @]", target**2, given), marginal.second)
+            )
+        else:
+            lines.append(("variance", page.formula(r"\operatorname{Var}(@ \mid @)", target, given), marginal.variance))
+    _state_together(section, lines)
+    if isinstance(marginal.variance, Lack):
+        section.state_lack("the posterior variance", marginal.variance)
+    elif lines[-1][0] == "second moment":
+        page.say("The variance is the second moment less the square of the mean.")
+
+
+def _state_together(section: Section, lines: list[tuple[str, str, Expr]]) -> None:
+    page, names = section.page, listed([name for name, _, _ in lines])
+    page.say("The posterior @ @", names, "are" if len(lines) > 1 else "is")
+    formulas = []
+    for _, left, e in lines:
+        value, guard = _general(e)
+        proviso = "" if guard is TRUE else page.formula(r" \qquad (@)", page.tex.inline(guard))
+        formulas.append(page.formula("@ = @@", left, value, proviso))
+    page.aligned(*punctuated(formulas))
+    section.explain(*[e for _, _, e in lines])
+    for name, _, e in lines:
+        for value, guard in branches_of(e)[1:] if e.op == "cases" else ():
+            lead = "Otherwise" if guard is TRUE else f"Failing that, if {section.words(guard)},"
+            page.say("@ the @ is @.", lead, name, value_in_words(value, page.tex))
 
 
 def _compare(section: Section, target: Expr, parts: Parts[Marginal]) -> None:
@@ -97,7 +140,7 @@ def _compare(section: Section, target: Expr, parts: Parts[Marginal]) -> None:
     general = plain.cases[0] if plain is not None else None
     if general is not None and general.outcome == "unique" and target in section.problem.parameters:
         value = next(choice.value for choice in explicit(general.peaks[0]) if choice.variable is target)
-        if "root" not in value.ops:
+        if "root" not in value.ops and not any(prior.discrete for prior in section.problem.prior):
             proviso = "" if general.guard is TRUE else f" if {section.words(general.guard)}"
             page.say("The MAP estimate is the mode of the posterior; without the prior,")
             page.say("the maximum-likelihood estimate is $@ = @$@.", page.tex.hat(target, "ML"), value, proviso)
@@ -138,7 +181,7 @@ def _state_credible(section: Section, target: Expr, ends: tuple[Expr, Expr] | La
     sentence = "The @ credible interval leaves @ of the posterior probability in each tail@"
     page.paragraph(sentence, section.percent, share, ":" if has_formula else ".")
     if has_formula:
-        state_ends(section, target, ends)
+        state_ends(section, target, ends, page.tex)
 
     def describe() -> str:
         low, high = present(part_at(parts, section.data).ends or ends)

@@ -3,27 +3,27 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from symlik.algebra.conditions import TRUE
-from symlik.algebra.expr import INF, MINUS_INF, ZERO, Expr, node
+from symlik.algebra.conditions import TRUE, all_of, conjuncts, gt, lt
+from symlik.algebra.expr import INF, MINUS_INF, ONE, ZERO, Expr, node
 from symlik.algebra.functions import INVERSES
 from symlik.algebra.numbers import Point
-from symlik.algebra.rewrite import transform
-from symlik.derivation.properties import Lack
+from symlik.algebra.tidy import length
+from symlik.derivation.properties import Lack, Statistic
 from symlik.errors import InputError, Unsolved
 from symlik.estimation.properties import Properties
 from symlik.models.laws import Account
 from symlik.models.statement import Statement
 from symlik.writing.document import literal
-from symlik.writing.notation import Notation, symbols
+from symlik.writing.notation import Notation, ratio, symbols, verbatim
 from symlik.writing.page import Page
 from symlik.writing.phrases import glossary, in_words, law, support_of
 
 _SPECIAL = frozenset({"polygamma", "root", *INVERSES})
 _INVERTED = {inverse: name for name, inverse in INVERSES.items()}
+_LONG_INLINE = 14
 _REASONS = {
     "map": "By a change of variable,",
     "sum": "As a sum of independent terms,",
-    "squares": "As a sum of squared residuals of a normal sample,",
     "excess": "Exponential terms have no memory, so",
 }
 
@@ -42,7 +42,8 @@ class Section:
             }
         )
         self._explained: set[str] = set()
-        self._stated: set[Expr] = set()
+        self._letters: dict[Expr, str] = {}
+        self._supposed: set[Expr] = set()
 
     def _decimals(self) -> dict[Expr, str]:
         level = self.problem.level
@@ -60,9 +61,19 @@ class Section:
     def words(self, condition: Expr) -> str:
         return in_words(condition, self.page.tex)
 
-    def provided(self, guard: Expr) -> str:
-        """To end a clause that leads to a formula."""
-        return "" if guard is TRUE else f", if {self.words(guard)},"
+    def suppose(self, guard: Expr) -> None:
+        """For the rest of the write-up."""
+        if (new := self.unstated(guard)) is not TRUE:
+            self.page.say("Suppose from now on that @.", self.words(new))
+            self._supposed |= set(conjuncts(new))
+
+    def unstated(self, guard: Expr) -> Expr:
+        return all_of(*[condition for condition in conjuncts(guard) if condition not in self._supposed])
+
+    def on(self, guard: Expr, clause: str) -> str:
+        """The start of a sentence, with its condition if there is one."""
+        guard = self.unstated(guard)
+        return capital(clause) if guard is TRUE else f"If {self.words(guard)}, {clause}"
 
     @property
     def percent(self) -> str:
@@ -82,33 +93,62 @@ class Section:
         clause = (
             literal(lack.reason) if lack.kind == "absent" else f"{subject} could not be derived: {literal(lack.reason)}"
         )
-        self.page.say("@.", capital(clause) if guard is TRUE else f"If {self.words(guard)}, {clause}")
+        self.page.say("@.", self.on(guard, clause))
 
-    def has_stated(self, account: Account) -> bool:
-        return account.statistic in self._stated
+    def name_of(self, statistic: Statistic) -> tuple[str, str]:
+        """LaTeX for it as a random variable and for its value. All but a single observation get a letter."""
+        if statistic.value.op == "sym":
+            return self.random(statistic.value), self.page.tex(statistic.value)
+        if statistic.value not in self._letters:
+            taken = {name.lower() for name in self.problem.names} | set(self._letters.values())
+            taken |= {name[0].lower() for name in self.page.tex.names.values()}
+            free = next((letter for letter in "swuvyzrq" if letter not in taken), None)
+            self._letters[statistic.value] = free or f"s_{{{len(self._letters) + 1}}}"
+        letter = self._letters[statistic.value]
+        return capital(letter), letter
 
-    def state_law(self, account: Account) -> None:
-        """One or two sentences that give the distribution of a statistic."""
-        page, tex, statement = self.page, self.random, account.statement
-        if statement is None or account.rule == "given":
+    def introduce(self, statistic: Statistic) -> None:
+        """Its name and its distribution, unless they have been given."""
+        page, account, is_new = self.page, statistic.account, statistic.value not in self._letters
+        name = self.name_of(statistic)[0]
+        if not is_new or statistic.value.op == "sym":
             return
-        self._stated.add(account.statistic)
-        if account.rule == "extreme":
-            self._state_extreme(account, statement)
-            return
+        tex = self.random.naming({x: self.hat(x) for x in self.problem.parameters})
+        if length(statistic.definition) > _LONG_INLINE:
+            page.say("Write")
+            page.display("@ = @.", name, tex(statistic.definition))
+        else:
+            page.say("Write $@ = @$.", name, tex.inline(statistic.definition))
+        if statistic.chi_squared is not None:
+            freedom, variance = statistic.chi_squared
+            page.say("For normal observations,")
+            scaled = name if variance is ONE else page.tex(ratio(verbatim(name), variance))
+            page.display(r"@ \sim \chi^2_{@}.", scaled, page.tex.inline(freedom))
+        elif account.statement is not None and account.rule == "extreme":
+            self._state_extreme(name, account, account.statement)
+        elif account.statement is not None:
+            self._state_named(name, account, account.statement)
+
+    def _state_named(self, name: str, account: Account, statement: Statement) -> None:
+        page, tex = self.page, self.random
         for part in account.parts if self.is_full and account.rule in ("sum", "excess") else ():
             if part.rule == "map" and part.statement is not None:
                 page.say(r"By a change of variable, $@ \sim @$.", tex.inline(part.statistic), law(part.statement, tex))
-        page.say(_REASONS.get(account.rule, "Here"))
-        page.display(r"@ \sim @.", tex(account.statistic), law(statement, tex))
+        page.say(_REASONS.get(account.rule, "Then"))
+        page.display(r"@ \sim @.", name, law(statement, tex))
 
-    def _state_extreme(self, account: Account, statement: Statement) -> None:
-        page, tex, t = self.page, self.random, statement.variables[0]
+    def _state_extreme(self, name: str, account: Account, statement: Statement) -> None:
+        page, t = self.page, statement.variables[0]
+        tex = page.tex.about(t).naming({t: name.lower()})
         side = "below" if account.statistic.op == "greatest" else "above"
-        page.say("The statistic $@$ is @ @ exactly when every term is. Differentiating that probability gives its density,",
-                 tex.inline(account.statistic), side, t)  # fmt: skip
-        support = support_of(replace(statement, support=open_ends(statement.support)), tex)
-        page.display("@" + (r", \qquad @." if support else "@."), statement.density, support)
+        page.say("It is @ $@$ exactly when every term is.", side, tex(t))
+        page.say("Multiplying their probabilities and differentiating gives its density,")
+        bounds = [
+            lt(*c.args) if c.args[1] is not t or c is not statement.support else gt(t, c.args[0])
+            for c in conjuncts(statement.support)
+        ]
+        support = support_of(replace(statement, support=all_of(*bounds)), tex)
+        page.display("f_{@}(@) = @@.", name, tex(t), tex(statement.density), support and rf", \qquad {support}")
 
     def example(self, describe: Callable[[], str]) -> None:
         """A sentence of numbers, if the problem's data give them."""
@@ -121,8 +161,8 @@ class Section:
                 self.page.say("For these data there is no value: @.", literal(str(error)))
 
 
-def open_ends(support: Expr) -> Expr:
-    return transform(support, lambda e: node({"le": "lt", "ge": "gt"}[e.op], e.args) if e.op in ("le", "ge") else e)
+def punctuated(lines: list[str]) -> list[str]:
+    return [line + "," for line in lines[:-1]] + [lines[-1] + "."]
 
 
 def capital(text: str) -> str:
