@@ -17,7 +17,7 @@ from symlik.checking.inequalities import TWO_SIDED, closing_inequality, comparis
 from symlik.checking.links import later_equality
 from symlik.checking.lowering import RELATIONS
 from symlik.checking.model import Model
-from symlik.checking.names import Survey
+from symlik.checking.names import Survey, estimate, name_of
 from symlik.checking.prose import Context
 from symlik.checking.report import Finding, Ruling
 from symlik.checking.rules import rule_on_region
@@ -25,13 +25,17 @@ from symlik.checking.scope import Premise, Scope, symbols_of
 from symlik.checking.sides import Side
 from symlik.checking.suppositions import suppose, suppose_in_words
 from symlik.checking.tables import rule_on_table
-from symlik.checking.targets import target_of
+from symlik.checking.targets import Target, target_of
+from symlik.algebra.expr import Expr, sym
+from symlik.reading.latex.syntax import Node
+from symlik.checking.regions import conditions_of, joined_clauses, tree_of
 from symlik.errors import Unsolved
 from symlik.reading.latex.clauses import SIGNS, Clause, Prose, Sign
 from symlik.reading.latex.documents import Heading, Part, Table
 from symlik.reading.latex.tokens import Token
 
 STEP_SECONDS = 4.0
+SAME_STATEMENT = Ruling("given", "part of the same statement")
 _INEQUALITIES = frozenset(RELATIONS) - {"="}
 _EQUALITIES = frozenset({"=", ":=", "=:", "\\equiv", "\\approx", "\\propto"})
 
@@ -57,6 +61,7 @@ class Argument:
         )
         self.chain: Chain | None = None
         self.is_supposing = False
+        self.joined: dict[int, Ruling] = {}  # for the later clauses of one condition
         self.sentence = -1
 
     def follow(self) -> list[Finding]:
@@ -140,6 +145,8 @@ class Argument:
                 or (before.is_aside and (clause.joint != "start" or not clause.display))
             )
         match = prose.ASIDE.fullmatch(context.lead)
+        if match is None and (clause.display > host.display or any(tree.kind != "term" and not name_of(tree) and not is_range and tree.kind != "sup" for tree in trees[:1])):
+            return False
         if match is None:
             return (
                 before.is_aside
@@ -160,7 +167,7 @@ class Argument:
             self.scope.end_sentence()
         if context is None:
             with budget(STEP_SECONDS):
-                suppose_in_words(self.scope, self.parts[position - 1 : position + 2])
+                suppose_in_words(self.scope, self.parts[position - 1 : position + 3])
             operand = clause.operands[0]
             if operand.tree is None and (
                 hidden := next((t for t in operand.tokens if t.text in SIGNS and clause.display), None)
@@ -202,6 +209,9 @@ class Argument:
     def _judge(self, position: int, clause: Clause, context: Context, rulings: list[Ruling]) -> None:
         scope, signs = self.scope, clause.signs
         with budget(STEP_SECONDS):
+            if found := self._region(position, clause, context):
+                rulings += found
+                return
             ruling = suppose(scope, clause, context, self.is_supposing)
             self.is_supposing = ruling is not None
             if ruling or (ruling := declare(scope, clause, context)):
@@ -222,6 +232,53 @@ class Argument:
                 if self.chain and self.chain.target and self.chain.target.parameter:
                     self.conclusions.estimate((position, len(rulings) - 1), self.chain, context)
 
+    def _region(self, position: int, clause: Clause, context: Context) -> list[Ruling]:
+        """A rule or a solution set that is more than one inequality. Its first sign carries the verdict."""
+        scope, sign = self.scope, clause.signs[0]
+        if position in self.joined:
+            return [self.joined[position]] * len(clause.signs)
+        joined = joined_clauses(self.parts, position)
+        link = self._link(clause, context) if scope.premises else None
+        is_rule = bool(prose.DECIDES.search(context.lead) and prose.INTRODUCES_A_CASE.search(context.lead))
+        is_solution = link is not None and sign.text != "=" and scope.premises[-1].versions[0].op != "eq"
+        is_compound = len(joined) > 1 or (len(joined) == len(clause.signs) == 1 and sign.text in ("=", "\\in"))
+        if not (is_compound and (is_rule or is_solution)) or context.is_aside:
+            return []
+        tree = tree_of(self.parts, joined)
+        if not (claims := conditions_of(scope, tree)):
+            return []
+        whole = Side(tree, claims)
+        step = Step(scope, replace(context, after=self.contexts[joined[-1][1]].after), whole, "<", whole)
+        self.chain = Chain(whole, Side(tree, trouble="it is a condition"), sign.token.line)
+        ruling = self._inequality(position, step, claims, clause, link)
+        rest = ruling if ruling.verdict != "wrong" else SAME_STATEMENT
+        self.joined |= {at: rest for _, at in joined[1:]}
+        return [ruling, *[rest] * (len(clause.signs) - 1)]
+
+    def _inequality(self, position: int, step: Step, claims: list[Expr], clause: Clause, link: str | None) -> Ruling:
+        scope, chain = self.scope, self.chain
+        assert chain is not None
+        ruling = opening_inequality(step, claims, clause, chain, link)
+        if found := rule_on_region(step, claims, ruling):
+            ruling = found
+            scope.withdraw(claims[0])
+            chain.premise = chain.premise or pose(scope, Premise(claims, chain.line, is_rule=True))
+        if chain.premise and chain.premise.is_rule and step.context.says(prose.DECIDES):
+            self.conclusions.last_rule = position, 0
+        return ruling
+
+    def _free_the_unknown(self, clause: Clause, context: Context) -> None:
+        """A symbol that is about to be chosen or solved for loses the value that it had."""
+        following = context.following
+        if prose.CHOOSES.search(context.after):
+            tree = clause.operands[-1].tree
+        else:
+            tree = following.operands[0].tree if following and following.arrow and following.signs[0].text == "=" else None
+        name = name_of(tree) if tree else None
+        if name and not name.accent and any(Node("name", name.stem) in o.tree.walk() for o in clause.operands if o.tree):
+            if (known := self.scope.values.get(sym(name.plain))) and known.line < clause.signs[0].token.line - 3:
+                del self.scope.values[sym(name.plain)]
+
     def _link(self, clause: Clause, context: Context) -> str | None:
         if clause.arrow:
             return clause.arrow.text
@@ -237,6 +294,7 @@ class Argument:
     def _opening(self, position: int, clause: Clause, context: Context) -> list[Ruling]:
         scope, sign = self.scope, clause.signs[0]
         link = self._link(clause, context) if scope.premises or clause.arrow else None
+        self._free_the_unknown(clause, context)
         count = next((k for k, s in enumerate(clause.signs) if s.text not in _INEQUALITIES), len(clause.signs)) or 1
         sides = [Side.read(operand, scope) for operand in clause.operands[: count + 1]]
         left, right = sides[:2]
@@ -254,23 +312,19 @@ class Argument:
         else:
             chain.variable = None
             claims = joined(sides, [s.text for s in clause.signs[:count]])
-            ruling = opening_inequality(step, claims, clause, chain, link)
-            for k in (0, 1) if count == 2 and (middle := target_of(sides[1], scope)) and middle.parameter else ():
+            if count > 1:
+                step.right = replace(right, tree=Node("terms", "", tuple(side.tree for side in sides)))
+            ruling = self._inequality(position, step, claims, clause, link)
+            for k in (0, 1) if count == 2 and (middle := _estimate_between(sides[1], scope, context)) else ():
                 end = Chain(sides[1], sides[2 * k], target=middle, values=sides[2 * k].versions)
                 self.conclusions.estimate((position, k), end, context)
-            if found := rule_on_region(step, claims, ruling):
-                ruling = found
-                scope.withdraw(claims[0])
-                chain.premise = chain.premise or pose(scope, Premise(claims, chain.line, is_rule=True))
-            if chain.premise and chain.premise.is_rule and context.says(prose.DECIDES):
-                self.conclusions.last_rule = position, 0
             for fellow in clause.fellows if ruling.message == "a condition" else ():
                 if (side := Side.read(fellow, scope)).versions:
                     scope.assume(joined([side, right], [sign.text])[0], False)
         self._note_scalars(sides)
         return [
             ruling,
-            *[ruling if ruling.verdict != "wrong" else Ruling("given", "part of the same statement")] * (count - 1),
+            *[ruling if ruling.verdict != "wrong" else SAME_STATEMENT] * (count - 1),
         ]
 
     def _later(self, sign: Sign, right: Side, context: Context) -> Ruling:
@@ -299,6 +353,14 @@ class Argument:
             "Lambda",
             "calL",
         }
+
+
+def _estimate_between(side: Side, scope: Scope, context: Context) -> Target | None:
+    """The middle of a <= estimate <= b, both of whose ends must then be maximisers."""
+    target = target_of(side, scope)
+    if target and scope.model and target.head in scope.model.parameters and context.says(prose.PEAK):
+        return Target(estimate(target.head))
+    return target if target and target.parameter else None
 
 
 def _finding(token: Token, ruling: Ruling, is_conclusion: bool) -> Finding:

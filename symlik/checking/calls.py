@@ -187,6 +187,7 @@ def unknown_quantity(lowering: Lowering, found: Call, shape: str, slots: tuple[E
 
 
 def _body(lowering: Lowering, head: str, definition: Definition) -> Expr:
+    lowering.is_distant |= definition.line > 0 and definition.passage != lowering.scope.passage
     lowering.is_stale |= definition.stale or (definition.is_guessed)
     lowering.used.add(head)
     return lowering.choose((head, definition.line, definition.shape), definition.versions)
@@ -291,7 +292,7 @@ def implied_definitions(lowering: Lowering, head: str) -> list[Definition]:
         known = [scope.functions[other][-1] for other in sorted(others) if other in scope.functions and other != head]
         if head in names and known:
             last = max(known, key=lambda definition: definition.line)
-            return [Definition([change(v) for v in last.versions], last.shape, last.slots, last.line, stale=last.stale)]
+            return [Definition([change(v) for v in last.versions], last.shape, last.slots, last.line, last.passage, stale=last.stale)]
     if scope.model:
         return scope.model.definitions(head)
     stated = probability.likelihoods_in(scope) if head in LIKELIHOODS | LOG_LIKELIHOODS - {"l"} else []

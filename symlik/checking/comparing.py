@@ -25,6 +25,7 @@ from symlik.errors import Unsolved
 
 FIRST_POINTS, ALL_POINTS = 3, 24
 _T = TypeVar("_T")
+_ENOUGH_FAILURES = 10
 _BITS = 192
 _PROOF_SECONDS = 0.4
 JUMPS = frozenset({"indicator", "cases", "max", "min", "abs", "floor", "ceil", "sign"})
@@ -108,7 +109,10 @@ def survey(trial: Trial, drawn: Iterable[Point], proof: Callable[[], bool], shar
     results = [(trial(point), point) for point in islice(drawn, FIRST_POINTS)]
     if all(status in ("tested", "unknown") for status, _ in results) and results and attempt(proof):
         return Outcome("proved")
-    results += [(trial(point), point) for point in drawn]
+    for point in drawn:
+        if len(results) == _ENOUGH_FAILURES and all(status == "fails" for status, _ in results):
+            break
+        results.append((trial(point), point))
     statuses = [status for status, _ in results if status != "unknown"]
     if "fails" in statuses:
         witness = next(point for status, point in results if status == "fails")
@@ -128,7 +132,7 @@ def identical(left: Expr, right: Expr, domain: Domain) -> Outcome:
     is_smooth = JUMPS.isdisjoint(gap.ops) and not any(
         p.op == "pow" and p.args[1].op == "num" and not p.args[1].is_integer and "add" in p.ops for p in gap.walk()
     )
-    count = ALL_POINTS * (1 if JUMPS.isdisjoint(gap.ops) else 4)
+    count = 6 if "integral" in gap.ops else ALL_POINTS * (1 if JUMPS.isdisjoint(gap.ops) else 4)
 
     def proof() -> bool:
         if domain.data:

@@ -9,6 +9,7 @@ from symlik.algebra.conditions import TRUE, all_of, any_of, conjuncts
 from symlik.algebra.expr import Expr, Undefined, sym
 from symlik.checking import prose
 from symlik.checking.analysis import unhatted
+from symlik.checking.comparing import JUMPS
 from symlik.checking.equations import Chain
 from symlik.checking.estimates import Agreement, compare
 from symlik.checking.names import estimated, is_decimal
@@ -181,8 +182,7 @@ class Conclusions:
             ):
                 has_slipped |= ruling.verdict == "wrong"
             elif (
-                found.agrees
-                and not entry.is_partial
+                found.is_ever_right and not entry.is_partial
                 and (
                     found.differs.keys() <= covered - found.agrees
                     and entry is not entries[-1]
@@ -194,7 +194,7 @@ class Conclusions:
                 entry.is_partial
                 and (
                     prose.IN_WORDS.search(entry.context.before + entry.context.after)
-                    or (found.agrees and not entry.is_pinned)
+                    or (found.is_ever_right and not entry.is_pinned)
                 )
             ):
                 self.rulings[entry.key], has_slipped = (token, _wrong(entry)), True
@@ -223,6 +223,8 @@ def _wrong(entry: _Estimate) -> Ruling:
     )
     message = f"{at}the maximum is at {number(point, truth)}, but this gives {number(point, unhatted(formula))}"
     better = tidied(truth) if "root" not in truth.ops and truth.free else None
+    if found.is_ever_right and len(found.differs) + len(found.agrees) == 1 and not JUMPS.isdisjoint(truth.ops):
+        return Ruling("wrong", f"{message}: it leaves out a boundary. It should be {shown(plain)} = {better}", "missed-boundary")
     if found.agrees:
         return Ruling(
             "wrong", f"{message}: it leaves out the case {shown(record.cases[position].guard)}", "missed-boundary"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from symlik.algebra.conditions import MASKS, difference, eq, whole
-from symlik.algebra.expr import Expr, Undefined, sym
+from symlik.algebra.expr import AGGREGATES, Expr, Undefined, sym
 from symlik.algebra.rewrite import outermost, substitute
 from symlik.checking import prose
 from symlik.checking.analysis import slope, unhatted
@@ -31,6 +31,7 @@ _COUNTS = frozenset({"k", "n", "m", "N", "K", "r"})
 def unknown_of(scope: Scope, claim: Expr, premise: Premise) -> Expr | None:
     """What the two are statements about."""
     shared = symbols_of(unhatted(claim)) & symbols_of(*premise.versions) - scope.sizes.keys()
+    shared -= {name for e in (claim, *premise.versions) for part in e.walk() if part.op in AGGREGATES for name in part.args[3].free}
     sides = [symbols_of(unhatted(side)) for side in claim.args] if claim.op in MASKS else []
     hatted = [p for name in sorted(claim.free) if (p := estimated(name))]
     alone = [min(names) for names in sides if len(names) == 1]
@@ -109,7 +110,7 @@ def _eliminations(scope: Scope, kept: tuple[Expr, ...], gaps: list[Expr]) -> lis
                 if stated
                 else other
             )
-            gap = at_face_value(_after(next(scope.expanded([gap], 1, (other, *kept)))[0], done))
+            gap = at_face_value(_after(scope.resolved(gap, 1, (other, *kept)), done))
             formula = solution(gap, other, scope.domain(gap))
             if formula is None:
                 return None
@@ -255,7 +256,7 @@ def _vanishes(e: Expr, outcome: Outcome) -> bool:
 def compare_conditions(scope: Scope, first: Expr, second: Expr, domain: Domain, x: Expr | None, ties: bool) -> Outcome:
     if first.op in ("true", "false") or second.op in ("true", "false"):
         return Outcome("unknown", remark="one of the two always holds, or never does")
-    if (x is None or not (first.has(x) and second.has(x)) or "sum" in second.args[0].ops) and (
+    if (x is None or not (first.has(x) and second.has(x)) or "sum" in second.ops) and (
         found := by_statistic(first, second, domain)
     ):
         first, second, x, domain = found

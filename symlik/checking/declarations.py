@@ -39,7 +39,7 @@ def take_survey(scope: Scope, clauses: Iterable[Clause]) -> None:
         is_solving = bool(clause.signs) and name is None
         for row in (
             trees,
-            *(node.args for o in clause.operands if o.tree for node in o.tree.walk() if node.kind == "group"),
+            *(node.args for o in clause.operands if o.tree for node in o.tree.walk() if node.kind in ("group", "term", "terms")),
         ):
             if _DOTS in row[:-1] and (last := name_of(row[row.index(_DOTS) + 1])) and last.subscript is not EMPTY:
                 sizes[last.stem] = sizes.get(last.stem) or last.subscript

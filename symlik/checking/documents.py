@@ -5,15 +5,17 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from symlik.checking import prose
 from symlik.checking.argument import Argument
 from symlik.checking.model import Model
 from symlik.checking.report import Finding, Report
 from symlik.errors import InputError
 from symlik.reading.description import describe, parse_toml
-from symlik.reading.latex.clauses import Prose
+from symlik.reading.latex.clauses import Clause, Prose
 from symlik.reading.latex.documents import Heading, Part, Setup, read_document
 from symlik.reading.mistakes import placed
 from symlik.reading.problems import read_problem
@@ -23,6 +25,7 @@ _NEW_PROBLEM = re.compile(
     r"\W*(problem|exercise|question|task|example|theorem|proposition|q\d)(?![a-z])", re.IGNORECASE
 )
 _NUMBERED_PROBLEM = re.compile(r"(?:^|\n\n)\s*(?:Problem|Exercise|Question|Task|Example|Q) ?\d")
+_LONG_OPENING = 40  # words
 _LONGEST_STRETCH = 400  # parts; after that many, any heading starts a new problem
 
 
@@ -50,25 +53,34 @@ def check_parts(name: str, parts: Sequence[Part], stated: Model | None) -> Repor
     return Report(name, tuple(findings), tuple(dict.fromkeys(notes)))
 
 
-def _stretches(parts: Sequence[Part]) -> Iterator[list[Part]]:
-    stretch: list[Part] = []
-    is_stated = False
-    for part in parts:
-        is_new = isinstance(part, Heading) and (_NEW_PROBLEM.match(part.text) or len(stretch) > _LONGEST_STRETCH)
-        is_new = is_new or (isinstance(part, Prose) and _NUMBERED_PROBLEM.search(part.text))
-        if stretch and (isinstance(part, Setup) or (is_new and not (is_stated and len(stretch) < _LONGEST_STRETCH))):
-            yield stretch
-            stretch = []
+def _stretches(parts: Sequence[Part]) -> Iterator[Sequence[Part]]:
+    """A stated problem holds until the next one is stated."""
+    start, is_stated = 0, False
+    for position, part in enumerate(parts):
+        is_long = position - start > _LONGEST_STRETCH
+        is_new = (isinstance(part, Heading) and is_long) or (not is_stated and _starts_a_problem(parts, position))
+        if position > start and (is_new or isinstance(part, Setup)):
+            yield parts[start:position]
+            start = position
         is_stated |= isinstance(part, Setup)
-        stretch.append(part)
-    if stretch:
-        yield stretch
+    if parts:
+        yield parts[start:]
+
+
+def _starts_a_problem(parts: Sequence[Part], position: int) -> bool:
+    """A heading does if it says so, or if the text under it sets up a model before it displays a formula."""
+    part = parts[position]
+    if not isinstance(part, Heading):
+        return isinstance(part, Prose) and _NUMBERED_PROBLEM.search(part.text) is not None
+    opening = takewhile(lambda p: not (isinstance(p, Clause) and p.display), parts[position + 1 : position + 30])
+    words = " ".join(p.text for p in opening if isinstance(p, Prose))
+    return bool(_NEW_PROBLEM.match(part.text) or prose.SETS_UP.search(words) or len(words.split()) > _LONG_OPENING)
 
 
 def _model_of(setup: Setup) -> Model:
     first = setup.lines[0]
+    keys = parse_toml("\n" * (first.line - 1) + setup.toml, first.source.path)
     with placed(f"{first.source.path}:{first.line}"):
-        keys = parse_toml(setup.toml, "in the `symlik:` comments")
         if isinstance(keys.get("data"), str):
             keys["data"] = str(_beside(first.source.path, keys["data"]))
         return Model(read_problem(describe(keys)))

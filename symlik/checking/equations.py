@@ -11,6 +11,7 @@ from symlik.checking import prose
 from symlik.checking.analysis import unhatted
 from symlik.checking.calls import DENSITIES, LIKELIHOODS, LOG_LIKELIHOODS
 from symlik.checking.consequences import equation_from_above, profiled
+from symlik.checking.expectations import expected_of
 from symlik.checking.identities import Step, rule_on_identity, try_identity, up_to_a_constant, verified
 from symlik.checking.lowering import Lowering
 from symlik.checking.names import estimate, estimated, is_decimal, is_opaque, is_slack, name_of
@@ -184,7 +185,7 @@ class Opening:
             if (
                 target.known is None
                 and self.right.versions
-                and next(scope.expanded(self.right.versions[:1], 1), [ONE])[0].has(key)
+                and scope.resolved(self.right.versions[0], 1).has(key)
             ):
                 return self._define(
                     target, rule_on_identity(self.step, try_identity(self.step))
@@ -232,8 +233,8 @@ class Opening:
 
     def _expected_of(self, key: Expr) -> list[Expr]:
         """What a bare L or ell stands for, once the other is defined."""
-        if self.scope.model and (errors := self.scope.model.error_probabilities(key.value)):
-            return errors
+        if (expected := expected_of(self.scope, key, self.context))[0]:
+            return expected[0]
         others = [sym(name) for name in sorted(LIKELIHOODS) if sym(name) in self.scope.values and name != key.value]
         return [log(other) for other in others] if key.value in LOG_LIKELIHOODS - {"l"} else []
 
@@ -250,7 +251,9 @@ class Opening:
                 *(v for v in self.right.versions if v is not trial.chosen[1] and trial.stage),
             ]
             is_general = trial.outcome.status != "rounded" and (trial.stage < 2 or known is None)
-            self._define(target, ruling) if is_general else self._kept(target)
+            self._define(target, ruling) if is_general or known is None else self._kept(target)
+            if not is_general and known is None:
+                self.chain.take(self.scope, [trial.chosen[0], *self.right.versions])
             return ruling
         if (
             target.call
@@ -262,7 +265,7 @@ class Opening:
             )
             and symbols_of(*trial.expanded[:1])
             and not any(map(is_opaque, symbols_of(*trial.expanded)))
-            and known
+            and (known or (target.call.name.stem in "Pp" and (is_value or context.following and context.following.arrow)))
         ):
             return None
         if (
@@ -355,10 +358,8 @@ class Opening:
                 if is_log
                 else not context.says(prose.LOGARITHM)
             )
-        if self.scope.model and self.scope.model.error_probabilities(target.head):
-            return (
-                self.scope.rule_is_confirmed and not self.scope.has_slipped and not context.mentions(prose.ANOTHER_RULE)
-            )
+        if target.call is None and (expected := expected_of(self.scope, target.key, context))[0]:
+            return expected[1]
         if target.head in _DEFINABLE_STANDARD:
             return False
         return not context.says(prose.CONDITIONAL) or self.scope.model is not None

@@ -26,6 +26,7 @@ class Agreement:
     agrees: set[int] = field(default_factory=set)
     differs: dict[int, tuple[Point, Expr]] = field(default_factory=dict)  # a witness, and the true estimate there
     left_out: set[int] = field(default_factory=set)  # no estimate exists, or the formula has no value
+    is_ever_right: bool = False
     is_proved: bool = True
 
 
@@ -47,6 +48,7 @@ def compare(formula: Expr, parameter: Expr, record: Estimation, domain: Domain) 
         for point in points(here, count=_POINTS if is_smooth else 8 * _POINTS, also=node("max", (formula, *others))):
             status, truth = _at(point, formula, parameter, record, here)
             statuses.add(status)
+            found.is_ever_right |= status in ("tested", "rounded")
             if status == "fails" and truth is not None:
                 found.differs.setdefault(position, (point, truth))
         if statuses & {"tested", "rounded"} and position not in found.differs:

@@ -180,6 +180,8 @@ def doubt_about(step: Step, trial: Trial) -> str | None:
         for e in trial.expanded
     )
     gone, new = left - right, right - left
+    if gone and (step.left.is_distant or step.right.is_distant) and not step.left.contains("derivative", "prime"):
+        return "it does not agree with a formula under an earlier heading, which may not apply here"
     familiar = (
         step.seen
         | symbols_of(*[s.density for laws in scope.laws.values() for s in laws], *scope.moments.values())

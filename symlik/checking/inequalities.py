@@ -37,7 +37,7 @@ def joined(sides: list[Side], signs: list[str]) -> list[Expr]:
 
 def _as_claim(step: Step, claims: list[Expr], is_sure: bool) -> Ruling | None:
     """The ruling if it holds throughout, or if it never holds and can only be meant as a claim."""
-    if step.sign in TWO_SIDED or claims[0].op == "and":
+    if step.sign in TWO_SIDED or claims[0].op in ("and", "or"):
         return None
     trial = search(step.scope, [claims], ordered, loose_decimals(step.scope, step.right, False))
     outcome = trial.outcome
@@ -73,13 +73,7 @@ def _premise(step: Step, claims: list[Expr], line: int, above: Premise | None = 
     )
     return pose(
         step.scope,
-        Premise(
-            claims,
-            line,
-            above.unknown if above else None,
-            step.sign in TWO_SIDED,
-            is_rule or bool(above and above.is_rule),
-        ),
+        Premise(claims, line, above.unknown if above else None, step.sign in TWO_SIDED, is_ratio=step.left.text.startswith("\\Lambda"), is_rule=is_rule or bool(above and above.is_rule)),
     )
 
 
@@ -115,7 +109,8 @@ def opening_inequality(step: Step, claims: list[Expr], clause: Clause, chain: Ch
         if ruling.holds or (ruling.verdict == "wrong" and prose.EXACTLY.search(context.lead)):
             chain.premise = _premise(step, claims, chain.line, trend)
             return ruling
-    if above and not context.is_aside and (link or follows) and symbols_of(*claims):
+    is_reason = bool(prose.REASONS.search(context.lead[-30:])) and not link
+    if above and not is_reason and not context.is_aside and (link or follows) and symbols_of(*claims):
         ruling = inequality_from_above(step, claims, above, link if link != "row" else None)
         if not ruling.holds and above.before_the_slip is not None:
             again = inequality_from_above(step, claims, above.before_the_slip, link if link != "row" else None)
@@ -125,6 +120,7 @@ def opening_inequality(step: Step, claims: list[Expr], clause: Clause, chain: Ch
             and above.line >= chain.line - 12
             and not context.says(prose.OTHER_RULE)
             and not step.left.functions
+            and (clause.display or prose.DECIDES.search(context.lead) or context.lead.rstrip().endswith("is"))
         )
         if ruling.holds or (
             ruling.verdict == "wrong" and is_sure and not (link == "row" and _as_claim(step, claims, False))
@@ -133,7 +129,6 @@ def opening_inequality(step: Step, claims: list[Expr], clause: Clause, chain: Ch
             chain.premise.before_the_slip = None if ruling.holds else above
             return ruling
     is_worked = step.left.contains("derivative", "prime") or bool(step.left.functions) or not symbols_of(*claims)
-    is_reason = bool(prose.REASONS.search(context.lead[-30:]))
     is_bare = len(symbols_of(*claims)) == 1 and not is_worked
     is_case = bool(prose.CASE.search(context.lead[-30:] or context.before[-30:]))
     if (
@@ -141,7 +136,7 @@ def opening_inequality(step: Step, claims: list[Expr], clause: Clause, chain: Ch
         and (is_worked or is_reason or (follows and not is_bare) or clause.display)
         and not (is_case and not is_worked)
     ):
-        if found := _as_claim(step, claims, is_worked and not context.says(prose.POSES) or (is_worked and is_case)):
+        if found := _as_claim(step, claims, (is_worked and (is_case or not context.says(prose.POSES))) or (is_reason and not is_bare and scope.model is not None)):
             return found
     if link and link != "row":
         chain.premise = _premise(step, claims, chain.line, above)
@@ -167,7 +162,7 @@ def opening_inequality(step: Step, claims: list[Expr], clause: Clause, chain: Ch
         chain.premise = _premise(step, claims, chain.line)
         return (
             Ruling("unchecked", ruling.message)
-            if ruling and (link or prose.FOLLOWS.search(context.lead)) and not step.left.functions
+            if ruling and (link or prose.FOLLOWS.search(context.lead)) and not (step.left.functions or prose.CHOOSES.search(context.after))
             else POSED
         )
     if not any(map(is_opaque, symbols_of(*claims))):

@@ -42,6 +42,7 @@ _SLACK = frozenset({"const", "constant", "constants", "cst"})
 class Readings:
     versions: list[Expr]
     is_stale: bool = False  # it uses a definition from an earlier problem
+    is_distant: bool = False  # or one from under an earlier heading
     names: set[str] = field(default_factory=set)  # the functions that it uses
 
 
@@ -55,6 +56,7 @@ def readings(scope: Scope, work: Callable[[Lowering], Expr]) -> Readings:
             e = work(lowering)
             found.versions += [e] * (e not in found.versions)
             found.is_stale |= lowering.is_stale
+            found.is_distant |= lowering.is_distant
             found.names |= lowering.used
         except (Unread, Unsolved, Undefined, TooLarge) as error:
             trouble = trouble or error
@@ -73,7 +75,7 @@ class Lowering:
         self.offered: dict[Hashable, int] = {}
         self.bound: dict[str, Expr] = {}  # the variables of the sums and integrals around this place
         self.implicit: Expr | None = None  # the index of a sum that leaves it out, as in \sum x^2
-        self.is_stale = False
+        self.is_stale = self.is_distant = False
         self.used: set[str] = set()
 
     def choose(self, key: Hashable, options: Sequence[_T]) -> _T:
@@ -129,7 +131,7 @@ class Lowering:
         if kind == "accent" and node.text == "bar":
             return terms.mean_of(self, args[0])
         if kind == "words":
-            return sym("~const") if node.text.split()[0].strip("(.") in (*_SLACK, "terms") else self.opaque(node.text)
+            return sym("~const") if node.text.partition(" ")[0].strip("(.") in (*_SLACK, "terms") else self.opaque(node.text)
         raise Unread(_UNREAD.get(kind, "this notation is not read"))
 
     def raised(self, base: Expr, exponent: Node) -> Expr:
@@ -259,6 +261,11 @@ class Lowering:
         return conditions.all_of(*[self.comparison(*pair) for pair in pairs])
 
     def comparison(self, left: Node, sign: str, right: Node) -> Expr:
+        if sign == "\\in" and left.kind == "group" and len(left.args) > 1:
+            if any(len(point.args) != len(left.args) for point in right.args):
+                raise Unread("this set is not read")
+            pairs = [zip(map(self.expr, left.args), map(self.expr, point.args), strict=True) for point in right.args]
+            return conditions.any_of(*[conditions.all_of(*[conditions.eq(*pair) for pair in point]) for point in pairs])
         if sign == "\\in":
             return self.membership(self.expr(left), right)
         if sign not in RELATIONS:

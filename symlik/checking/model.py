@@ -19,12 +19,6 @@ from symlik.models.problem import DecisionProblem, EstimationProblem
 from symlik.models.statement import Statement
 
 Statements = tuple[Statement, ...]
-_ERRORS = {
-    "false alarm": r"p_(fa?|false ?alarm)",
-    "miss": r"p_(md?|miss(ed)?)",
-    "detection": r"p_(d|detect(ion)?)|power",
-    "error": r"p_(e|err(or)?)",
-}
 
 
 def reindexed(e: Expr) -> Expr:
@@ -121,28 +115,6 @@ class Model:
         except Unsolved:
             return []
         return [record, *record.rivals] if record else []
-
-    def error_probabilities(self, name: str) -> list[Expr]:
-        """What a name such as p_miss stands for, under each rule."""
-        kind = next((kind for kind, pattern in _ERRORS.items() if re.fullmatch(pattern, name, re.IGNORECASE)), None)
-        problem = self.problem
-        if kind is None or not isinstance(problem, DecisionProblem) or name in self.names:
-            return []
-        found = []
-        for record in self.decisions:
-            known = [(case.errors, case.guard) for case in record.cases if case.errors is not None]
-            alarm, miss = (
-                cases(*[(getattr(errors, key), guard) for errors, guard in known]) for key in ("false_alarm", "miss")
-            )
-            priors = (problem.pi0, problem.pi1) if problem.pi0 is not None and problem.pi1 is not None else (HALF, HALF)
-            values = {
-                "false alarm": alarm,
-                "miss": miss,
-                "detection": 1 - miss,
-                "error": priors[0] * alarm + priors[1] * miss,
-            }
-            found += [reindexed(values[kind])] * bool(known)
-        return found
 
     @property
     def likelihoods(self) -> list[Expr]:

@@ -211,7 +211,7 @@ def _by_law(
 ) -> Expr | None:
     scope = lowering.scope
     observed = {v.value for s in statements for v in s.variables}
-    e = at_face_value(next(scope.expanded([e], 1, tuple(map(sym, observed))))[0])
+    e = at_face_value(scope.resolved(e, 1, tuple(map(sym, observed))))
     capitals = {sym(name): sym(name.upper()) for name in observed if name.upper() in e.free and name not in scope.sizes}
     if is_event:
         statements = tuple(_renamed(s, capitals) for s in statements)
@@ -259,6 +259,10 @@ def _by_law(
     return generic(_facts(scope, statements, e), lambda facts: rule(e, statements, facts))
 
 
+def chance(lowering: Lowering, statements: tuple[Statement, ...], event: Expr) -> Expr | None:
+    return _by_law(lowering, statements, event, laws.probability, True)
+
+
 def _renamed(s: Statement, names: dict[Expr, Expr]) -> Statement:
     return replace(
         s,
@@ -272,7 +276,7 @@ def _two_moments(lowering: Lowering, e: Expr, degree: int) -> tuple[str, tuple[S
     """A polynomial of low degree has the same moments under every law with that mean and variance."""
     scope = lowering.scope
     x = scope.moments.get("of") or (item(min(scope.sizes), INDEX) if len(scope.sizes) == 1 else sym("X"))
-    if _degree(next(scope.expanded([e], 1))[0], x) > degree:
+    if _degree(scope.resolved(e, 1), x) > degree:
         return None
     s = from_family(
         BY_ROLES["Normal", ("mu", "variance")],
@@ -355,7 +359,7 @@ def _probability(lowering: Lowering, found: Call) -> Expr | None:
 
         return lowering.choose(("joint", hypothesis), densities_of(statements, scope.model.parameters))
     if found.name.stem in "pP" and all(node.kind == "relation" for node in events):
-        return _by_law(lowering, statements, all_of(*map(lowering.condition, events)), laws.probability, True)
+        return chance(lowering, statements, all_of(*map(lowering.condition, events)))
     return None
 
 

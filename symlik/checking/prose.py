@@ -33,7 +33,7 @@ TO_ZERO = _cue(
     r"zero\b|vanish|stationary|critical point|score equation|likelihood equation|first.order|normal equation"
 )
 FOLLOWS = _cue(
-    r"so\b|hence|thus|therefore|giv(e|es|ing)\b|yield|get\b|obtain|find\b|solv|follow|impl(y|ies)|leads?\b|becomes?\b|reduc|simplif|rearrang|divid|multipl|taking|take (the )?log|i\.e|that is|equivalent|means\b|whence|root|solution|arriv|answer|which is|or\W*$"
+    r"so\b|hence|thus|therefore|giv(e|es|ing)\b|yield|get\b|obtain|find\b|solv|follow|impl(y|ies)|leads?\b|becomes?\b|reduc|simplif|rearrang|divid|multipl|taking|take (the )?log|i\.e|that is|equivalent|means\b|whence|root|solution|arriv|answer|which is|this is\W*$|or\W*$"
 )
 EQUIVALENT = re.compile(
     r"\W*(?:(?:and |which |this |that )?(?:is |holds |happens )?(?:if and only if|iff|exactly when|precisely when|exactly where|equivalent to)|that is|i\.e\.?|or,? equivalently|equivalently|in other words)\W*(?:when|if|for)?\W*",
@@ -46,7 +46,7 @@ ASIDE = re.compile(
 CASE = _cue(r"if\b|when|for\b|at\b|on\b|case|otherwise|unless|under\b|between|beyond|below|above|while")
 CONDITIONAL = _cue(r"if\b|when|case|otherwise|unless|provided|as long as|for §|unconstrained|ignoring")
 DECIDES = _cue(
-    r"declar|decid|reject|choos|accept|say|pick|announc|favou?r|critical region|rule\b|test is|detector|guess"
+    r"declar|decid|reject|choos|accept|say|pick|announc|favou?r|region|rule\b|test is|detector|guess"
 )
 IDENTITY = _cue(
     r"note|recall|identity|expand|simplif|rewrit|since|because|using|use\b|observe|completing|decompos|factor|we have"
@@ -60,7 +60,7 @@ CONSTRAINS = _cue(
 FIXES = _cue(r"known|fixed|function of|conditional")
 LOOSELY = _cue(r"up to|constant|ignor|drop|omit|neglect|proportional|irrelevant|not depend|free of|not involv|without")
 APPROXIMATES = _cue(r"approx|large|stirling|taylor|asymptot|roughly|first.order|leading|limit")
-REASONS = _cue(r"since|because|as\b|by §?$|note|clearly")
+REASONS = _cue(r"since|because|as\W*$|by\W*$|note|clearly")
 ASSUMES = _cue(r"let\b|suppos|assum|throughout|given")
 OTHER_RULE = _cue(
     r"instead|another|other|now\b|suppos|compar|similarly|otherwise|whereas|while|equal priors|special|example|with §|for §|miss|alarm|error|H0 (if|when)|accept"
@@ -78,8 +78,7 @@ COVERS = _cue(
     r"boundary|no estimate|not all|all (the )?§? ?(are )?equal|undefined|not exist|degenerate|distinct|at least (one|two)"
 )
 ANOTHER_RULE = _cue(
-    r"instead|another|suppos|would|were\b|might|naive|rule of thumb|compar|whereas|tempt|randomi|probability"
-)
+    r"instead|another|suppos|would|were\b|might|naive|rule of thumb|compar|whereas|tempt|also|randomi|with probability")
 PART_OF_A_RULE = _cue(r"or\b|and\W*(\||$)")
 PEAK = _cue(r"largest|maximum|maximi[sz]ed|peaks?\b|greatest|highest")
 ROOT = _cue(r"(changes|vanishes|is zero|zero|root)\b[^.§]{0,32}\b(at|for|when)\s*$")
@@ -92,6 +91,11 @@ TAKES_LOGS = _cue(
     r"(its|the|take|taking) (natural )?log(arithm)?s?\b(?![- ](like|prior|odds|ratio|dens|of the (prior|dens)))|log.posterior"
 )
 NEGATED = _cue(r"negative|minus|divid|averag|multipl|scal")
+SETS_UP = _cue(r"suppos|consider|let\b|assum|distribut|density|drawn|i\.?i\.?d|independent(ly)? (of each|and|\w+ variables)|a sample|we (see|observe|flip|toss|have §)|follows? an?\b|prior")
+SMALLEST = _cue(r"smallest|least|minimum|need|suffic")
+CHANCE = _cue(r"with probability\W*$")
+INTRODUCES_A_CASE = _cue(r"(if|iff|when|whenever|for)\W*$")
+CHOOSES = _cue(r"choos\w* §|§ (is )?chosen")
 LOGARITHM = _cue(r"log")
 OTHER_OBJECTIVE = _cue(
     r"negative|loss|average|per.observation|single|one observation|each observation|posterior|penali[sz]|profile|lagrang|ratio|cost|objective"

@@ -66,9 +66,8 @@ def rule_on_region(step: Step, claims: list[Expr], ruling: Ruling) -> Ruling | N
     if model is None or not isinstance(model.problem, DecisionProblem) or ruling.verdict == "wrong" or context.is_aside:
         return None
     side = declared_side(step, dict(model.problem.labels))
-    names = symbols_of(*next(scope.expanded(claims[:1], 2)))
-    is_comparison = bool(step.left.functions) or bool(context.following and context.following.arrow)
-    if not names & model.observed or not names <= model.names or (side is None and (ruling.holds or not is_comparison)):
+    names = symbols_of(scope.resolved(claims[0], 2))
+    if not names & model.observed or not names <= model.names or (side is None and ruling.holds):
         return None
     claims = [negate(c) for c in claims] if side == "0" else claims
     regions = [found for record in model.decisions if (found := _regions(record))]
@@ -83,7 +82,7 @@ def rule_on_region(step: Step, claims: list[Expr], ruling: Ruling) -> Ruling | N
                 if ruling.verdict != "proved"
                 else Ruling("proved", "it is the rule that the problem leads to")
             )
-    scope.rule_is_confirmed = False
+    scope.rule_is_confirmed &= side is None
     is_excused = (
         scope.has_slipped
         or side is None

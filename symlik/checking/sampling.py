@@ -153,7 +153,10 @@ class _Sampler:
     def _solved(self, condition: Expr, name: str, point: Point) -> list[Fraction] | None:
         """An equation is met by solving it for one name, or by a sample whose entries are all the same."""
         condition = self.random.choice(condition.args) if condition.op == "or" else condition
+        condition = condition.args[0] if condition.op == "every" else condition
         if condition.op != "eq" or not condition.free >= {name}:
+            return None
+        if name in self.sizes:
             return None
         if name in self.lengths:
             return self.random.choice(
@@ -190,7 +193,7 @@ class _Sampler:
                 self.random.randint(math.ceil(low), max(math.ceil(low), math.floor(high)))
                 for _ in range(17 if name in self.lengths else 1)
             ]
-            return list(map(Fraction, row))
+            return [Fraction(max(k, 1) if name in self.sizes else k) for k in row]
         step = Fraction(10) ** math.floor(math.log10((high - low) / 12))
         first, last = math.floor(low / step) + 1, math.ceil(high / step) - 1
         row = [self.random.randint(first, last) for _ in range(17 if name in self.lengths else 1)]

@@ -55,6 +55,7 @@ class Premise:
     line: int
     unknown: Expr | None = None
     two_sided: bool = False  # written with \gtrless, which says nothing of ties
+    is_ratio: bool = False  # its left side is the likelihood ratio itself
     is_rule: bool = False  # it started as a comparison of a likelihood ratio
     before_the_slip: Premise | None = None  # what it should have followed from
     is_stationary: bool = False  # it started as a derivative set to zero
@@ -203,8 +204,8 @@ class Scope:
         for condition in conditions:
             try:
                 for version in dict.fromkeys((condition, substitute(condition, hats))):
-                    done += conjuncts(at_face_value(next(self.expanded([version], stage, keep))[0]))
-            except (Undefined, StopIteration):
+                    done += conjuncts(at_face_value(self.resolved(version, stage, keep)))
+            except Undefined:
                 continue
         return [c for c in done if c.free]
 
@@ -228,6 +229,10 @@ class Scope:
                 yield [_put_in(e, chosen) for e in expressions]
             except Undefined:
                 continue
+
+    def resolved(self, e: Expr, stage: int, keep: tuple[Expr, ...] = ()) -> Expr:
+        """The likeliest version of `expanded`."""
+        return next(self.expanded([e], stage, keep), [e])[0]
 
     def is_stale(self, *expressions: Expr) -> bool:
         return any(d.stale and any(e.free & key.free for e in expressions) for key, d in self.values.items())

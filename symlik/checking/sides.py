@@ -27,6 +27,7 @@ class Side:
     is_stale: bool = False
     functions: set[str] = field(default_factory=set)  # the author's functions that it uses
     text: str = ""
+    is_distant: bool = False
 
     @staticmethod
     def read(operand: Operand, scope: Scope) -> Side:
@@ -37,7 +38,7 @@ class Side:
             found = readings(scope, lambda lowering: lowering.end(tree))
         except Unread as trouble:
             return Side(tree, trouble=str(trouble), text=operand.text)
-        return Side(tree, found.versions, "", found.is_stale, found.names, operand.text)
+        return Side(tree, found.versions, "", found.is_stale, found.names, operand.text, found.is_distant)
 
     @property
     def numerals(self) -> set[str]:

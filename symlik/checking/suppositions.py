@@ -67,7 +67,11 @@ def suppose(scope: Scope, clause: Clause, context: Context, is_open: bool) -> Ru
 def suppose_in_words(scope: Scope, parts: Sequence[Part]) -> None:
     """A formula with no sign, of which the next words say something."""
     match parts:
-        case [Prose(before), Clause([operand]), Prose(after)] if re.search(
+        case [Prose(before), Clause([operand]), Prose(" is " | " are " | " equals "), Clause([other])] if re.search(r"\b([Ii]f|[Ww]hen)( every| all( the)?)? $", before):
+            found, level = Side.read(operand, scope).versions, Side.read(other, scope).versions
+            if found and level:
+                scope.suppose(eq(found[0], level[0]))
+        case [Prose(before), Clause([operand]), Prose(after), *_] if re.search(
             r"\b([Ii]f|[Ww]hen|and|[Ss]uppose that)\b( all)?( the)? *$", before
         ):
             found = Side.read(operand, scope).versions

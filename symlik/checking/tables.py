@@ -6,7 +6,16 @@ likelihood under that hypothesis or for the joint probability, whichever fits mo
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from symlik.algebra.conditions import negate
+from symlik.algebra.rewrite import substitute
+from symlik.checking.expectations import error_named, error_probability, errors_of
+from symlik.checking.regions import conditions_of, joined_clauses, tree_of
+from symlik.checking.lowering import RELATIONS
+from symlik.checking.names import is_opaque
+from symlik.checking.probability import chance
+from symlik.reading.latex.clauses import Clause
 from dataclasses import replace
 
 from symlik.algebra.budget import budget
@@ -28,7 +37,7 @@ from symlik.errors import Unsolved
 from symlik.models.likelihood import joint_density
 from symlik.models.problem import DecisionProblem
 from symlik.reading.latex.documents import Cell
-from symlik.reading.latex.syntax import EMPTY, Unread
+from symlik.reading.latex.syntax import EMPTY, Node, Unread
 from symlik.reading.latex.tokens import Token
 
 Grid = list[list[Cell]]
@@ -54,6 +63,7 @@ def rule_on_table(scope: Scope, rows: Grid, words: str) -> Entries:
         and not ("matrix" in words and scope.model)
     ):
         entries = [(token, Ruling("unchecked", "it is not clear what this table holds")) for token, _ in entries]
+    entries += _error_entries(scope, full, context) if full else []
     entries += [found for row in rows for cell in row for found in _signs_within(scope, cell, context)]
     scope.has_slipped |= any(ruling.verdict == "wrong" for _, ruling in entries)
     return sorted(entries, key=lambda entry: (entry[0].line, entry[0].offset))
@@ -72,67 +82,114 @@ def _side(scope: Scope, cell: Cell, position: int = 0) -> Side:
     return Side.read(cell.clause.operands[position], scope) if cell.clause else Side(EMPTY)
 
 
-def _variable(scope: Scope, header: list[Cell]) -> Expr | None:
-    """It is named in the corner, or in each heading, or is the problem's one observation."""
+def _parts(scope: Scope, cell: Cell, position: int) -> list[Expr]:
+    """The formula in a cell, or each of a tuple of them."""
+    tree = cell.clause.operands[position].tree if cell.clause else None
+    nodes = () if tree is None else tree.args if tree.kind == "group" and set(tree.text[1:-1]) == {","} else (tree,)
+    try:
+        return [Lowering(scope, {}).end(node) for node in nodes]
+    except (Unread, ArithmeticError):
+        return []
+
+
+def _variables(scope: Scope, header: list[Cell]) -> list[Expr]:
+    """They are named in the corner, or in each heading, or are the problem's one observation."""
+    observed = scope.model.observed - scope.sizes.keys() if scope.model else frozenset()
     for cell in (*(cell for cell in header[1:] if cell.clause and cell.clause.signs), header[0]):
-        found = _side(scope, cell).versions
-        if found and found[0].op == "sym" and symbols_of(found[0]):
-            is_capital = scope.model is not None and found[0].value.lower() in scope.model.observed
-            return sym(found[0].value.lower()) if is_capital else found[0]
-    observed = sorted(scope.model.observed - scope.sizes.keys()) if scope.model else []
-    return sym(observed[0]) if len(observed) == 1 else None
+        found = _parts(scope, cell, 0)
+        if found and all(e.op == "sym" and symbols_of(e) for e in found):
+            return [sym(e.value.lower()) if e.value.lower() in observed else e for e in found]
+    return [sym(min(observed))] if len(observed) == 1 else []
 
 
-def _label(scope: Scope, cell: Cell, is_joint: bool) -> Side:
+def _label(scope: Scope, cell: Cell, variables: list[Expr], is_joint: bool) -> Side:
     problem, side = scope.model.problem if scope.model else None, _hypothesis(cell)
     if side is None or not isinstance(problem, DecisionProblem):
-        return _side(scope, cell)
+        found = _side(scope, cell)
+        return replace(found, versions=[scope.resolved(e, 1, tuple(variables)) for e in found.versions])
     statements, prior = (problem.h1, problem.pi1) if side == "1" else (problem.h0, problem.pi0)
+    statements = tuple(s for s in statements if set(s.variables) <= set(variables))
     weight = prior if is_joint and prior is not None else 1
     return Side(EMPTY, [cases((weight * joint_density(statements), support_of(statements)), (ZERO, TRUE))])
 
 
 def _entries(scope: Scope, grid: Grid, is_joint: bool, context: Context) -> Iterator[tuple[Token, Ruling]]:
-    x = _variable(scope, grid[0])
-    for row in grid[1:] if x is not None else ():
-        assert x is not None
-        label = _label(scope, row[0], is_joint)
-        if not any(e.has(x) for e in label.versions) or any(
-            name.startswith("?") for name in symbols_of(*label.versions)
-        ):
-            continue
-        for heading, cell in zip(grid[0][1:], row[1:], strict=True):
-            try:
-                with budget(_SECONDS):
-                    ruling = _entry(scope, label, x, heading, cell, context) if cell.token and heading.clause else None
-            except (Unsolved, Undefined, TooLarge, Unread):
-                ruling = Ruling("unchecked", "this entry could not be evaluated")
-            if ruling is not None and cell.token:
-                yield cell.token, ruling
+    variables = _variables(scope, grid[0])
+    for row in grid[1:] if variables else ():
+        label = _label(scope, row[0], variables, is_joint)
+        names = symbols_of(*label.versions)
+        if names & symbols_of(*variables) and not any(map(is_opaque, names)):
+            for heading, cell in zip(grid[0][1:], row[1:], strict=True):
+                if cell.token and heading.clause and (ruling := _guarded(partial(_entry, scope, label, variables, heading, cell, context))):
+                    yield cell.token, ruling
 
 
-def _entry(scope: Scope, label: Side, x: Expr, heading: Cell, cell: Cell, context: Context) -> Ruling | None:
+def _guarded(work: Callable[[], Ruling | None]) -> Ruling | None:
+    try:
+        with budget(_SECONDS):
+            return work()
+    except (Unsolved, Undefined, TooLarge, Unread):
+        return Ruling("unchecked", "this entry could not be evaluated")
+
+
+def _entry(scope: Scope, label: Side, variables: list[Expr], heading: Cell, cell: Cell, context: Context) -> Ruling | None:
     assert heading.clause is not None
-    tree = heading.clause.operands[-1].tree
-    if tree is not None and tree.kind == "group" and tree.text[1:-1] == "," and cell.text in _SIGNS:
-        return _sign_on(scope, label, x, [Lowering(scope, {}).end(end) for end in tree.args], cell.text)
-    place, entry = _side(scope, heading, -1), _side(scope, cell)
-    if (
-        not place.versions
-        or not entry.versions
-        or [sign.text for sign in heading.clause.signs] not in ([], ["="])
-        or place.versions[0].has(x)
-    ):
+    place, entry = _parts(scope, heading, -1), _side(scope, cell)
+    if cell.text in _SIGNS and len(place) == 2 * len(variables) == 2:
+        return _sign_on(scope, label, variables[0], place, cell.text)
+    is_point = len(place) == len(variables) and [sign.text for sign in heading.clause.signs] in ([], ["="])
+    if not (is_point and entry.versions) or symbols_of(*place) & symbols_of(*variables):
         return None
     try:
-        values = readings(scope, lambda w: put(w, w.choose("label", label.versions), [(x, place.versions[0])])).versions
+        values = readings(scope, lambda w: put(w, w.choose("label", label.versions), list(zip(variables, place, strict=True))))
     except Unread:
         return Ruling("tested", "the denominator is 0") if entry.versions == [INF] else None
-    step = Step(scope, context, replace(label, versions=values), "=", entry, symbols_of(*label.versions))
-    ruling = rule_on_identity(step, try_identity(step), "the entry")
-    return ruling._replace(
-        message=ruling.message.replace("the entry is", "the entry should be").replace("the right side is", "it is")
-    )
+    return _compared(scope, values.versions, entry, context)
+
+
+def _compared(scope: Scope, values: list[Expr], entry: Side, context: Context) -> Ruling:
+    step = Step(scope, context, Side(EMPTY, values), "=", entry, symbols_of(*values))
+    ruling = rule_on_identity(step, try_identity(step))
+    return ruling._replace(message=ruling.message.replace("the left side is", "the entry should be").replace("the right side is", "it is"))
+
+
+def _error_entries(scope: Scope, rows: Grid, context: Context) -> Iterator[tuple[Token, Ruling]]:
+    """A rule in each row, and its error probabilities beside it."""
+    model = scope.model
+    if model is None or not isinstance(model.problem, DecisionProblem):
+        return
+    headings = [_side(scope, cell).versions[:1] for cell in rows[0]]
+    for row in rows[1:]:
+        rule = next((tree for cell in row if (tree := _region_in(cell))), None)
+        for heading, cell in zip(headings, row, strict=True):
+            if rule and heading and cell.token and heading[0].free and all(map(error_named, heading[0].free)):
+                ruling = _guarded(partial(_error_entry, scope, model.problem, rule, heading[0], cell, context))
+                yield from [(cell.token, ruling)] if ruling else []
+
+
+def _region_in(cell: Cell) -> Node | None:
+    clauses = [position for position, part in enumerate(cell.parts) if isinstance(part, Clause)]
+    joined = joined_clauses(cell.parts, clauses[0]) if clauses else []
+    return tree_of(cell.parts, joined) if joined and len(joined) == len(clauses) else None
+
+
+def _error_entry(scope: Scope, problem: DecisionProblem, rule: Node, heading: Expr, cell: Cell, context: Context) -> Ruling | None:
+    regions, entry = conditions_of(scope, rule), _side(scope, cell)
+    if not (entry.versions and regions):
+        return None
+    region, lowering = regions[0], Lowering(scope, {})
+    alarm, miss = chance(lowering, problem.h0, region), chance(lowering, problem.h1, negate(region))
+    if alarm is None or miss is None:
+        return None
+    values = {sym(name): error_probability(str(error_named(name)), alarm, miss, problem) for name in heading.free}
+    rounded = {"#" + digits for digits in Side(rule).numerals if "." in digits}
+    scope.rounded_decimals |= rounded - scope.exact_decimals
+    ruling = _compared(scope, [substitute(heading, values)], entry, context)
+    if ruling.verdict == "wrong" and rounded:  # the threshold is rounded too, so compare with the engine's own rules
+        assert scope.model is not None
+        own = [substitute(heading, dict(zip(values, found, strict=True))) for found in zip(*[errors_of(scope.model, str(error_named(key.value))) for key in values], strict=True)]
+        return again if own and (again := _compared(scope, own, entry, context)).holds else ruling
+    return ruling
 
 
 def _sign_on(scope: Scope, label: Side, x: Expr, ends: list[Expr], mark: str) -> Ruling:

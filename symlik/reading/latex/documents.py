@@ -1,5 +1,7 @@
 """A document as a row of parts: prose, clauses, headings, tables and the problems stated in its comments."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -44,7 +46,12 @@ class Setup:
 class Cell:
     text: str
     token: Token | None  # its first
-    clause: Clause | None  # its formula or number, if it holds one
+    parts: Sequence[Part]
+
+    @property
+    def clause(self) -> Clause | None:
+        """Its first formula or number."""
+        return next((part for part in self.parts if isinstance(part, Clause)), None)
 
 
 @dataclass
@@ -109,7 +116,7 @@ def _cell(tokens: list[Token], is_mathematics: bool) -> Cell:
     return Cell(
         text,
         next((t for t in plain if t.text != "{"), None),
-        next((part for part in parts if isinstance(part, Clause)), None),
+        parts,
     )
 
 

@@ -172,8 +172,8 @@ class Expander:
             inside = [path for path in paths if path.resolve().is_relative_to(self.root)]
             found = next((path for path in inside if path.is_file()), None)
         except (OSError, RuntimeError, ValueError):
-            inside, found = list(folders), None
-        if not inside:
+            paths, inside, found = [], [], None
+        if found is None and len(inside) < len(paths):
             raise use.error(f"{use.text}{{{name}}} lies outside the document's folder, and is not read")
         if found is None:
             raise use.error(f"{use.text}{{{name}}}: there is no such file")

@@ -1,0 +1,65 @@
+"""One condition that is written as several relations: "x < -c or x > c", "$x \\ge 1$ and $y = 2$"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from symlik.algebra.conditions import all_of, any_of
+from symlik.algebra.expr import Expr
+from symlik.checking.lowering import RELATIONS, Lowering, readings
+from symlik.checking.scope import Scope
+from symlik.reading.latex.clauses import Clause, Prose
+from symlik.reading.latex.documents import Part
+from symlik.reading.latex.syntax import Node, Unread
+
+_JOINER = re.compile(r"[\s,]*(and|or)(?: if| when)?\s*")
+Joined = list[tuple[str, int]]  # the word before each clause, and its position
+
+
+def _is_plain(part: Part) -> bool:
+    signs = {sign.text for sign in part.signs} if isinstance(part, Clause) else set()
+    return isinstance(part, Clause) and bool(signs) and signs <= {*RELATIONS, "\\in"} and all(o.tree for o in part.operands)
+
+
+def joined_clauses(parts: Sequence[Part], position: int) -> Joined:
+    """The clause at this position and those that "and" or "or" tie to it. Empty if it is no plain condition."""
+    found = [("or", position)] * _is_plain(parts[position])
+    words = ""
+    for at in range(position + 1, min(position + 200, len(parts))) if found else ():
+        part = parts[at]
+        if isinstance(part, Prose):
+            words += part.text
+        elif (joiner := _JOINER.fullmatch(words)) and isinstance(part, Clause) and _is_plain(part) and not part.arrow:
+            found.append((joiner[1], at))
+            words = ""
+        else:
+            break
+    return found
+
+
+def tree_of(parts: Sequence[Part], joined: Joined) -> Node:
+    """A group with "," for "and", which binds more tightly than "v" for "or"."""
+    relations = []
+    for _, position in joined:
+        clause = parts[position]
+        assert isinstance(clause, Clause)
+        trees = tuple(operand.tree for operand in clause.operands if operand.tree)
+        relations.append(Node("relation", " ".join(sign.text for sign in clause.signs), trees))
+    return Node("group", " " + "".join("v" if word == "or" else "," for word, _ in joined[1:]) + " ", tuple(relations))
+
+
+def conditions_of(scope: Scope, tree: Node) -> list[Expr]:
+    """Its readings. Empty if it has none."""
+
+    def lowered(lowering: Lowering) -> Expr:
+        groups: list[list[Expr]] = []
+        for separator, node in zip("v" + tree.text[1:-1], tree.args, strict=True):
+            groups += [[]] * (separator == "v")
+            groups[-1] = [*groups[-1], lowering.condition(node)]
+        return any_of(*[all_of(*group) for group in groups])
+
+    try:
+        return readings(scope, lowered).versions
+    except Unread:
+        return []

@@ -1,0 +1,135 @@
+"""Single steps: how notation is read, what is left undecided, and what a message says."""
+
+import pytest
+import sympy
+
+import symlik
+
+BINOMIAL = {"model": "k ~ Binomial(n, p)", "estimate": "p"}
+NORMAL = {"model": "x[i] ~ Normal(mu, sigma)", "estimate": ["mu", "sigma"]}
+PHOTONS = {"h1": "k ~ Poisson(6)", "h0": "k ~ Poisson(2)", "pi0": "5/6"}
+
+# A left side, a right side that equals it, and one that does not.
+IDENTITIES = [
+    (r"\frac{d}{dx} \frac12 x^2", "x", "2x"),
+    (r"\frac{\mathrm d^2}{\mathrm d x^2} \ln x", r"-x^{-2}", r"x^{-2}"),
+    (r"\partial_x (x^2 y)", "2xy", "xy"),
+    (r"d/dx\, e^{2x}", "2e^{2x}", "e^{2x}"),
+    (r"\frac{\partial^2}{\partial x \partial y} x^2 y^2", "4xy", "2xy"),
+    (r"\frac{\partial}{\partial \sigma^2} \ln \sigma", r"\frac1{2\sigma^2}", r"\frac1{\sigma^2}"),
+    (r"\left. \frac{d}{dx} x^3 \right|_{x=2}", "12", "8"),
+    (r"\Big[ x^2 \Big]_1^3", "8", "9"),
+    (r"\int_0^\infty x e^{-\lambda x} \, dx", r"\lambda^{-2}", r"\lambda^{-1}"),
+    (r"\sum_{k=0}^\infty \frac{3^k}{k!}", "e^3", "e^{-3}"),
+    (r"\lim_{n \to \infty} (1 + 2/n)^n", "e^2", "e"),
+    (r"\binom 52 + {4 \choose 2}", "16", "15"),
+    ("2(3)", "6", "5"),
+    (r"\log_2 8", "3", "2"),
+    (r"\sqrt[3]{27}", "3", "9"),
+    (r"1{,}000 \times 0{,}5", "500", "5"),
+    (r"\ln \prod_{i=1}^n x_i^2", r"2 \sum_i \ln x_i", r"2 \ln \sum_i x_i"),
+    (r"\sum_{i=1}^n (x_i - \bar x)^2", r"\sum x_i^2 - n \bar x^2", r"\sum x_i^2 - \bar x^2"),
+    (r"\ln(x_1 x_2 \cdots x_n)", r"\ln x_1 + \dots + \ln x_n", r"n \ln \bar x"),
+    (r"\prod_i \mathbb{1}\{x_i \le t\}", r"I(x_{(n)} \le t)", r"I(x_{(1)} \le t)"),
+    (r"\Gamma(\tfrac12)", r"\sqrt\pi", r"\pi"),
+    (r"1 - \Phi(1)", "Q(1)", "Q(-1)"),
+    (r"\lfloor 7/2 \rfloor + |1 - 3|", "5", "6"),
+    (r"\frac23", "0.67", "0.65"),
+    (r"\frac23", "0.66", "0.68"),
+]
+
+
+def verdicts(*steps, problem=None):
+    return [finding.verdict for finding in symlik.check_steps(steps, problem).findings]
+
+
+@pytest.mark.parametrize(("left", "right", "slip"), IDENTITIES)
+def test_notation(left, right, slip):
+    assert verdicts(f"A = {left} = {right}")[-1] in ("proved", "tested")
+    assert verdicts(f"A = {left} = {slip}")[-1] == "wrong"
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [r"L = \prod_i p^{x_i} (1-p)^{1-x_i} = p^k (1-p)^{n-k}"],  # k is described in words
+        [r"A = \binom nk p^k = \binom{10}{3} p^3"],  # and so are the values
+        [r"A = |x - \theta| = x - \theta"],
+        [r"A = e^{-x} \approx 1 - x"],
+        [r"A = X^\top X = X^2"],
+        [r"A = \frac{1}{2} = \unknown{2}"],
+        [r"A = (1 + 2 = 3"],
+        [r"(a - b) x > 1 \iff x > \frac{1}{a - b}"],
+        [r"x^2 = 4 + y \implies 2x = 2\sqrt{4 + y}", r"x^2 - 3x + 2 = 0 \implies x = 1"],
+    ],
+)
+def test_what_is_in_doubt_is_neither_approved_nor_called_wrong(steps):
+    found = verdicts(*steps)
+    assert "wrong" not in found
+    assert found[-1] in ("unchecked", "given")
+
+
+@pytest.mark.parametrize(
+    ("steps", "problem", "slip", "words"),
+    [
+        ([r"\frac{d}{dp} \ln(1-p) = \frac{1}{1-p}"], None, "chain-rule", "It should be -1/(1 - p)"),
+        ([r"A = \sum_{i=1}^n (x_i - \mu) = \sum_{i=1}^n x_i - \mu"], None, "missing-factor", "a factor n is missing"),
+        ([r"A = (a - b)^2 = a^2 + 2ab + b^2"], None, "lost-sign", "the sign of 2ab"),
+        ([r"-2x > 6 \iff x > -3"], None, "inequality-not-reversed", "wrong way"),
+        ([r"\frac{d}{dx} x^3 = 3x^3"], None, "wrong-exponent", "It should be 3x²"),
+        ([r"Declare $H_1$ if $\Lambda(k) > \frac15$."], PHOTONS, "priors-swapped", "k ≥ 6"),
+        ([r"\hat\mu = \bar x"], {**NORMAL, "estimate": "mu", "assume": "mu >= 0"}, "missed-boundary", "maximum is at 0"),
+    ],
+)
+def test_a_common_slip_is_named(steps, problem, slip, words):
+    (finding,) = symlik.check_steps(steps, problem).wrong
+    assert finding.slip == slip
+    assert words in finding.message
+
+
+def test_a_witness_meets_the_conditions_in_scope():
+    (finding,) = symlik.check_steps(["Let $x > 50$.", "A = (x + 1)^2 = x^2 + 1"]).wrong
+    x = float(finding.message.split()[3])
+    assert x > 50
+    assert f"the left side is {(x + 1) ** 2:.6g}" in finding.message
+
+
+def test_one_slip_gives_one_finding():
+    steps = [r"\ell(p) = k \ln p + (n-k) \ln(1-p)", r"\ell'(p) = \frac kp - \frac{n}{1-p} = 0"]
+    carried = [r"\implies k(1-p) = np", r"\implies \hat p = \frac{k}{n+k}"]
+    assert [finding.line for finding in symlik.check_steps(steps + carried, BINOMIAL).wrong] == [2]
+
+
+@pytest.mark.parametrize(
+    ("formula", "problem", "is_right"),
+    [
+        ("k/n", BINOMIAL, True),
+        ("(k + 1)/(n + 2)", BINOMIAL, False),
+        (sympy.Symbol("k") / sympy.Symbol("n"), BINOMIAL, True),
+        ({"mu": "mean(x)", "sigma": "sqrt(Sum((x[i] - mu)^2, (i, 1, n))/n)"}, NORMAL, True),
+        ({"sigma": "sqrt(Sum((x[i] - mean(x))^2, (i, 1, n))/(n - 1))"}, NORMAL, False),
+        ("k >= 6", PHOTONS, True),
+        ("k > 5.5", PHOTONS, True),
+        ("k >= 5", PHOTONS, False),
+        ("k <= 5", PHOTONS, False),
+    ],
+)
+def test_a_candidate_formula(formula, problem, is_right):
+    assert symlik.check_formula(formula, problem).status(strict=True) == (0 if is_right else 1)
+
+
+def test_a_tie_may_go_either_way_unless_the_problem_says():
+    problem = {"h1": "k ~ Binomial(4, 3/4)", "h0": "k ~ Binomial(4, 1/4)"}
+    assert [symlik.check_formula(rule, problem).ok for rule in ("k >= 2", "k > 2", "k > 3")] == [True, True, False]
+    assert not symlik.check_formula("k >= 2", {**problem, "ties": "h0"}).ok
+
+
+def test_a_case_that_is_left_out_is_noted():
+    report = symlik.check_steps([r"\hat\lambda = 1/\bar x"], {"model": "x[i] ~ Poisson(1/lambda)", "estimate": "lambda"})
+    assert report.ok
+    assert "no estimate exists" in report.notes[0]
+
+
+def test_a_candidate_in_other_names_is_refused():
+    with pytest.raises(symlik.InputError, match="`m` is not a name in this problem"):
+        symlik.check_formula("k/m", BINOMIAL)
