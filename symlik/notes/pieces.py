@@ -55,7 +55,10 @@ def _problem(entry: Entry, stem: str, rank: int) -> Piece:
     blocks: list[d.Block] = [*document.blocks, *figures]
     if entry.pseudocode:
         try:
-            blocks += [d.Paragraph("**As an algorithm.**"), d.Algorithm(pseudocode(result.record))]
+            blocks += [
+                d.Paragraph("**Algorithm.** In pseudocode, with every case:"),
+                d.Algorithm(pseudocode(result.record)),
+            ]
         except (InputError, Unsolved) as error:
             warnings += (f"{entry.path}: the pseudocode is left out: {error}",)
     files, names = _drawn(figures, stem)

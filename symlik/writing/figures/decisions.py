@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, groupby, pairwise
 
-from symlik.algebra.conditions import CONDITIONS, any_of, conjuncts
+from symlik.algebra.conditions import CONDITIONS, conjuncts
 from symlik.algebra.expr import ONE, Expr, fresh, node
 from symlik.algebra.functions import count_of
 from symlik.algebra.numbers import Point
@@ -97,11 +97,14 @@ def _distributed(record: Decision, case: Case, point: Point) -> _Pair | None:
         return None
     quantity, *laws = found
     t = fresh("t", case.region, *[law.density for law in laws], *[law.support for law in laws])
-    region = substitute(case.region, {quantity: t})
-    if case.statistic is not None and not region.free.isdisjoint(record.observed):
-        region = any_of(*[interval.condition(_in_terms_of(case.statistic, quantity, t)) for interval in case.intervals])
+    size, shown = ONE, quantity
+    if quantity.op == "sum" and not laws[0].discrete and case.statistic is node("mean", quantity.args):
+        size, shown = count_of(quantity), case.statistic  # the rule is in the mean, so the figure is too
+    region = substitute(case.region, _in_terms_of(quantity, size * t))
     known = {*point.values, t.value}
-    formulas = [[substitute(e, {law.variables[0]: t}) for e in (law.density, law.support)] for law in laws]
+    formulas = [
+        [substitute(e, {law.variables[0]: size * t}) for e in (size * law.density, law.support)] for law in laws
+    ]
     if not all(e.free <= known for e in (region, *formulas[0], *formulas[1])):
         return None
     scope, whole = sampling.scope_of(point.values), laws[0].discrete
@@ -113,17 +116,14 @@ def _distributed(record: Decision, case: Case, point: Point) -> _Pair | None:
 
     xs = _abscissae([f1, f0], [_hints(law, point) for law in laws], declares, whole)
     ys1, ys0 = ([math.exp(f(x)) for x in xs] for f in (f1, f0))
-    return _Pair(_TEX.inline(quantity), xs, ys1, ys0, list(map(declares, xs)), _masses(f1, f0, xs, whole), whole)
+    return _Pair(_TEX.inline(shown), xs, ys1, ys0, list(map(declares, xs)), _masses(f1, f0, xs, whole), whole)
 
 
-def _in_terms_of(statistic: Expr, quantity: Expr, t: Expr) -> Expr:
-    """A mean is its total over the sample size, and the other way round."""
-    if quantity.op in ("sum", "mean"):
-        other = node("mean" if quantity.op == "sum" else "sum", quantity.args)
-        return substitute(
-            statistic, {quantity: t, other: t * count_of(quantity) ** (-1 if quantity.op == "sum" else 1)}
-        )
-    return substitute(statistic, {quantity: t})
+def _in_terms_of(quantity: Expr, value: Expr) -> dict[Expr, Expr]:
+    """A total's value gives the mean's too."""
+    return {quantity: value} | (
+        {node("mean", quantity.args): value / count_of(quantity)} if quantity.op == "sum" else {}
+    )
 
 
 def _hints(law: Statement, point: Point) -> list[float]:
@@ -142,7 +142,7 @@ def _abscissae(
     for f, centre in zip(curves, centres, strict=True):
         if centre is None:
             raise Unsolved("a distribution could not be located")
-        ends += sampling.padded(f, *sampling.window(f, centre, whole, drop=4.5), whole)
+        ends += sampling.padded(f, *(sampling.window(f, centre, whole) if whole else sampling.bulk(f, centre)), whole)
     xs = sampling.grid(min(ends), max(ends), whole, [centre for centre in centres if centre is not None])
 
     def is_possible(x: float) -> bool:
@@ -169,10 +169,10 @@ def _distributions(pair: _Pair) -> Panel:
     kind: Kind = "bars" if pair.discrete and len(pair.xs) <= _MOST_BARS else "line"
     xs, missed = tuple(pair.xs), tuple(not h1 and y > 0 for h1, y in zip(pair.declared, pair.f1, strict=True))
     alarms = tuple(h1 and y > 0 for h1, y in zip(pair.declared, pair.f0, strict=True))
-    tallest = (
-        4 * sorted(map(max, pair.f1, pair.f0))[-1 - len(xs) // 10] if kind == "line" else 1
-    )  # so a pole is cut off
-    f1, f0 = (tuple(min(y, tallest) for y in ys) for ys in (pair.f1, pair.f0))
+    heights = sorted(map(max, pair.f1, pair.f0))
+    usual = heights[-1 - len(xs) // 20]
+    tallest = 4 * usual if kind == "line" and 0 < 30 * usual < heights[-1] else math.inf  # a pole runs off the top
+    f1, f0 = (tuple(y if y <= tallest else math.nan for y in ys) for ys in (pair.f1, pair.f0))
     series = (
         Series(xs, f1, kind, "H_1", missed, r"\mathrm{miss}"),
         Series(xs, f0, kind, "H_0", alarms, r"\mathrm{false\ alarm}"),
@@ -180,7 +180,14 @@ def _distributions(pair: _Pair) -> Panel:
     margin = 0.5 * (kind == "bars")
     runs = [[x for x, _ in run] for h1, run in groupby(zip(xs, pair.declared, strict=True), lambda both: both[1]) if h1]
     widest = max(runs, key=lambda run: run[-1] - run[0], default=None)
-    bands = tuple(Band(run[0] - margin, run[-1] + margin, r"\mathrm{declare}\ H_1" * (run is widest)) for run in runs)
+    bands = tuple(
+        Band(
+            run[0] - margin if run[0] > xs[0] else -math.inf,
+            run[-1] + margin if run[-1] < xs[-1] else math.inf,
+            r"\mathrm{declare}\ H_1" * (run is widest),
+        )
+        for run in runs
+    )
     return Panel(
         pair.label, r"\mathrm{probability}" if pair.discrete else r"\mathrm{density}", series, (), bands, pair.ticks
     )

@@ -2,6 +2,7 @@
 
 import io
 import logging
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -14,7 +15,7 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from symlik.errors import InputError
-from symlik.writing.figures.plot import Panel, Plot, Series
+from symlik.writing.figures.plot import Mark, Panel, Plot, Series
 from symlik.writing.tex.plain import plain
 
 _WIDTH, _HEIGHT = 5.4, 1.95  # inches: drawn at the size at which it is printed
@@ -80,7 +81,8 @@ def _has_legend(panel: Panel) -> bool:
 
 def _label(latex: str) -> str:
     """Matplotlib reads a part of LaTeX. What it does not read is spelt out."""
-    text = "$" + latex.replace(r"\!", "").replace(r"\text{", r"\mathrm{").replace(r"\textstyle", "") + "$"
+    text = "$" + latex.replace(r"\!", "").replace(r"\text{", r"\mathrm{") + "$"
+    text = re.sub(r"\\sum_\{(\w)=1\}\^(?:\w|\{\w+\})", r"\\Sigma_\1\\,", text)  # its limits would not fit under an axis
     try:
         _MATHTEXT.parse(text)
     except ValueError:
@@ -149,15 +151,23 @@ def _annotate(axes: Axes, panel: Panel) -> None:
             centre = min(max((low + high) / 2, left + 0.12 * (right - left)), right - 0.12 * (right - left))
             axes.text(centre, 0.995, _label(band.label), transform=across, ha="center", va="bottom", fontsize=9)
     axes.set_xlim(left, right)
-    for mark in panel.marks:
-        face = "black" if mark.filled else "white"
-        axes.plot(mark.x, mark.y, "o", color="black", markerfacecolor=face, markersize=5, clip_on=False, zorder=5)
+    for rank, mark in enumerate(panel.marks):
         if panel.unit_square:
-            place: Any = {"xytext": (5, -4), "ha": "left", "va": "top"}
+            face, label = "black" if mark.filled else "white", _label(mark.label)
+            shape: Any = {"marker": _MARKERS[rank % 3], "markersize": 5, "markerfacecolor": face, "linestyle": ""}
+            axes.plot(mark.x, mark.y, color="black", clip_on=False, zorder=9 - rank, label=label, **shape)
         else:
-            if all(series.kind != "stems" for series in panel.series):
-                axes.vlines(mark.x, 0, mark.y, color="black", linewidth=0.5, linestyle=(0, (1, 2)))
-            share = (mark.x - left) / (right - left)
-            side = "left" if share < 0.1 else "right" if share > 0.9 else "center"
-            place = {"xytext": (4 * (side == "left"), 5), "ha": side, "va": "bottom"}
-        axes.annotate(_label(mark.label), (mark.x, mark.y), textcoords="offset points", fontsize=9, **place)
+            _peak(axes, mark, dropped=all(series.kind != "stems" for series in panel.series))
+    if panel.unit_square and panel.marks:
+        axes.legend(loc="lower right", borderaxespad=0, handletextpad=0, labelspacing=0.2, borderpad=0.2)
+
+
+def _peak(axes: Axes, mark: Mark, dropped: bool) -> None:
+    axes.plot(mark.x, mark.y, "o", color="black", markersize=5, clip_on=False, zorder=5)
+    if dropped:
+        axes.vlines(mark.x, 0, mark.y, color="black", linewidth=0.5, linestyle=(0, (1, 2)))
+    left, right = axes.get_xlim()
+    share = (mark.x - left) / (right - left)
+    side = "left" if share < 0.16 else "right" if share > 0.88 else "center"
+    place = (4 * (share < 0.03), 5)
+    axes.annotate(_label(mark.label), (mark.x, mark.y), place, textcoords="offset points", fontsize=9, ha=side)

@@ -4,8 +4,10 @@ A function is given by its logarithm, so that a likelihood of 10^-400 can still 
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fractions import Fraction
+from itertools import accumulate, pairwise
 
 from flint import arb, fmpq
 
@@ -83,14 +85,24 @@ def foothold(f: Logarithm, hints: Iterable[float], whole: bool) -> float | None:
 
 def window(f: Logarithm, centre: float, whole: bool, drop: float = 5.0) -> tuple[float, float]:
     """From the centre out to where the function has fallen by a factor of e^drop, on either side."""
-    floor = f(centre) - drop
-    reaches = [_reach(f, centre, side, floor, whole) for side in (-1, 1)]
-    # A side that never falls, or only very slowly, gets a few times the room of the other.
-    shortest = min(reaches)
-    is_at_edge = shortest <= (1 if whole else 1e-6 * (1 + abs(centre)))
-    usual = 0 if shortest == math.inf else max(shortest, abs(centre) / 3) if is_at_edge else shortest
-    most = 6 * usual or (min(max(reaches), 1e3) if max(reaches) < math.inf else 4 + 2 * abs(centre))
-    return centre - min(reaches[0], most), centre + min(reaches[1], max(most, 3.0 * whole))
+    # A heavy tail is cut off at a few times the distance over which it falls by a factor of e.
+    left, right = (
+        min(_reach(f, centre, side, f(centre) - drop, whole), 4 * _reach(f, centre, side, f(centre) - 1, whole))
+        for side in (-1, 1)
+    )
+    spare = 3 * min(left, right) if 0 < min(left, right) < math.inf else 3 + abs(centre)  # for a side that never falls
+    return centre - (left if left < math.inf else spare), centre + (right if right < math.inf else spare)
+
+
+def bulk(f: Logarithm, centre: float) -> tuple[float, float]:
+    """Where a density has nearly all its mass. A heavy tail is cut off a few interquartile ranges out."""
+    gaps = [1e-9 * 1.25**step * (1 + abs(centre)) for step in range(190)]
+    cells = list(pairwise([*(centre - gap for gap in reversed(gaps)), *(centre + gap for gap in gaps)]))
+    totals = list(accumulate((high - low) * math.exp(f((low + high) / 2)) for low, high in cells))
+    low, first, third, high = (
+        cells[bisect_left(totals, share * totals[-1])][share > 0.5] for share in (0.003, 0.25, 0.75, 0.997)
+    )
+    return max(low, first - 3 * (third - first)), min(high, third + 3 * (third - first))
 
 
 def _reach(f: Logarithm, centre: float, side: int, floor: float, whole: bool) -> float:
@@ -113,10 +125,11 @@ def padded(f: Logarithm, low: float, high: float, whole: bool) -> tuple[float, f
     where that is close."""
     room = max((high - low) / 8, float(whole))
     nudge = 1.0 if whole else (high - low) / 100
+    steps = (0, 1) if whole else (0, 1, 4, 16)
     top = max(map(f, grid(low, high, whole)[::8]))
 
     def jumps(end: float, side: int) -> bool:
-        return f(end + side * nudge) == -math.inf and max(f(end), f(end - side * nudge)) > top - 2
+        return f(end + side * nudge) == -math.inf and max(f(end - side * step * nudge) for step in steps) > top - 2
 
     low, high = low - room * jumps(low, -1), high + room * jumps(high, 1)
     return 0.0 if 0 < low < 2 * room else low, 1.0 if low >= 0 and 0 < 1 - high < 3 * room else high

@@ -23,6 +23,7 @@ PREAMBLE = r"""\documentclass[11pt]{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.55em plus 0.1em}
 \setlength{\emergencystretch}{8em}
+\AtBeginDocument{\setlength{\abovedisplayshortskip}{7pt plus 2pt}}
 \raggedbottom
 """
 # Without the extra stretch, TeX lets a formula stick out into the margin rather than set a loose line.
@@ -146,11 +147,13 @@ class LatexWriter:
         most = max(1, _LONGEST_TABLE // math.ceil(max(sizes) / widest or 1))
         runs = [body[at : at + most] for at in range(0, len(body) or 1, most)]
         wrapped = {column: widest for column, size in enumerate(sizes) if size > widest}
-        return "\n".join(self._tabular(table, [head, *run], part, wrapped) for part in parts for run in runs)
+        return "\n\\penalty0\n".join(
+            self._tabular(table, [head, *run], part, wrapped) for part in parts for run in runs
+        )
 
     def _tabular(self, table: d.Table, rows: list[int], columns: list[int], wrapped: dict[int, float]) -> str:
         def cell(row: int, column: int) -> str:
-            writer = replace(self, limit=wrapped[column]) if column in wrapped else self
+            writer = replace(self, limit=wrapped.get(column, math.inf))
             text = writer.inline(table.rows[row][column])
             text = rf"\underline{{{text}}}" if (row, column) in table.marked else text
             return (
@@ -161,7 +164,9 @@ class LatexWriter:
 
         header, *body = (" & ".join(cell(row, column) for column in columns) + r" \\" for row in rows)
         lines = [rf"\begin{{tabular}}{{l|{'c' * (len(columns) - 1)}}}", header + r" \hline", *body, r"\end{tabular}"]
-        return _environment("center", "\\renewcommand{\\arraystretch}{1.3}\n" + "\n".join(lines))
+        # Unlike `center`, this does not invite a page break between a table and the words that introduce it.
+        opening = "\\par\\nopagebreak\\medskip\n{\\centering\\renewcommand{\\arraystretch}{1.3}\n"
+        return opening + "\n".join(lines) + "\\par}\\medskip"
 
     def code(self, source: str) -> str:
         most = int(self.limit / 0.5)
@@ -172,9 +177,9 @@ class LatexWriter:
 
     def algorithm(self, lines: tuple[tuple[int, str], ...]) -> str:
         rows = [
-            rf"\hspace*{{{1.5 * depth:g}em}}${for_pdflatex(part)}$"
+            rf"\hspace*{{{1.5 * depth + 2:g}em}}${for_pdflatex(part)}$"
             for depth, line in lines
-            for part in _INLINE.hanging(parse(line), self.limit - 1.5 * depth - 1)
+            for part in _INLINE.hanging(parse(line), self.limit - 1.5 * depth - 3)
         ]
         return _environment("flushleft", "\\\\[2pt]\n".join(rows))
 

@@ -83,6 +83,11 @@ def added(boxes: Sequence[Box]) -> Box:
     return Box(text, SUM)
 
 
+def after_words(words: str, text: str) -> str:
+    """TeX would space a minus sign after words as a subtraction."""
+    return rf"\text{{{words}}} " + (f"{{-}}{text[1:]}" if text[0] == "-" else text)
+
+
 def negated(box: Box) -> Box:
     return Box("-" + at_least(box, SLASH).text, SUM)
 

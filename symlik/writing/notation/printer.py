@@ -139,7 +139,11 @@ class Printer:
             return False
         base, exponent = split_power(factor)
         if base is E:
-            is_scaled = place == DISPLAY and all(_is_scale(other) for other in below) and bool(exponent.free)
+            is_scaled = (
+                (place == DISPLAY or any(other.op == "pow" for other in below))
+                and all(_is_scale(other) for other in below)
+                and bool(exponent.free)
+            )
             return is_scaled or self._small_exponent(exponent) is None
         if base.op in ("indicator", "cases", "binomial"):
             return base.op != "binomial" or not any(other.op == "binomial" for other in below)
@@ -214,7 +218,9 @@ class Printer:
     def prefix(self, e: Expr, place: int) -> Box:
         (argument,) = e.args
         inside = self.box(argument, place)
-        is_plain = inside.precedence == ATOM and (not argument.args or ordering.is_letter(argument))
+        is_plain = inside.precedence == ATOM and (
+            not argument.args or ordering.is_letter(argument) or argument in self.names
+        )
         if is_plain or inside.precedence == FRACTION or argument.op in ("binomial", "abs", "gamma", "applied"):
             return Box(f"{_PREFIXES[e.op]} {inside.text}", OPEN)
         return Box(boxes.call(_PREFIXES[e.op], inside.text).text, POWER)
@@ -245,7 +251,7 @@ class Printer:
     def cases(self, e: Expr, place: int) -> Box:
         rows = []
         for value, condition in branches_of(e):
-            when = r"\text{otherwise}" if condition is TRUE else rf"\text{{if }} {self.text(condition, INLINE)}"
+            when = r"\text{otherwise}" if condition is TRUE else boxes.after_words("if ", self.text(condition, INLINE))
             rows.append(f"{self.text(value, INLINE)} & {when}")
         return Box(r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}", OPEN)
 

@@ -1,33 +1,33 @@
 """A model in words, with its density or mass function and its support."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
+from fractions import Fraction
 
 from symlik.algebra.conditions import MASKS, conjuncts, mirror
-from symlik.algebra.expr import ONE, Expr, item, num
+from symlik.algebra.expr import HALF, ONE, Expr, item, num
 from symlik.models.distributions import family_of, family_tail
-from symlik.models.problem import DecisionProblem, EstimationProblem, Problem
+from symlik.models.problem import Problem
 from symlik.models.statement import Statement
 from symlik.writing.notation import Notation, boxes, symbols
 from symlik.writing.notation.relations import chained
 from symlik.writing.page import Page
 
+_DECIMAL = re.compile(r"(?<![\w.])\d*\.\d+(?![\d.eE])")
 _CUSTOM = ("pdf", "pmf", "Table")
 _NAMED_ROLES = {"Exponential": ("rate", "mean"), "Gamma": ("rate", "scale")}
 
 
 def notation_for(problem: Problem, *main: Expr) -> Notation:
-    """With decimals if the problem's own numbers look typed as decimals: 0.3 and 0.05, but not 1/2 or 5/6."""
-    given: list[Expr | None] = []
-    statements: tuple[Statement, ...] = ()
-    if isinstance(problem, DecisionProblem):
-        given, statements = [problem.pi0, problem.tau, problem.alpha], problem.h1 + problem.h0
-    elif isinstance(problem, EstimationProblem):
-        statements = problem.model + problem.prior
-    given += [value for s in statements for _, value in (*s.arguments, *s.entries)]
-    fractions = [e.value for e in given if e is not None and e.op == "num" and not e.is_integer]
-    are_short = all(symbols.decimal(abs(value)) for value in fractions)
-    return Notation(main, decimals=are_short and any(value.denominator % 5 == 0 for value in fractions))
+    """With decimals throughout if the author typed one in the model, and otherwise only for those that were typed."""
+    typed = {line.partition(" ")[0]: _DECIMAL.findall(line) for line in problem.toml}
+    if any(typed.get(key) for key in ("model", "prior", "h1", "h0", "likelihood", "log_likelihood")):
+        return Notation(main, decimals=True)
+    values = [Fraction(digits) for key, found in typed.items() for digits in found]
+    values += [1 - Fraction(digits) for key in ("pi0", "pi1") for digits in typed.get(key, ())]
+    spelt = {num(value): symbols.decimal(value) for value in values if value > 0}
+    return Notation(main, {number: digits for number, digits in spelt.items() if digits and number is not HALF})
 
 
 def law(statement: Statement, tex: Notation) -> str:

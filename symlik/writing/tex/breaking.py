@@ -172,8 +172,8 @@ class Breaker:
             return rf"\left({source(atom.args[0])}\right)^{{1/2}}"
         if atom.head in c.FRACTIONS and not atom.scripts:
             top, bottom = map(source, atom.args)
-            factor = "" if top == "1" else rf"\left({top}\right)"
-            if factor and self.measure(atom.args[1]) < room - 2 * self.em:
+            factor = "" if top == "1" else top if top.isalnum() else rf"\left({top}\right)"
+            if factor and not top.isalnum() and self.measure(atom.args[1]) < room - 2 * self.em:
                 return rf"\frac{{1}}{{{bottom}}} {factor}"
             return rf"{factor} \left({bottom}\right)^{{-1}}"
         if atom.head == "e" and atom.sup and atom.sub is None:
