@@ -5,16 +5,17 @@ from dataclasses import replace
 
 from symlik.algebra.cells import Interval
 from symlik.algebra.columns import Values
-from symlik.algebra.conditions import FALSE, TRUE, cases, le
-from symlik.algebra.expr import ONE, Expr, is_finite
+from symlik.algebra.conditions import FALSE, TRUE, cases, indicator, le
+from symlik.algebra.expr import Expr, is_finite
 from symlik.algebra.functions import call as function
-from symlik.derivation.decisions import Case, Decision, Errors
+from symlik.derivation.decisions import Case, Decision
 from symlik.derivation.estimates import Requirement
 from symlik.errors import Unsolved
 from symlik.export.baking import Baker
-from symlik.export.description import header, inert, statement_text, text_of
+from symlik.export.description import header, statement_text, text_of
 from symlik.export.interface import Interface, described, observed, refuse_unproved
-from symlik.export.lowering import Block, constant
+from symlik.export.lowering import Block
+from symlik.export.printers.base import inert
 from symlik.export.program import Fail, Function, Program, Return, Term, call, number, operation
 
 _RULES = {
@@ -79,7 +80,7 @@ def _described(
 ) -> Iterator[tuple[str, list[str]]]:
     problem = record.problem
     for key, statements in (("h1", problem.h1), ("h0", problem.h0)):
-        label = f" ({inert(problem.labels[key])})" if problem.labels.get(key) else ""
+        label = f" ({problem.labels[key]})" if problem.labels.get(key) else ""
         yield f"Under {key.upper()}{label}", [statement_text(statement) for statement in statements]
     given = {"P(H0)": problem.pi0, "threshold on the ratio": record.tau, "alpha": problem.alpha, "power": problem.power}
     yield "With", [f"{key} = {text_of(e)}" for key, e in given.items() if e is not None]
@@ -96,105 +97,88 @@ class _Writer:
         self.problem, self.interface, self.checks, self.answer = record.problem, interface, checks, answer
         self.constant_checks = [check for check in checks if record.observed.isdisjoint(check.condition.free)]
 
-    def each_case(self, block: Block, write: Callable[[Block, Case], None], answer: Sequence[Case] = ()) -> None:
-        general, *exceptions = answer or self.answer
-        for case in exceptions:
-            with block.branch(case.guard) as inner:
-                write(inner, case)
-        block.assume(general.guard)
-        write(block, general)
+    def formulas(self, shell: Function, of: Callable[[Case], tuple[Expr, ...] | Fail]) -> None:
+        """A function of the known constants alone."""
+        self.interface.formulas(shell, self.constant_checks, [(case.guard, of(case)) for case in self.answer])
 
     def threshold(self, text: str) -> None:
-        def end_of(case: Case) -> Expr | None:
-            return next((end for end, other in thresholds(case).items() if other == text), None)
+        def ends(case: Case) -> tuple[Expr, ...]:
+            return tuple(end for end, other in thresholds(case).items() if other == text)
 
-        def write(block: Block, case: Case) -> None:
-            end = end_of(case)
-            block.statements.append(Return((_evaluated(block, end),)) if end else _NO_THRESHOLD)
-
-        statistics = dict.fromkeys(text_of(case.statistic) for case in self.answer if case.statistic and end_of(case))
-        summary = f"The {text.replace('_', ' ')} that {' or '.join(statistics)} is compared with."
-        with self.interface.function(Function(text, (), (), summary), self.constant_checks) as block:
-            self.each_case(block, write, self.answer[: 1 if len({*map(end_of, self.answer)}) == 1 else None])
+        first, *others = dict.fromkeys(case.statistic for case in self.answer if case.statistic and ends(case))
+        summary = f"The {text.replace('_', ' ')} that {'the statistic' if others else text_of(first)} is compared with."
+        self.formulas(Function(text, (), (), summary), lambda case: ends(case) or _NO_THRESHOLD)
 
     def decide(self) -> None:
         shell = Function("decide", (), (), "1 if the rule declares H1, and 0 if it declares H0.", is_decision=True)
-        with self.interface.function(shell, self.checks, self.interface.observations) as block:
-            self.each_case(block, self.declared)
+        branches = [(case.guard, Case(TRUE, case.region, case.statistic, case.intervals)) for case in self.answer]
+        observations = self.interface.observations
+        self.interface.function(shell, self.checks, lambda block: block.by_case(branches, self.declared), observations)
 
     def declared(self, block: Block, case: Case) -> None:
         region = case.region or TRUE
-        has_ties = case.tie_has_mass is not False or any(statement.discrete for statement in self.problem.h1)
+        has_ties = any(s.discrete for s in self.problem.h1) or any(c.tie_has_mass is not False for c in self.answer)
         block.doubles = replace(block.doubles, has_ties=has_ties)
         if region in (TRUE, FALSE):
             block.statements.append(Return((number(int(region is TRUE)),)))
         elif case.statistic is None or not thresholds(case):
             block.statements.append(Return((call("indicator", block.value(region)),)))
         else:
-            test = operation("or", *[self.within(block, case, case.statistic, part) for part in case.intervals])
+            value = block.value(case.statistic)
+            if len(thresholds(case)) > 1 and value.op != "name":
+                value = block.assign(block.module.label("statistic"), value)
+            test = operation("or", *[self.within(block, case, value, part) for part in case.intervals])
             block.statements.append(Return((call("indicator", test),)))
 
-    def within(self, block: Block, case: Case, statistic: Expr, part: Interval) -> Term:
+    def within(self, block: Block, case: Case, value: Term, part: Interval) -> Term:
         def compared(op: str, end: Expr) -> Term:
             bound, facts = self.interface.called(thresholds(case)[end]), block.doubles.facts
-            if not block.doubles.has_ties or (facts.is_whole(statistic) and facts.is_whole(end)):
+            if not block.doubles.has_ties or (facts.is_whole(case.statistic or end) and facts.is_whole(end)):
                 return operation(op, value, bound)
             return operation(op, call("difference", value, bound), number(0))
 
-        value = block.value(statistic)
-        if len(thresholds(case)) > 1 and value.op != "name":
-            value = block.known[block.doubles.value(statistic)] = block.assign(block.module.fresh("statistic"), value)
         if part.is_point:
             return compared("==", part.low)
         sides = [(">" + "=" * part.low_closed, part.low), ("<" + "=" * part.high_closed, part.high)]
         return operation("and", *[compared(op, end) for op, end in sides if is_finite(end)])
 
-    def probabilities(self, errors: Errors) -> dict[str, Expr]:
-        found = {"p_false_alarm": errors.false_alarm, "p_miss": errors.miss}
-        if self.problem.pi0 is not None and self.problem.pi1 is not None:
-            found["p_error"] = self.problem.pi0 * errors.false_alarm + self.problem.pi1 * errors.miss
-        return {key: self.interface.bake(e) for key, e in found.items()}
-
     def errors(self) -> None:
-        def write(block: Block, case: Case) -> None:
-            values = [_evaluated(block, e) for e in self.probabilities(case.errors).values()] if case.errors else ()
-            block.statements.append(Return(tuple(values)) if values else _NO_ERRORS)
+        pi0, pi1 = self.problem.pi0, self.problem.pi1
 
-        known = next((case.errors for case in self.answer if case.errors), None)
-        if known is None:
+        def probabilities(case: Case) -> tuple[Expr, ...] | Fail:
+            if case.errors is None:
+                return _NO_ERRORS
+            pair = case.errors.false_alarm, case.errors.miss
+            return tuple(map(self.interface.bake, (*pair, pi0 * pair[0] + pi1 * pair[1]) if pi0 and pi1 else pair))
+
+        if all(case.errors is None for case in self.answer):
             raise Unsolved(self.answer[0].errors_unknown or "they were not derived")
-        keys = tuple(self.probabilities(known))
+        keys = ("p_false_alarm", "p_miss", "p_error")[: 3 if pi0 and pi1 else 2]
         summary = "P(declare H1 | H0) and P(declare H0 | H1)" + ", then the average error" * (len(keys) > 2) + "."
-        shell = Function("error_probabilities", (), (), summary, keys=keys)
-        with self.interface.function(shell, self.constant_checks) as block:
-            self.each_case(block, write)
+        self.formulas(Function("error_probabilities", (), (), summary, keys=keys), probabilities)
 
     def sample_size(self) -> None:
+        power, bake = self.problem.power, self.interface.bake
         sizes = {size for _, size in self.problem.samples.values() if size.op == "sym"}
-        if self.problem.power is None or len(sizes) != 1 or next(iter(sizes)).value in self.interface.bake.values:
+        if power is None or len(sizes) != 1 or next(iter(sizes)).value in bake.values:
             return
-        (n,), bake = sizes, self.interface.bake
+        (n,) = sizes
         shell = Function("sample_size", (), (), f"The smallest {n.value} at which the power is reached.")
         checks = [check for check in self.constant_checks if not check.condition.has(n)]
+        least = [
+            (c.guard, (bake(function("max", 1, function("ceil", c.least_size))),)) for c in self.answer if c.least_size
+        ]
+        if len(least) == len(self.answer) and not any(guard.has(n) for guard, _ in least):
+            self.interface.formulas(shell, checks, least)
+            return
+        misses = [(case.errors.miss, case.guard) for case in self.answer if case.errors]
+        if len(misses) < len(self.answer):
+            raise Unsolved("the probability of a miss has no formula")
 
-        def write(block: Block, case: Case) -> None:
-            least = function("max", 1, function("ceil", case.least_size or ONE))
-            block.statements.append(Return((_evaluated(block, bake(least)),)))
-
-        with self.interface.function(shell, checks) as block:
-            if all(case.least_size is not None and not case.guard.has(n) for case in self.answer):
-                self.each_case(block, write)
-                return
-            if any(case.errors is None for case in self.answer):
-                raise Unsolved("the probability of a miss has no formula")
+        def write(block: Block) -> None:
             block.assume(*[check.condition for check in self.constant_checks])
-            branches = [(c.errors.miss, c.guard) for c in self.answer if c.errors]
-            is_reached = bake(le(cases(*branches), 1 - self.problem.power))
-            body = block.doubles.value(cases((ONE, is_reached), (ONE - 1, TRUE)))
+            body = block.doubles.value(indicator(bake(le(cases(*misses), 1 - power))))
             reached = block.closure("reaches_power", "1 if a sample of this size has the power.", n, body)
             block.statements.append(Return((call("first_integer", reached),)))
 
-
-def _evaluated(block: Block, e: Expr) -> Term:
-    """Down to one number, if every value is known."""
-    return block.value(e) if e.free else constant(e)
+        self.interface.function(shell, checks, write)

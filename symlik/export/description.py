@@ -1,12 +1,12 @@
 """The problem in plain text, for comments and error messages."""
 
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 
 from symlik.algebra.columns import Column, Values
 from symlik.algebra.conditions import TRUE, branches_of, conjuncts
 from symlik.algebra.expr import AGGREGATES, ONE, Expr, num
 from symlik.export.arithmetic import Arithmetic
+from symlik.export.printers.base import inert
 from symlik.export.printers.terms import TermPrinter
 from symlik.export.program import Term, call, name
 from symlik.models.problem import Problem
@@ -49,11 +49,6 @@ def text_of(e: Expr) -> str:
     return _PRINTER.term(_Words().term(e))
 
 
-def inert(text: str) -> str:
-    """An author's text on one line, without the invisible characters that could end a comment or reorder it."""
-    return " ".join("".join(" " if unicodedata.category(c)[0] in "CZ" else c for c in text).split())
-
-
 def statement_text(statement: Statement) -> str:
     variables = ", ".join(map(text_of, statement.variables))
     if statement.entries:
@@ -73,11 +68,20 @@ def statement_text(statement: Statement) -> str:
 
 def header(problem: Problem, kind: str, parts: Mapping[str, Sequence[str]], values: Values) -> tuple[str, ...]:
     """The comment that opens a file. Each part is a label and its lines."""
-    title = inert(problem.title)
-    opening = [f"{kind}, derived and proved by symlik."] + ([f"Problem: {title}"] if title else [])
-    parts = {**parts, "Fixed values": [", ".join(_assignments(values))] if values else []}
-    body = [row for label, lines in parts.items() if lines for row in (f"{label}:", *[f"    {s}" for s in lines])]
-    return (*opening, "", *body, "", DOUBLES)
+    title = problem.title.strip()
+    # The title is not in the first two lines, where Python would take "coding: ..." for the file's encoding.
+    parts = {
+        "Problem": [title] if title else [],
+        **parts,
+        "Fixed values": [", ".join(_assignments(values))] if values else [],
+    }
+    body = [
+        row
+        for label, lines in parts.items()
+        if lines
+        for row in (f"{inert(label)}:", *[f"    {inert(s)}" for s in lines])
+    ]
+    return (f"{inert(kind)}, derived and proved by symlik.", "", *body, "", DOUBLES)
 
 
 def _assignments(values: Values) -> Iterator[str]:

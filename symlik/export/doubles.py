@@ -157,7 +157,7 @@ class Doubles:
             pairs = [self.scaled(factor, may_vanish) for factor in e.args]
             if any(s is not ZERO for _, s in pairs):
                 return mul(*[m for m, _ in pairs]), _shortest_scale(add(*[s for _, s in pairs]))
-        if op == "pow" and (pair := self._scaled_power(*e.args, may_vanish)):
+        if op == "pow" and (pair := self._scaled_power(e.args[0], e.args[1], may_vanish)):
             return pair
         if op == "add" and (pair := self._scaled_sum([self.scaled(term) for term in e.args])):
             return pair
@@ -331,7 +331,7 @@ def _is_exact(e: Expr) -> bool:
 def _may_be_extreme(e: Expr) -> bool:
     op, args = e.op, e.args
     if op == "num":
-        return abs(e.value.numerator.bit_length() - e.value.denominator.bit_length()) > 500
+        return bool(abs(e.value.numerator.bit_length() - e.value.denominator.bit_length()) > 500)
     if op == "pow":
         is_large = args[1].op == "num" and abs(args[1].value) > 100
         return bool(args[1].free) or (is_large and args[0] is E) or _may_be_extreme(args[0])

@@ -1,7 +1,7 @@
 """An estimation's answer as the function `estimate`: the exceptions first, then the general case."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
@@ -10,6 +10,7 @@ from symlik.algebra.cells import Interval
 from symlik.algebra.columns import Values
 from symlik.algebra.conditions import FALSE, TRUE, cases
 from symlik.algebra.expr import MINUS_INF, UNDEFINED, Expr, LogOfZero, is_finite
+from symlik.algebra.functions import call as function
 from symlik.algebra.maxima.records import Choice, Peak, Search
 from symlik.algebra.rewrite import substitute
 from symlik.derivation.estimates import Case, Estimation, Requirement
@@ -18,7 +19,8 @@ from symlik.export.baking import Baker
 from symlik.export.description import header, statement_text, text_of
 from symlik.export.interface import Interface, described, observed, refuse_unproved
 from symlik.export.lowering import Block
-from symlik.export.program import Fail, Function, Program, Remark, Return, Term, call, name, number, operation
+from symlik.export.program import Fail, Function, Program, Remark, Term, call, name, number, operation
+from symlik.export.properties import add_properties
 from symlik.export.searches import Scan
 
 NO_ESTIMATE = Fail("no_estimate", "no estimate exists: the supremum is not attained")
@@ -50,17 +52,18 @@ def estimation_program(record: Estimation, values: Values) -> Program:
     problem = record.problem
     interface, checks, answer = opened(record, values)
     parameters = [parameter.value for parameter in problem.parameters]
-    results = {text: e for text, e in zip(parameters, problem.parameters, strict=True)}
-    results |= {
-        text_of(e) if not text.isascii() else " ".join(text.split()): interface.bake(e) for text, e in problem.functions
-    }
+    results = dict(zip(parameters, problem.parameters, strict=True))
+    results |= {text: interface.bake(e) for text, e in problem.functions}
     kind = "MAP" if problem.prior else "maximum-likelihood"
     summary = f"The {kind} estimate of {', '.join(results)}." + " Of several, it is one." * any(map(_may_tie, answer))
-    names, interface.names = interface.names, interface.names - set(parameters)
-    shell = Function("estimate", (), (), summary, keys=tuple(results))
-    with interface.function(shell, checks, interface.observations) as block:
-        _Writer(list(results.values())).answer(block, answer)
-    interface.names = names
+    branches = [(case.guard, replace(case, guard=TRUE)) for case in answer]
+
+    def at_estimate(shell: Function, formulas: Sequence[Expr]) -> None:
+        write = _Writer(dict(zip(shell.keys, formulas, strict=True))).case
+        interface.function(shell, checks, lambda block: block.by_case(branches, write), interface.observations)
+
+    at_estimate(Function("estimate", (), (), summary, keys=tuple(results)), list(results.values()))
+    notes = list(add_properties(record, interface, checks, at_estimate)) if problem.show or problem.level else []
     bare = {"Likelihood": problem.likelihood, "Log-likelihood": problem.log_likelihood}
     parts = {
         "Model": [statement_text(statement) for statement in problem.model],
@@ -71,7 +74,7 @@ def estimation_program(record: Estimation, values: Values) -> Program:
     }
     lines = header(problem, f"The {kind} estimate of {', '.join(parameters)}", parts, values)
     is_scanned = any(not _is_one_mode(case) for case in answer if case.searches)
-    return Program(tuple(interface.module.functions), (*lines, *[_SCAN] * is_scanned))
+    return Program(tuple(interface.module.functions), (*lines, *[_SCAN] * is_scanned, *notes))
 
 
 def _baked(case: Case, guard: Expr, bake: Baker) -> Case:
@@ -86,11 +89,22 @@ def _baked(case: Case, guard: Expr, bake: Baker) -> Case:
         return Peak(choices(p.choices) if p.attained else (), height, p.attained)
 
     def search(s: Search) -> Search:
-        interval = replace(s.interval, low=bake(s.interval.low), high=bake(s.interval.high))
+        interval = _integers_in(s.interval) if s.whole else s.interval
+        interval = replace(interval, low=bake(interval.low), high=bake(interval.high))
         slope = s.slope and bake(s.slope)
         return replace(s, interval=interval, height=bake(s.height), slope=slope, choices=choices(s.choices))
 
     return replace(case, guard=guard, peaks=tuple(map(peak, case.peaks)), searches=tuple(map(search, case.searches)))
+
+
+def _integers_in(interval: Interval) -> Interval:
+    """With each finite end moved to the nearest integer inside, where it is attained."""
+    low, high = interval.low, interval.high
+    if is_finite(low):
+        low = function("ceil", low) if interval.low_closed else function("floor", low) + 1
+    if is_finite(high):
+        high = function("floor", high) if interval.high_closed else function("ceil", high) - 1
+    return Interval(low, high, is_finite(low), is_finite(high))
 
 
 def _may_tie(case: Case) -> bool:
@@ -108,15 +122,7 @@ def _ends(interval: Interval) -> list[tuple[int, Expr, bool]]:
 
 @dataclass(frozen=True)
 class _Writer:
-    results: Sequence[Expr]  # the parameters, then functions of them
-
-    def answer(self, block: Block, answer: Sequence[Case]) -> None:
-        general, *exceptions = answer
-        for case in exceptions:
-            with block.branch(case.guard) as inner:
-                self.case(inner, case)
-        block.assume(general.guard)
-        self.case(block, general)
+    results: Mapping[str, Expr]  # formulas in the parameters
 
     def case(self, block: Block, case: Case) -> None:
         attained = [peak for peak in case.peaks if peak.attained]
@@ -149,8 +155,7 @@ class _Writer:
             if "root" in value.ops:
                 with block.branch(operation("not", call("isfinite", block.known[choice.variable]))) as inner:
                     inner.statements.append(_OUT_OF_RANGE)
-        values = [block.value(cases((e, domain(e)), (UNDEFINED, TRUE))) for e in self.results]
-        block.statements.append(Return(tuple(values)))
+        block.give({key: cases((e, domain(e)), (UNDEFINED, TRUE)) for key, e in self.results.items()})
 
     def one_mode(self, block: Block, search: Search) -> None:
         scan, x = Scan(block, search), search.variable

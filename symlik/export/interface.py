@@ -1,7 +1,6 @@
 """The public functions of a program: which arguments each takes, in which order, and how it checks them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from symlik.algebra.calculus import domain
@@ -17,6 +16,7 @@ from symlik.export.doubles import Doubles
 from symlik.export.lowering import Block, Module
 from symlik.export.program import (
     RELATIONS,
+    Assign,
     Fail,
     Failure,
     Function,
@@ -29,6 +29,7 @@ from symlik.export.program import (
     names_read,
     number,
     operation,
+    statements_in,
     terms_in,
     without,
 )
@@ -71,6 +72,7 @@ class Interface:
         variables = {size: text or self.module.fresh("count") for size, text in variables.items()}
         sizes = {key: size for key, (_, size) in problem.samples.items() if key not in values}
         self.module.sizes = {key: (variables[size], self.bake(size)) for key, size in sizes.items()}
+        self.taken = frozenset(self.module.taken)
 
     def checks(self, checks: Iterable[Requirement]) -> list[Requirement]:
         """One check for each conjunct that the fixed values leave open. Raises InputError if they break one."""
@@ -86,12 +88,17 @@ class Interface:
                 found |= {c: replace(check, condition=c) for c in conjuncts(condition) if c not in found}
         return list(found.values())
 
-    @contextmanager
-    def function(self, shell: Function, checks: Sequence[Requirement], always: Iterable[str] = ()) -> Iterator[Block]:
-        """A block to write the body in. The arguments are the names that it reads, and those in `always`."""
-        block = Block(self.module, Doubles(Facts.of()).given(*[check.condition for check in checks]))
-        yield block
-        read = {*names_read(terms_in(block.statements)), *always}
+    def function(
+        self, shell: Function, checks: Sequence[Requirement], write: Callable[[Block], None], always: Iterable[str] = ()
+    ) -> None:
+        """Add a public function. Its arguments are the names that its body reads, and those in `always`."""
+        self.module.start_function(self.taken)
+        doubles = Doubles(Facts.of()).given(*[check.condition for check in checks])
+        write(Block(self.module.rehearsal(), doubles))
+        write(block := Block(self.module, doubles))
+        self.module.repeated.clear()
+        assigned = {s.target for s in statements_in(block.statements) if isinstance(s, Assign)}
+        read = {*names_read(terms_in(block.statements)), *always} - assigned
         samples = [text for text in self.ordered(read) if text in self.module.sizes]
         read = read.union(*[self.module.sizes[sample][1].free for sample in samples])
         sizes: dict[str, tuple[str, ...]] = {}
@@ -104,6 +111,19 @@ class Interface:
         function = replace(shell, parameters=tuple(parameters), sizes=tuple(sizes.items()), is_public=True)
         opening = self._checks(function, [check for check in checks if check.condition.free <= read | {*sizes}])
         self.module.functions.append(replace(function, body=(*opening, *without(opening, block.statements))))
+
+    def formulas(
+        self, shell: Function, checks: Sequence[Requirement], branches: Sequence[tuple[Expr, tuple[Expr, ...] | Fail]]
+    ) -> None:
+        """Add a public function that, under each guard, returns these values or fails."""
+
+        def write(block: Block, outcome: tuple[Expr, ...] | Fail) -> None:
+            if isinstance(outcome, Fail):
+                block.statements.append(outcome)
+            else:
+                block.give(dict(zip(shell.keys or [shell.name], outcome, strict=True)))
+
+        self.function(shell, checks, lambda block: block.by_case(branches, write))
 
     def ordered(self, names: Iterable[str]) -> list[str]:
         """The observations as the model lists them, other samples, then the constants alphabetically."""

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from symlik.algebra.calculus import domain
-from symlik.algebra.conditions import CONDITIONS, TRUE, branches_of, negate
+from symlik.algebra.conditions import CONDITIONS, FALSE, TRUE, any_of, branches_of, negate
 from symlik.algebra.expr import BINDERS, INF, ONE, UNDEFINED, ZERO, Expr, is_finite, sym
-from symlik.algebra.functions import FUNCTIONS
+from symlik.algebra.functions import FUNCTIONS, INVERSES
 from symlik.algebra.numbers import Point
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.vectors import columns_read
 from symlik.export.arithmetic import Arithmetic
 from symlik.export.doubles import ROUTINES, Doubles
 from symlik.export.naming import name_for
+from symlik.export.printers.base import identifier
 from symlik.export.program import (
     Assign,
     Function,
@@ -36,9 +38,11 @@ from symlik.export.program import (
 )
 from symlik.export.routines import routines
 
+_T = TypeVar("_T")
 _REDUCTIONS = {"sum": "sum", "mean": "sum", "product": "product", "greatest": "max", "least": "min", "every": "all"}
 _NAMED = BINDERS - {"every"}
 _FOLDED = BINDERS | FUNCTIONS | {"cases", "indicator"}
+_PARTIAL = frozenset({*INVERSES, *INVERSES.values(), "lgamma", "log1p", "xlogy"}) - {"Q"}  # `domain` does not know them
 _LONGEST_CONSTANT = 60  # characters; a longer one is given as a number
 
 
@@ -50,10 +54,23 @@ class Module:
     taken: set[str]
     functions: list[Function] = field(default_factory=list)
     names: dict[Expr, str] = field(default_factory=dict)
+    repeated: set[Expr] = field(default_factory=set)  # the long formulas that some path needs twice
+    is_rehearsal: bool = False  # it is only finding those
+
+    def rehearsal(self) -> Module:
+        self.repeated.clear()
+        return Module(self.sizes, set(self.taken), list(self.functions), dict(self.names), self.repeated, True)
 
     def fresh(self, stem: str) -> str:
         self.taken.add(text := unused_name(stem, self.taken))
         return text
+
+    def start_function(self, taken: Iterable[str]) -> None:
+        self.taken, self.names = set(taken), {}
+
+    def label(self, key: str) -> str:
+        """The variable that holds a result."""
+        return self.names.get(sym(f"{key} ")) or self.names.setdefault(sym(f"{key} "), self.fresh(identifier(key)))
 
     def define(self, function: Function) -> str:
         """Add a private function, unless it is there already, and return its name."""
@@ -63,6 +80,20 @@ class Module:
         text = unused_name(function.name, {*routines(), *[f.name for f in self.functions]})
         self.functions.append(replace(function, name=text))
         return text
+
+
+def _is_long(e: Expr) -> bool:
+    """Whether it is worth a name. A little arithmetic on one long part is not: that part is."""
+    sizes = sorted(sum(1 for _ in _outside_binders(arg)) for arg in e.args)
+    if e.op in ("add", "mul") and sum(sizes[:-1]) <= 4 and sizes[-1] > 12:
+        return False
+    return bool(e.free) and e.op not in CONDITIONS and sum(sizes) >= 12
+
+
+def _outside_binders(e: Expr) -> Iterator[Expr]:
+    yield e
+    for arg in () if e.op in BINDERS else e.args:
+        yield from _outside_binders(arg)
 
 
 def constant(e: Expr) -> Term:
@@ -107,6 +138,30 @@ class Block(Arithmetic):
         yield inner
         self.statements.append(If(test, tuple(inner.statements)))
 
+    def by_case(self, branches: Sequence[tuple[Expr, _T]], write: Callable[[Block, _T], None]) -> None:
+        """For disjoint and exhaustive guards, the general one first. Guards with the same outcome share a branch."""
+        guards: dict[_T, Expr] = {}
+        for guard, outcome in branches:
+            guards[outcome] = any_of(guards.get(outcome, FALSE), guard)
+        general, *exceptions = guards
+        for outcome in exceptions:
+            with self.branch(guards[outcome]) as inner:
+                write(inner, outcome)
+        self.assume(guards[general])
+        write(self, general)
+
+    def give(self, results: Mapping[str, Expr]) -> None:
+        """Return these values, each down to one number if it is constant. Of several, long ones are named first."""
+        values = []
+        for key, e in results.items():
+            value = self.doubles.value(e)
+            self.module.repeated.discard(value)
+            term = self.term(value) if e.free or not is_finite(e) or e is UNDEFINED else constant(e)
+            if len(results) > 1 and e.free and e.args and term.op != "name":
+                term = self.known[value] = self.assign(self.module.label(key), term)
+            values.append(term)
+        self.statements.append(Return(tuple(values)))
+
     def closure(self, stem: str, summary: str, variable: Expr, body: Expr) -> Term:
         """A function of one variable, for a body that is already fit for doubles."""
         inner = Block(self.module, self.doubles)
@@ -131,6 +186,7 @@ class Block(Arithmetic):
 
     def term(self, e: Expr) -> Term:
         if self.bound.isdisjoint(e.free) and e in self.known:
+            self.module.repeated |= {e} if self.module.is_rehearsal and _is_long(e) else set()
             return self.known[e]
         if not e.free and e.args and is_finite(e) and self._is_better_as_number(e):
             return constant(e)
@@ -142,9 +198,16 @@ class Block(Arithmetic):
         if e.op in _NAMED and self.bound.isdisjoint(e.free):
             if self.outer is not None and self.own.isdisjoint(e.free) and not self.is_lazy and not self.outer.bound:
                 return self.outer.term(e)
-            if not self.is_lazy or self.doubles.proves(domain(e)):
+            if self._is_safe(e):
                 return self._named(e)
-        return super().term(e)
+        if self.bound.isdisjoint(e.free) and self.module.is_rehearsal and _is_long(e):
+            return self.known.setdefault(e, super().term(e))
+        is_shared = e in self.module.repeated and self.bound.isdisjoint(e.free) and not self.module.is_rehearsal
+        return self._named(e) if is_shared and self._is_safe(e) else super().term(e)
+
+    def _is_safe(self, e: Expr) -> bool:
+        """Whether it can be computed ahead of the statement that holds it."""
+        return not self.is_lazy or (_PARTIAL.isdisjoint(e.ops) and self.doubles.proves(domain(e)))
 
     def _is_better_as_number(self, e: Expr) -> bool:
         is_formula = _FOLDED.isdisjoint(e.ops) and len(e.key) <= _LONGEST_CONSTANT
@@ -152,7 +215,7 @@ class Block(Arithmetic):
 
     def _named(self, e: Expr) -> Term:
         state, self.bound, self.entry = (self.bound, self.entry), frozenset(), None
-        value = self.compound(e)
+        value = self._with(lambda: Arithmetic.term(self, e), is_lazy=False)
         self.bound, self.entry = state
         if e not in self.module.names:
             self.module.names[e] = self.module.fresh(name_for(e))

@@ -1,14 +1,20 @@
 """Names for statistics, from what they are: mean_x, sum_log_x, sum_dx_squared, count_x_eq_0."""
 
 from symlik.algebra.conditions import MASKS
-from symlik.algebra.expr import ONE, E, Expr, split_coefficient, split_power
+from symlik.algebra.expr import BINDERS, HALF, ONE, E, Expr, split_coefficient, split_power
+from symlik.algebra.functions import INVERSES
 
 _KINDS = {"greatest": "max", "least": "min", "ranked": "ordered"}
 _POWERS = {2: "{}_squared", 3: "{}_cubed", -1: "inverse_{}", -2: "inverse_{}_squared"}
+_FORMULAS = {"denoised": "margin", "difference": "margin", "log": "logarithm", "sqrt": "square_root", "cases": "choice"}
+_FORMULAS |= dict.fromkeys(("floor", "ceil"), "cutoff") | dict.fromkeys(INVERSES, "tail")
+_FORMULAS |= dict.fromkeys(INVERSES.values(), "quantile")
 _LONGEST = 28
 
 
 def name_for(e: Expr) -> str:
+    if e.op not in BINDERS:
+        return _FORMULAS.get("sqrt" if split_power(e)[1] is HALF else e.op, "part")
     if e.op in ("root", "integral"):
         return f"{e.args[1].value}_root" if e.op == "root" else "area"
     body = e.args[0]

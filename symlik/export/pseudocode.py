@@ -5,7 +5,7 @@ A reader of the notes wants the algorithm, so the checks of the arguments and th
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,6 +14,7 @@ from symlik.errors import Unsolved
 from symlik.export import program_of
 from symlik.export.printers.terms import ATOM, TermPrinter
 from symlik.export.program import (
+    REDUCTIONS,
     RELATIONS,
     Assign,
     Fail,
@@ -29,6 +30,7 @@ from symlik.export.program import (
     number,
     operation,
     rewritten,
+    statements_in,
     terms_in,
 )
 from symlik.writing.notation import Notation
@@ -69,13 +71,31 @@ def pseudocode(record: Any) -> tuple[tuple[int, str], ...]:
     shown = [function for function in functions if function.is_public and _SHOWN.fullmatch(function.name)]
     used = {t.value for function in shown for t in terms_in(function.body) if t.op == "closure"}
     lines = []
+    letters = _letters(record.problem.names, shown + [f for f in functions if f.name in used])
     for function in shown + [function for function in functions if function.name in used]:
-        printer = _Printer(record.problem.names, function)
+        printer = _Printer(letters, function)
         latex = IPythonAlgorithmicCodegen().visit(ast.parse("\n".join(printer.definition())))
         for row in latex.removeprefix(r"\begin{array}{l} ").removesuffix(r" \end{array}").split(r" \\ "):
             margin = re.match(r"(?:\\hspace\{(\d+)em\} )?", row)
             lines.append((int(margin[1] or 0), printer.typeset(row[margin.end() :])) if margin else (0, row))
     return tuple(lines)
+
+
+def _letters(symbols: frozenset[str], functions: Sequence[Function]) -> dict[str, str]:
+    """LaTeX for the problem's names, and for the statistics: a bar for a mean, and S with a number for a sum."""
+    letters = {text: Notation()(sym(text)) for text in symbols}
+    assigned = [s for function in functions for s in statements_in(function.body) if isinstance(s, Assign)]
+    sums = 0
+    for s in assigned:
+        kind, _, sample = s.target.partition("_")
+        if s.target in letters or all(t.op not in REDUCTIONS for t in s.value.walk()):
+            continue
+        if sample in symbols and kind in ("mean", "max", "min"):
+            letters[s.target] = (r"\bar{%s}" if kind == "mean" else rf"{{%s}}_{{\{kind}}}") % letters[sample]
+        else:
+            sums += 1
+            letters[s.target] = f"S_{{{sums}}}" if "S" not in "".join(symbols) else rf"\mathrm{{sum}}_{{{sums}}}"
+    return letters
 
 
 def _for_readers(function: Function) -> Function:
@@ -92,8 +112,7 @@ def _needed(body: Sequence[Statement]) -> tuple[Statement, ...]:
     """Without the checks, and whatever only they read."""
     kept: list[Statement] = []
     for s in reversed(body):
-        is_check = isinstance(s, If) and isinstance(s.body[0], Fail) and s.body[0].kind != "no_estimate"
-        if is_check and any(word in str(s) for word in ("invalid", "doubles", "covers only")):
+        if isinstance(s, If) and isinstance(s.body[0], Fail) and s.body[0].kind != "no_estimate":
             continue
         if not isinstance(s, Remark) and (not isinstance(s, Assign) or s.target in names_read(terms_in(kept))):
             kept.insert(0, replace(s, body=_needed(s.body)) if isinstance(s, If) else s)
@@ -105,8 +124,8 @@ class _Printer(TermPrinter):
 
     spellings = {"^": "**", "not": "not "}
 
-    def __init__(self, symbols: frozenset[str], function: Function) -> None:
-        self.symbols, self.function = symbols, function
+    def __init__(self, letters: Mapping[str, str], function: Function) -> None:
+        self.letters, self.function = letters, function
         self.held: list[str] = []
 
     def hold(self, latex: str) -> str:
@@ -115,6 +134,7 @@ class _Printer(TermPrinter):
 
     def typeset(self, latex: str) -> str:
         latex = re.sub(r"\\mathopen\{\}|\\mathclose\{\}", "", latex).replace(r"\log", r"\ln")
+        latex = re.sub(r"\\left\(\{(\\mathrm\{held\d+x\})\}\\right\)", r"\1", latex)  # a sum of one letter
         latex = latex.replace(r"\land", r"\text{ and }").replace(r"\lor", r"\text{ or }")
         return re.sub(r"\\mathrm\{held(\d+)x\}", lambda match: self.held[int(match[1])], latex)
 
@@ -122,7 +142,7 @@ class _Printer(TermPrinter):
         return self.hold(r"\mathrm{" + re.sub(r"[^A-Za-z0-9]+", r"\\_", text) + "}")
 
     def variable(self, text: str) -> str:
-        return self.hold(Notation()(sym(text))) if text in self.symbols or len(text) == 1 else self.word(text)
+        return self.hold(self.letters.get(text, text)) if text in self.letters or len(text) == 1 else self.word(text)
 
     def function_name(self, text: str) -> str:
         if text in _KNOWN_TO_LATEXIFY:

@@ -33,6 +33,16 @@ def identifier(text: str) -> str:
     return spelt if spelt[:1].isalpha() else f"v{spelt}"
 
 
+def inert(text: str) -> str:
+    """An author's text on one line, without the invisible characters that could end a comment or reorder it."""
+    return " ".join("".join(" " if unicodedata.category(c)[0] in "CZ" else c for c in text).split())
+
+
+def escaped(text: str) -> str:
+    """The inside of a string in double quotes, in Python or R."""
+    return inert(text).replace("\\", "\\\\").replace('"', "\\x22")
+
+
 def words_in(templates: Iterable[str]) -> frozenset[str]:
     """The names that templates use, apart from attributes."""
     return frozenset(word for template in templates for word in re.findall(r"(?<![\w.])[A-Za-z_]\w*", template))
@@ -93,7 +103,7 @@ class Printer(TermPrinter):
         return text
 
     def claim_variable(self, text: str) -> str:
-        return self.claim(identifier(text))
+        return self.claim(text)
 
     def claim_function(self, text: str) -> str:
         if text in self.own and self.own[text].is_public and not self.is_called(text):
@@ -202,7 +212,7 @@ def _break_points(line: str) -> Iterator[tuple[int, int]]:
 
 def filled(lines: Iterable[str]) -> list[str]:
     """Text for a comment, with long lines continued under their own start."""
-    rows = [row for line in lines for row in line.split("\n")]
+    rows = [row for line in lines for row in line.splitlines() or [""]]
     margins = [" " * (len(row) - len(row.lstrip()) + 4 * row.startswith(" ")) for row in rows]
     return [
         part

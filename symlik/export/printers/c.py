@@ -63,6 +63,8 @@ class C(Printer):
     comment_mark = "/*"
     syntax = {"assign": (" = ", ";"), "if": ("if (", ") {"), "while": ("while (", ") {")}
     otherwise, end = "} else {", "}"
+    pending: list[str]  # the lines that must come before the statement that is being printed
+    locals: list[str]
 
     def linked(self) -> list[Function]:
         functions = super().linked()
@@ -74,7 +76,7 @@ class C(Printer):
 
     def claim_variable(self, text: str) -> str:
         prefixes = ("M_", "FP_", "HUGE_", "MATH_", f"{self.program.prefix.upper()}_", f"{self.program.prefix}_")
-        return self.claim(identifier(text) + "_" * text.startswith(prefixes))
+        return self.claim(text + "_" * text.startswith(prefixes))
 
     def claim_function(self, text: str) -> str:
         is_public = text in self.own and self.own[text].is_public
@@ -100,7 +102,7 @@ class C(Printer):
     def print_call(self, t: Term) -> str:
         if t.value == "or_else":
             return f"or_else({', '.join(map(self.term, t.args))})"
-        return self.called(t, self.local("value")) if self.is_fallible(t) else super().print_call(t)
+        return self.called(t, self.local(f"{t.value}_value")) if self.is_fallible(t) else super().print_call(t)
 
     def is_fallible(self, t: Term) -> bool:
         return t.op == "call" and t.value in self.own and self.own[t.value].is_public
@@ -199,8 +201,7 @@ class C(Printer):
         return f"int {self.function_name(function.name)}({', '.join(declared)})"
 
     def definition(self, function: Function) -> list[str]:
-        self.pending: list[str] = []
-        self.locals: list[str] = []
+        self.pending, self.locals = [], []
         is_routine = function.name not in self.own
         assigned = [s.target for s in statements_in(function.body) if isinstance(s, Assign)]
         self.mutable = dict.fromkeys(assigned if is_routine else ())

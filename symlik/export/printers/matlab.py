@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symlik.export.printers.base import identifier, unequal_lengths
+from symlik.export.printers.base import identifier, inert, unequal_lengths
 from symlik.export.printers.terms import ELEMENTARY, same_names
 from symlik.export.printers.vectors import VectorPrinter
 from symlik.export.program import Fail, Function, Return, Term, unused_name
@@ -22,9 +22,9 @@ end"""
 _SELECT = """\
 function value = select(condition, yes, no)
     if condition
-        value = yes;
+        value = yes();
     else
-        value = no;
+        value = no();
     end
 end"""
 _RANKED = """\
@@ -62,6 +62,11 @@ class Matlab(VectorPrinter):
     subscript = "{0}({1})"
     mapped = "arrayfun(@({0}) {1}, {2}:{3})"
 
+    def print_call(self, t: Term) -> str:
+        if t.value != "select":
+            return super().print_call(t)
+        return self.function_name("select") + "({}, @() {}, @() {})".format(*map(self.term, t.args))
+
     def print_closure(self, t: Term) -> str:
         return "@({}) {}".format(*self.closed_over(t)) if t.args else "@" + self.function_name(t.value)
 
@@ -73,7 +78,8 @@ class Matlab(VectorPrinter):
         return [f"{self.spare('result')} = {texts[0]};", "return"]
 
     def failure(self, failure: Fail) -> list[str]:
-        return [f"error('{self.program.prefix}:{failure.kind}', '{failure.message}');"]
+        message = inert(failure.message).replace("'", "''").replace("%", "%%").replace("\\", "\\\\")
+        return [f"error('{self.program.prefix}:{failure.kind}', '{message}');"]
 
     def definition(self, function: Function) -> list[str]:
         parameters = [self.variable(parameter.name) for parameter in function.parameters]

@@ -19,6 +19,7 @@ from symlik.export.program import (
     Statement,
     Term,
     While,
+    names_read,
     number,
     operation,
     statements_in,
@@ -159,6 +160,11 @@ class NumPy(Python):
     def chosen(self, test: str, value: Term, result: str) -> str:
         if test:
             return self.native("np.where({0}, {1}, {2})", test, self.term(value), result)
+        if self.current.is_public and self.current.parameters and not names_read(value.walk()):
+            shapes = [
+                self.variable(p.name) + ".shape" + "[:-1]" * (p.kind == "sample") for p in self.current.parameters
+            ]
+            return self.native("np.full(np.broadcast_shapes({0}), {1})", ", ".join(shapes), self.term(value))
         return self.native("{0}" if value.value == "indicator" and value.args else "np.asarray({0})", self.term(value))
 
     def one_at_a_time(self, function: Function) -> list[str]:

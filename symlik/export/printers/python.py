@@ -6,10 +6,9 @@ Arguments keep the problem's names, so where one hides a builtin or a module, it
 import inspect
 import keyword
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 
-from symlik.export.printers.base import WIDTH, Printer, filled, identifier, unequal_lengths, words_in
+from symlik.export.printers.base import WIDTH, Printer, escaped, filled, identifier, unequal_lengths, words_in
 from symlik.export.printers.terms import ATOM, ELEMENTARY, OR, SUM, same_names
 from symlik.export.program import Assign, Fail, Function, Program, Statement, Term, call
 from symlik.export.routines import primitives
@@ -18,6 +17,10 @@ _MODULES = {"math": "math", "statistics": "statistics", "builtins": "builtins", 
 _BUILTINS = frozenset({"abs", "all", "int", "len", "max", "min", "range", "sorted", "zip", "float", "ValueError"})
 _REDUCERS = {"sum": "math.fsum", "product": "math.prod", "max": "max", "min": "min", "all": "all"}
 _PROBE = re.sub(r": (Curve|float)| -> float", "", inspect.getsource(primitives.probe)).replace("isnan", "math.isnan")
+_QINV = '''\
+def Qinv(p):
+    """The point that a standard Gaussian exceeds with probability p."""
+    return -statistics.NormalDist().inv_cdf(p)'''
 
 
 class Python(Printer):
@@ -33,9 +36,8 @@ class Python(Printer):
         "select": "({1} if {0} else {2})",
         "median": "statistics.median({0})",
         "ranked": "sorted({0})[int({2}) - 1]",
-        "Qinv": "(-statistics.NormalDist().inv_cdf({0}))",
     }
-    helpers = {"probe": _PROBE.rstrip()}
+    helpers = {"probe": _PROBE.rstrip(), "Qinv": _QINV}
     infinity, not_a_number = "math.inf", "math.nan"
     reserved = frozenset(keyword.kwlist) | _BUILTINS | frozenset(_MODULES)
     syntax = {"assign": (" = ", ""), "if": ("if ", ":"), "while": ("while ", ":")}
@@ -47,10 +49,8 @@ class Python(Printer):
         super().__init__(program)
 
     def claim_variable(self, text: str) -> str:
-        spelt = unicodedata.normalize("NFKC", text)
-        if text in self.arguments and spelt.isidentifier() and not keyword.iskeyword(spelt):
-            self.taken.discard(spelt if spelt not in self.names.values() else "")
-            return self.claim(spelt)
+        if text in self.arguments and not keyword.iskeyword(text) and text not in self.names.values():
+            self.taken.discard(text)
         return super().claim_variable(text)
 
     def claim_function(self, text: str) -> str:
@@ -116,10 +116,14 @@ class Python(Printer):
 
     def packed(self, values: Sequence[str]) -> str:
         keys = self.current.keys
-        return "{" + ", ".join(f'"{k}": {v}' for k, v in zip(keys, values, strict=True)) + "}" if keys else values[0]
+        return (
+            "{" + ", ".join(f'"{escaped(k)}": {v}' for k, v in zip(keys, values, strict=True)) + "}"
+            if keys
+            else values[0]
+        )
 
     def failure(self, failure: Fail) -> list[str]:
-        return [self.native('raise ValueError("{0}")', failure.message)]
+        return [self.native('raise ValueError("{0}")', escaped(failure.message))]
 
     def heading(self, function: Function) -> list[str]:
         parameters = ", ".join(self.variable(parameter.name) for parameter in function.parameters)
@@ -144,13 +148,12 @@ class Python(Printer):
         return super().broken(f"{match[1]}({match[2]}){match[3]}" if match and len(line) > WIDTH else line)
 
     def source(self) -> str:
+        self.used_helpers = {key: self.native(source) for key, source in self.used_helpers.items()}
         definitions = [text.replace("\n\n\n", "\n\n") for text in self.definitions(self.public_first())]
-        if self.used_helpers:
-            definitions[-1] = definitions[-1].replace("math.", self.library("math") + ".")
         opening = "\n".join([*self.comment(self.program.header), "", *sorted(self.imports)]).rstrip()
         return "\n\n\n".join([opening, *definitions]) + "\n"
 
 
 def _docstring(text: str) -> list[str]:
-    lines = filled([text]) if text else []
+    lines = filled(map(escaped, text.splitlines()))
     return [f'"""{lines[0]}', *lines[1:], '"""'] if len(lines) > 1 else [f'"""{line}"""' for line in lines]

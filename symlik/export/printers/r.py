@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symlik.export.printers.base import unequal_lengths
+from symlik.export.printers.base import escaped, identifier, unequal_lengths
 from symlik.export.printers.terms import ELEMENTARY, same_names
 from symlik.export.printers.vectors import VectorPrinter
 from symlik.export.program import Fail, Function, Term
@@ -63,13 +63,13 @@ class R(VectorPrinter):
     def returned(self, values: Sequence[Term]) -> list[str]:
         texts = [self.term(value) for value in values]
         if keys := self.current.keys:
-            tags = [key if key.isascii() and key.isalnum() and key[0].isalpha() else f'"{key}"' for key in keys]
+            tags = [key if key == identifier(key) else f'"{escaped(key)}"' for key in keys]
             tags = [f'"{tag}"' if tag in self.reserved else tag for tag in tags]
             texts = [f"list({', '.join(f'{tag} = {text}' for tag, text in zip(tags, texts, strict=True))})"]
         return [f"return({texts[0]})"]
 
     def failure(self, failure: Fail) -> list[str]:
-        return [f'stop("{failure.message}")']
+        return [f'stop("{escaped(failure.message)}")']
 
     def definition(self, function: Function) -> list[str]:
         parameters = [self.variable(parameter.name) for parameter in function.parameters]

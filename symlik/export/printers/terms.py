@@ -11,8 +11,8 @@ PRECEDENCE = {"or": OR, "and": AND, "not": NOT, "+": SUM, "-": SUM, "*": PRODUCT
 PRECEDENCE |= {"^": POWER, **dict.fromkeys(RELATIONS, COMPARISON)}
 
 # What every language calls by the same name, perhaps in a namespace.
-ELEMENTARY = ("exp", "expm1", "log", "log1p", "sqrt", "floor", "ceil", "sin", "cos", "tan", "asin", "atan")
-ELEMENTARY += ("sinh", "cosh")
+_TRIGONOMETRIC = ("sin", "cos", "tan", "asin", "atan", "sinh", "cosh")
+ELEMENTARY = ("exp", "expm1", "log", "log1p", "sqrt", "floor", "ceil", *_TRIGONOMETRIC)
 
 
 def same_names(*functions: str, namespace: str = "") -> dict[str, str]:

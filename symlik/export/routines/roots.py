@@ -44,9 +44,8 @@ def bracket(f: Curve, start: float, edge: float, side: float) -> float:
             return x
         step = step * growth
         growth = growth * 1.1
-        if isinf(edge):
-            x = start + side * (step - 1) * max(1, abs(start))
-        else:
+        x = start + side * (step - 1) * max(1, abs(start))
+        if not isinf(edge):
             x = edge + (start - edge) / step
     return nan
 

@@ -1,0 +1,125 @@
+"""What follows an estimate, as further functions: whatever `show` and `level` ask for that is a number."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from symlik.algebra.conditions import FALSE, TRUE, cases, negate
+from symlik.algebra.expr import UNDEFINED, Expr
+from symlik.derivation.estimates import Estimation, Requirement
+from symlik.derivation.properties import Confidence, Lack, Marginal, Parts, as_formula
+from symlik.errors import Unsolved
+from symlik.estimation.properties import Properties
+from symlik.export.interface import Interface
+from symlik.export.printers.base import inert
+from symlik.export.program import Fail, Function
+
+Quantities = Mapping[str, Parts[Expr]]
+AtEstimate = Callable[
+    [Function, Sequence[Expr]], None
+]  # adds a function of the data that returns these at the estimate
+
+_AT_TRUE_VALUES = {
+    "bias": "The bias of the estimator, at true values of the parameters.",
+    "variance": "The variance of the estimator, at true values of the parameters.",
+    "mse": "The mean squared error of the estimator, at true values of the parameters.",
+    "information": "The Fisher information of all the observations, for each parameter.",
+}
+_ON_DATA = {"posterior_mean": "The mean of the posterior.", "posterior_variance": "The variance of the posterior."}
+
+
+def add_properties(
+    record: Estimation, interface: Interface, checks: Sequence[Requirement], at_estimate: AtEstimate
+) -> Iterator[str]:
+    """Yields a note for each function that cannot be written."""
+    problem, writer = record.problem, _Writer(record, interface, checks, at_estimate)
+    wanted = {"bias": ["bias", "variance", "mse"], "information": ["information"], "posterior": list(_ON_DATA)}
+    names = [text for section, texts in wanted.items() if section in problem.show for text in texts]
+    for text in names + ["interval"] * (problem.level is not None):
+        try:
+            writer.interval() if text == "interval" else writer.quantity(text)
+        except Unsolved as error:
+            yield f"There is no function `{text}`: {inert(str(error))}."
+
+
+def _ends(parts: Mapping[str, Parts[tuple[Expr, Expr]]]) -> Quantities:
+    sides = (("low", lambda ends: ends[0]), ("high", lambda ends: ends[1]))
+    return {f"{key}_{side}": part.mapped(end) for key, part in parts.items() for side, end in sides}
+
+
+def _credible(marginal: Marginal) -> tuple[Expr, Expr] | Lack:
+    return marginal.ends or Lack("open", "the credible interval was not derived")
+
+
+def _confidence(interval: Confidence) -> tuple[Expr, Expr]:
+    low, high = (cases((end, interval.region), (UNDEFINED, TRUE)) for end in interval.ends)
+    return low, high
+
+
+class _Writer:
+    def __init__(
+        self, record: Estimation, interface: Interface, checks: Sequence[Requirement], at_estimate: AtEstimate
+    ) -> None:
+        self.record, self.interface, self.checks, self.at_estimate = record, interface, checks, at_estimate
+        self.properties = Properties(record)
+
+    def quantity(self, text: str) -> None:
+        if text in _ON_DATA:
+            posterior, moment = self.properties.posterior, text.removeprefix("posterior_")
+            quantities = {key: parts.mapped(lambda m: getattr(m, moment)) for key, parts in posterior.items()}
+            self.define(text, _ON_DATA[text], quantities, self.checks)
+            return
+        if text == "information":
+            quantities = dict(self.information())
+        else:
+            quantities = {key: getattr(accuracy, text) for key, accuracy in self.properties.accuracy.items()}
+        checks = self.interface.checks(self.record.requirements_at(self.record.problem.names))
+        checks = [check for check in checks if check.condition.free.isdisjoint(self.interface.observations)]
+        self.define(text, _AT_TRUE_VALUES[text], quantities, checks)
+
+    def information(self) -> Iterator[tuple[str, Parts[Expr]]]:
+        information = self.properties.information
+        if isinstance(information.fisher, Lack) or information.irregular:
+            raise Unsolved(getattr(information.fisher, "reason", "the regularity conditions fail"))
+        edge = [(negate(information.region), Lack("absent", "the parameter is on the edge of its space"))]
+        for k, parameter in enumerate(self.record.problem.parameters):
+            yield parameter.value, Parts(((information.region, information.fisher[k][k]), *edge))
+
+    def interval(self) -> None:
+        if self.record.problem.prior:
+            ends = _ends({key: parts.mapped(_credible) for key, parts in self.properties.posterior.items()})
+            self.define("interval", "The ends of the credible interval, which has equal tails.", ends, self.checks)
+            return
+        confidence = self.properties.confidence
+        ends = _ends({key: parts.mapped(_confidence) for key, parts in confidence.items()})
+        found = [part for parts in confidence.values() for _, part in parts.parts if isinstance(part, Confidence)]
+        if all(part.is_exact for part in found):
+            self.define("interval", "The ends of the exact confidence interval.", ends, self.checks)
+            return
+        summary = "The ends of the approximate, large-sample confidence interval: NaN where it does not apply."
+        formulas = [self.interface.bake(as_formula(end)) for end in ends.values()]
+        self.at_estimate(Function("interval", (), (), summary, keys=tuple(ends)), formulas)
+
+    def define(self, text: str, summary: str, quantities: Quantities, checks: Sequence[Requirement]) -> None:
+        """Where only some of the results have a value, the others are NaN."""
+        bake, (first, *_) = self.interface.bake, quantities.values()
+        if all(isinstance(value, Lack) for parts in quantities.values() for _, value in parts.parts):
+            raise Unsolved(getattr(first.general, "reason", ""))
+        if any(
+            [guard for guard, _ in parts.parts] != [guard for guard, _ in first.parts] for parts in quantities.values()
+        ):
+            quantities = {key: Parts(((TRUE, _formula(parts)),)) for key, parts in quantities.items()}
+        branches: list[tuple[Expr, tuple[Expr, ...] | Fail]] = []
+        for row in zip(*[parts.parts for parts in quantities.values()], strict=True):
+            guard, values = bake(row[0][0]), [value for _, value in row]
+            if guard is FALSE:
+                continue
+            if all(isinstance(value, Lack) for value in values):
+                branches.append(
+                    (guard, Fail("not_covered", f"there is no formula here: {getattr(values[0], 'reason', '')}"))
+                )
+            else:
+                branches.append((guard, tuple(UNDEFINED if isinstance(v, Lack) else bake(v) for v in values)))
+        self.interface.formulas(Function(text, (), (), summary, keys=tuple(quantities)), checks, branches)
+
+
+def _formula(parts: Parts[Expr]) -> Expr:
+    return cases(*[(value, guard) for guard, value in parts.parts if not isinstance(value, Lack)])
