@@ -19,7 +19,8 @@ class Exhausted(Unsolved):
 @dataclass
 class _Budget:
     steps: int
-    deadline: float
+    deadline: float  # in processor time, so that a busy machine proves as much as an idle one
+    earliest: float  # the same on the wall clock, which is much cheaper to read
 
 
 _open: ContextVar[tuple[_Budget, ...]] = ContextVar("budgets", default=())
@@ -28,7 +29,8 @@ _open: ContextVar[tuple[_Budget, ...]] = ContextVar("budgets", default=())
 @contextmanager
 def budget(seconds: float = SECONDS) -> Iterator[None]:
     """Bound the work inside. Budgets nest, and work counts against each one that is open."""
-    token = _open.set((*_open.get(), _Budget(int(STEPS * seconds / SECONDS), time.process_time() + seconds)))
+    account = _Budget(int(STEPS * seconds / SECONDS), time.process_time() + seconds, time.monotonic() + seconds)
+    token = _open.set((*_open.get(), account))
     try:
         yield
     finally:
@@ -38,5 +40,5 @@ def budget(seconds: float = SECONDS) -> Iterator[None]:
 def spend(steps: int = 1) -> None:
     for account in _open.get():
         account.steps -= steps
-        if account.steps < 0 or time.process_time() > account.deadline:
+        if account.steps < 0 or (time.monotonic() > account.earliest and time.process_time() > account.deadline):
             raise Exhausted("the proof needs more effort than one problem is allowed")

@@ -16,15 +16,16 @@ from symlik.algebra.conditions import MASKS, NEGATIVE, POSITIVE, all_of, conjunc
 from symlik.algebra.expr import BINDERS, Expr, Undefined, num
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call
-from symlik.algebra.rational import factored
+from symlik.algebra.rational import coefficients, factored
 from symlik.algebra.rewrite import substitute
-from symlik.algebra.signs import SIGN_OF
+from symlik.algebra.signs import SIGN_OF, structural
 from symlik.algebra.sums import holds_in_a_sum
 from symlik.errors import Unsolved
 
 T = TypeVar("T")
 U = TypeVar("U")
 Chart = list[tuple[Cell, int | None]]  # in increasing order; None where the expression is undefined
+_MAX_DEPTH = 30  # a change of variable counts 1, and a derivative `crossings.STEP`
 _KINKS = frozenset({"abs", "sign", "max", "min", "cases", "indicator", "floor", "ceil"})
 
 
@@ -35,6 +36,8 @@ def refine(parts: Iterable[tuple[Cell, T]], finer: Callable[[Cell, T], list[tupl
 def chart(e: Expr, x: Expr, cell: Cell, facts: Facts, depth: int = 0) -> Chart:
     """The signs of e as x runs through the cell, on which e is defined but for the zeros of its denominator."""
     spend()
+    if depth > _MAX_DEPTH:
+        raise Unsolved(f"the sign changes of a function of {x.value} could not be counted")
     return refine(
         smooth_pieces(e, x, cell, facts),
         lambda part, piece: [(part, None)] if piece is None else _smooth_chart(piece, x, part, facts, depth),
@@ -106,12 +109,13 @@ def _smooth_chart(e: Expr, x: Expr, cell: Cell, facts: Facts, depth: int) -> Cha
         return [(cell, 0)]
 
     def of_factor(factor: Expr, part: Cell) -> Chart:
-        signs = part.inside(x, facts).signs(factor)
+        is_linear = max(coefficients(factor, x) or [2]) == 1  # the signs at the ends settle it sooner
+        signs = structural(factor, part.inside(x, facts)) if is_linear else part.inside(x, facts).signs(factor)
         if signs in (NEGATIVE, POSITIVE):
             return [(part, SIGN_OF[signs])]
         solved = None
         if not holds_in_a_sum(factor, x):
-            solved = solving.closed_form(factor, x, part, facts, lambda u, piece: chart(u, x, piece, facts, depth))
+            solved = solving.closed_form(factor, x, part, facts, lambda u, piece: chart(u, x, piece, facts, depth + 1))
         return solved or crossings.by_derivative(factor, e, x, part, facts, depth, chart)
 
     moving = sorted([pair for pair in factors if pair[0].has(x)], key=lambda pair: (pair[1] > 0, len(pair[0].key)))

@@ -14,13 +14,14 @@ from symlik.algebra.expr import Expr
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import root
 from symlik.algebra.limits import limit
-from symlik.algebra.rational import atoms_of, linear_in
+from symlik.algebra.rational import atoms_of, coefficients, linear_in
 from symlik.algebra.signs import SIGN_OF
 from symlik.algebra.solving import Chart, crossing, times
 from symlik.algebra.sums import holds_in_a_sum
 from symlik.errors import Unsolved
 
-_MAX_DEPTH = 4
+STEP = 5
+_MOST_DERIVATIVES = 4
 
 
 def by_derivative(
@@ -32,10 +33,11 @@ def by_derivative(
     for g, sign in multiples:
         if (slope := inside.signs(derivative(g, x))) in (NEGATIVE, POSITIVE):
             return times(sign, _from_slopes(g, x, [(cell, SIGN_OF[slope])], facts))
-    if depth < _MAX_DEPTH and not holds_in_a_sum(factor, x):
-        for g, sign in reversed(multiples[-2 if depth == 0 else -1 :]):
+    is_polynomial = coefficients(factor, x) is not None  # its roots would nest, and their order be a case split each
+    if depth < (1 if is_polynomial else _MOST_DERIVATIVES) * STEP and not holds_in_a_sum(factor, x):
+        for g, sign in reversed(multiples[-2 if depth < STEP else -1 :]):
             try:
-                return times(sign, _from_slopes(g, x, chart(derivative(g, x), x, cell, facts, depth + 1), facts))
+                return times(sign, _from_slopes(g, x, chart(derivative(g, x), x, cell, facts, depth + STEP), facts))
             except Exhausted:
                 raise
             except Unsolved:
@@ -48,13 +50,14 @@ def _multiples(factor: Expr, whole: Expr, x: Expr, inside: Facts) -> Iterator[tu
 
     First come those that set a constant against a function of x, as in mean(x) - t/(1 - exp(-t)).
     """
-    constants = [atom for atom in atoms_of(factor) if atom.free and not atom.has(x)]
-    splits = [linear_in(factor, atom) for atom in sorted(constants, key=lambda atom: atom.op != "sum")[:2]]
-    for parts, atom in zip(splits, sorted(constants, key=lambda atom: atom.op != "sum"), strict=False):
-        if parts and not holds_in_a_sum(factor, x) and (signs := inside.signs(parts[0])) in (NEGATIVE, POSITIVE):
-            yield atom + parts[1] / parts[0], SIGN_OF[signs]
+    constants = sorted((a for a in atoms_of(factor) if a.free and not a.has(x)), key=lambda atom: atom.op != "sum")
+    found = []
+    for atom in constants[:2]:
+        if (parts := linear_in(factor, atom)) and (signs := inside.signs(parts[0])) in (NEGATIVE, POSITIVE):
+            found.append((atom + parts[1] / parts[0], SIGN_OF[signs]))
     if (signs := inside.signs(whole / factor)) in (NEGATIVE, POSITIVE):
-        yield whole, SIGN_OF[signs]
+        found.insert(0 if holds_in_a_sum(factor, x) else len(found), (whole, SIGN_OF[signs]))
+    yield from found
     yield factor, 1
 
 
@@ -81,7 +84,12 @@ def _from_slopes(g: Expr, x: Expr, slopes: Chart, facts: Facts) -> Chart:
         else:
             result.append((cell, before or after))
         before = after
-    return coalesced(result)
+    result = coalesced(result)
+    if len(result) == 3 and result[1][0].low.op == "root" and {result[0][1], result[2][1]} == {1, -1}:
+        rising = 1 if result[2][1] == 1 else -1
+        whole = Cell(result[0][0].low, result[2][0].high)  # the one crossing needs no finer bracket
+        return crossing(whole, root(rising * g, x, *whole), rising)
+    return result
 
 
 def coalesced(parts: Chart) -> Chart:

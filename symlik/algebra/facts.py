@@ -34,6 +34,7 @@ from symlik.algebra.conditions import (
     le,
     mask_of,
     mirror,
+    ne,
     negate,
     relation,
 )
@@ -108,8 +109,11 @@ class Facts:
         child.identities = self.identities
         pending = list(new)
         while pending:
+            spend()
             found = child._absorb(pending.pop(0), pending)
-            if found is not None:  # an atom can be eliminated: start again without it
+            if (
+                found is not None and found[0] not in child.equalities
+            ):  # an atom can be eliminated: start again without it
                 atom, value = found
                 stated = (*child.stated, *pending, relation(atom, child.signs(atom)))
                 try:
@@ -225,6 +229,8 @@ class Facts:
             return mask
         background = self._background([encode(relation(e, POSITIVE)), *self._integrality([e])])[1:]
         for sign in (NEGATIVE, POSITIVE, NIL):
+            if sign == NIL and mask == ANY:
+                break  # what takes both signs is rarely kept from 0, so that is asked only when it matters
             if mask & sign and mask != sign and unsatisfiable([encode(relation(e, sign)), *background]):
                 mask ^= sign
         return mask
@@ -265,7 +271,7 @@ class Facts:
         op = condition.op
         if op in ("true", "false"):
             return condition is TRUE
-        if op in MASKS:
+        if op in MASKS and (op != "ne" or self.signs(difference(condition)) != ANY):
             return not self.signs(difference(condition)) & ~MASKS[op]
         if op == "and":
             return all(map(self.proves, condition.args))
@@ -276,7 +282,10 @@ class Facts:
             return aggregates.term_facts(condition, self).proves(condition.args[0])
         if condition.op == "or" and any(map(self.proves, condition.args)):
             return True
-        return self._refutes(negate(self.normal(condition)))
+        is_relation = condition.op in MASKS
+        return self._refutes(
+            negate(normal.normal_condition(condition, self) if is_relation else self.normal(condition))
+        )
 
     def _refutes(self, condition: Expr) -> bool:
         if condition is FALSE or negate(condition) in self.conditions:
@@ -321,6 +330,8 @@ class Facts:
         if (found := equivalents.sign_by_parts(factor, self)) is not None:
             return found
         self._require_splittable(factor)
+        if signs == ANY and self.proves(ne(factor, 0)):
+            signs = NONZERO
         raise Split(*[relation(factor, sign) for sign in (POSITIVE, NEGATIVE, NIL) if sign & signs])
 
     def _require_splittable(self, e: Expr) -> None:

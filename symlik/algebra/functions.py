@@ -75,6 +75,8 @@ def call(name: str, *operands: Operand) -> Expr:
         return last
     if last.op == INVERSES.get(name) and last.args[:-1] == args[:-1]:
         return last.args[-1]
+    if last.op == "asin" and name in ("sin", "cos"):
+        return last.args[0] if name == "sin" else sqrt(1 - last.args[0] ** 2)
     if all(arg.op == "num" for arg in args) and (exact := _exact(name, args)) is not None:
         return exact
     if name == "binomial" and (last is ZERO or last is ONE or last is args[0]):

@@ -81,7 +81,9 @@ _SINGLE: dict[str, Callable[..., Expr]] = {
         eq(y**2 + call("sin", u) ** 2, 1), implies(all_of(ge(u, -PI), le(u, PI)), same_sign(y, PI**2 - 4 * u**2))
     ),
     "atan": lambda y, u: all_of(lt(2 * y, PI), gt(2 * y, -PI), same_sign(y, u)),
-    "asin": lambda y, u: implies(all_of(ge(u, -1), le(u, 1)), le(2 * y, PI), ge(2 * y, -PI), same_sign(y, u)),
+    "asin": lambda y, u: implies(
+        all_of(ge(u, -1), le(u, 1)), same_sign(PI - 2 * y, 1 - u), same_sign(PI + 2 * y, 1 + u), same_sign(y, u)
+    ),
     "Q": lambda y, u: all_of(_proper(y), same_sign(HALF - y, u)),
     "Qinv": lambda y, p: implies(_proper(p), same_sign(y, HALF - p)),
     "gamma_p": lambda y, a, x: implies(all_of(gt(a, 0), gt(x, 0)), _proper(y)),

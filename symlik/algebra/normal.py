@@ -47,7 +47,7 @@ from symlik.algebra.expr import (
     split_power,
 )
 from symlik.algebra.functions import aggregate, call
-from symlik.algebra.rational import cancel, factored, is_zero, prime_logs, product_of
+from symlik.algebra.rational import cancel, expand, factored, is_zero, prime_logs, product_of
 from symlik.algebra.rewrite import descend, rebuild, substitute
 
 if TYPE_CHECKING:
@@ -144,7 +144,16 @@ def _power(e: Expr, facts: Facts) -> Expr:
     if exponent.op != "num":
         signs = facts.signs(base)
         if signs == POSITIVE:
-            return exp(exponent * facts.normal(log(base)))
+            logs = facts.normal(log(base)).terms
+            return exp(
+                add(
+                    *[
+                        term * own
+                        for term in (expand(exponent) if exponent.op == "add" else exponent).terms
+                        for own in logs
+                    ]
+                )
+            )
         if signs == NIL and facts.signs(exponent) == POSITIVE:
             return ZERO
         return ONE if is_zero(exponent) else e

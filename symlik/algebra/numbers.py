@@ -28,8 +28,8 @@ from symlik.algebra.rewrite import descend, substitute
 from symlik.errors import Unsolved
 
 _T = TypeVar("_T")
-_FIRST_BITS = (96, 320)
-_LATER_BITS = (320, 1400, 5000)
+_FIRST_BITS = (160, 480)
+_LATER_BITS = (480, 1400, 5000)
 _MAX_EXACT_TERMS = 5000
 
 
@@ -50,7 +50,7 @@ class Point:
             number.enclosure(56)
         return number
 
-    def ball(self, e: Expr, bits: int = 64) -> Value:
+    def ball(self, e: Expr, bits: int = _FIRST_BITS[0]) -> Value:
         """An arb around the value, computed with that working precision. It may be wide, or not finite."""
         with precision(bits):
             try:

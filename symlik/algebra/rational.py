@@ -26,6 +26,7 @@ from symlik.algebra.expr import (
     log,
     magnitude,
     mul,
+    node,
     num,
     power,
     scale,
@@ -128,6 +129,8 @@ def _unfolded(atom: Expr) -> Expr:
     base, exponent = split_power(atom)
     if base.op == "num" and base.value > 0 and exponent.op != "num":
         return exp(exponent * log(base))
+    if exponent.op == "num" and _is_compound(base) and (whole := int(exponent.value)) and not exponent.is_integer:
+        return node("mul", (power(base, num(whole)), power(base, exponent - whole)))  # `mul` would merge them again
     return atom
 
 

@@ -15,6 +15,7 @@ from symlik.algebra.rational import factored, powers_in
 
 _RLIMIT = 150_000  # z3's own repeatable measure of work
 _MILLISECONDS = 700  # because rlimit alone does not bound time
+_TACTIC = "(then simplify tseitin-cnf-core simplify nlsat)"
 _MAX_DEGREE = 12
 _MAX_LENGTH = 20_000
 _FORMS = {1: "(< {} 0)", 2: "(= {} 0)", 3: "(<= {} 0)", 4: "(> {} 0)", 5: "(not (= {} 0))", 6: "(>= {} 0)"}
@@ -113,7 +114,7 @@ def _refuted(clause: Clause) -> bool:
     spend(5)
     z3, context = _z3()
     declarations = "".join([f"(declare-const {_unknown(atom).text} Real)" for atom in clause.atoms])
-    check = "(check-sat)" if clause.degree <= 1 else f"(check-sat-using (try-for qfnra-nlsat {_MILLISECONDS}))"
+    check = "(check-sat)" if clause.degree <= 1 else f"(check-sat-using (try-for {_TACTIC} {_MILLISECONDS}))"
     # The raw entry point: the checked one turns running out of rlimit into an exception before the scope is closed.
     run = z3.Z3_eval_smtlib2_string.__defaults__[0].f
     answer = run(context.ref(), f"(push){declarations}(assert {clause.text}){check}".encode())

@@ -13,7 +13,7 @@ from flint import fmpq, fmpq_poly
 
 from symlik.algebra.balls import exact_value, precision
 from symlik.algebra.cells import Cell
-from symlik.algebra.conditions import POSITIVE
+from symlik.algebra.conditions import POSITIVE, le, ne
 from symlik.algebra.equivalents import combined_logs
 from symlik.algebra.expr import (
     HALF,
@@ -35,10 +35,12 @@ from symlik.algebra.expr import (
     sqrt,
 )
 from symlik.algebra.facts import Facts
-from symlik.algebra.functions import root
+from symlik.algebra.functions import call, root
 from symlik.algebra.lemmas import MONOTONE, as_call, inverse
-from symlik.algebra.rational import atoms_of, cancel, collect, linear_in, ratio
+from symlik.algebra.limits import limit
+from symlik.algebra.rational import atoms_of, cancel, coefficients, collect, fraction, linear_in, ratio
 from symlik.algebra.rewrite import substitute
+from symlik.algebra.signs import SIGN_OF
 
 Chart = list[tuple[Cell, int | None]]
 Charter = Callable[[Expr, Cell], Chart]
@@ -46,6 +48,7 @@ Charter = Callable[[Expr, Cell], Chart]
 _RANGES = {
     "exp": (ZERO, INF),
     "atan": (-PI / 2, PI / 2),
+    **dict.fromkeys(("sin", "cos"), (-ONE, ONE)),
     **dict.fromkeys(("log", "Qinv"), (MINUS_INF, INF)),
     **dict.fromkeys(("Q", "gamma_p", "gamma_q"), (ZERO, ONE)),
 }
@@ -87,7 +90,9 @@ def closed_form(factor: Expr, x: Expr, cell: Cell, facts: Facts, chart: Charter)
         base, unit, weights = found
         if base is x and unit == 1 and max(weights) <= 2:
             return _low_degree([weights.get(k, ZERO) for k in range(3)], x, cell, facts)
-        if max(weights) <= 2 and _is_invertible(base, x):
+        if (base is not x or unit != 1) and (parts := _by_substitution(base, unit, weights, x, cell, facts, chart)):
+            return parts
+        if max(weights) <= 2 and _is_invertible(base, x) and _is_on_one_branch(base, cell.inside(x, facts)):
             return _in_a_function(base, unit, weights, x, cell, facts, chart)
         if base is x and unit.denominator == 1 and all(c.op == "num" for c in weights.values()):
             return _rational_polynomial(factor, {int(k * unit): c.value for k, c in weights.items()}, x, cell, facts)
@@ -121,6 +126,15 @@ def _is_invertible(g: Expr, x: Expr) -> bool:
     return g is x or g.op in ("add", "mul") or (name in _RANGES and not any(arg.has(x) for arg in args[:-1]))
 
 
+def _as_sine(g: Expr) -> Expr:
+    """u such that g is sin u."""
+    return g.args[0] if g.op == "sin" else PI / 2 - g.args[0]
+
+
+def _is_on_one_branch(g: Expr, inside: Facts) -> bool:
+    return g.op not in ("sin", "cos") or inside.proves(le(call("abs", _as_sine(g)), PI / 2))
+
+
 def _low_degree(weights: list[Expr], x: Expr, cell: Cell, facts: Facts) -> Chart:
     c, b, a = weights
     if a is not ZERO and facts.sign(a**2) == 0:
@@ -150,6 +164,37 @@ def _low_degree(weights: list[Expr], x: Expr, cell: Cell, facts: Facts) -> Chart
     before = [(Cell(cell.low, left), opening), (Cell(left, left), 0)] if first else []
     after = [(Cell(right, right), 0), (Cell(right, cell.high), opening)] if last else []
     return [*before, (Cell(left, right), -opening), *after]
+
+
+def _by_substitution(
+    g: Expr, unit: Rational, weights: dict[int, Expr], x: Expr, cell: Cell, facts: Facts, chart: Charter
+) -> Chart | None:
+    """Of a polynomial in y = g^unit, where y is monotone and can be undone: chart it in y, and map the chart back."""
+    name, args = as_call(g)
+    inside = cell.inside(x, facts)
+    is_function = name in MONOTONE and name in _RANGES and not any(arg.has(x) for arg in args[:-1])
+    argument = args[-1] if is_function else g
+    top, bottom = (coefficients(part, x) for part in fraction(argument))
+    if not top or not bottom or max(*top, *bottom) != 1 or (unit != 1 and inside.signs(g) != POSITIVE):
+        return None
+    if not inside.proves(ne(fraction(argument)[1], 0)):
+        return None
+    (b, a), (d, c) = ([line.get(k, ZERO) for k in (0, 1)] for line in (top, bottom))
+    direction = SIGN_OF.get(facts.signs(a * d - b * c), 0) * (MONOTONE[name][0] if is_function else 1)
+    if not direction:
+        return None
+    ends = [limit(g**unit, x, end, side, facts) for end, side in ((cell.low, 1), (cell.high, -1))]
+    places = dict(zip(ends, cell, strict=True))
+
+    def undone(y: Expr) -> Expr:
+        if y not in places:
+            level = y ** (1 / num(unit))
+            value = facts.normal(inverse(name, args, level) if is_function else level)
+            places[y] = facts.normal(cancel((d * value - b) / (a - c * value)))
+        return places[y]
+
+    in_y = chart(add(*[weight * x**k for k, weight in weights.items()]), Cell(*ends[::direction]))
+    return [(Cell(*[undone(end) for end in part][::direction]), sign) for part, sign in in_y[::direction]]
 
 
 def _in_a_function(
@@ -195,6 +240,8 @@ def _level(g: Expr, unit: Rational, level: Expr, x: Expr, cell: Cell, facts: Fac
         return [(cell, 1)]
     if facts.compare(level, _RANGES[name][1]) >= 0:
         return [(cell, -1)]
+    if name in ("sin", "cos"):
+        return chart(_as_sine(g) - call("asin", level), cell)
     return times(MONOTONE[name][0], chart(args[-1] - facts.normal(inverse(name, args, level)), cell))
 
 

@@ -43,6 +43,7 @@ from symlik.algebra.memo import memo
 from symlik.algebra.rational import atoms_of, collect, expand, factored, linear_in, primitive, product_of
 from symlik.algebra.rewrite import descend, outermost, rebuild, substitute
 
+_LONG = 90  # beyond this length, regrouping takes more time than it saves the reader
 _SUM = frozenset({"sum"})
 _PLAIN = frozenset({"sym", "item", "mean", "sum", "greatest", "least", "pi", "e"})
 
@@ -142,7 +143,7 @@ def variants(e: Expr, facts: Facts) -> list[Expr]:
 
 def _forms(e: Expr, facts: Facts) -> list[Expr]:
     forms = [as_written(e, facts)]
-    if "add" in e.ops:
+    if "add" in e.ops and (e.free or length(e) < _LONG):
         forms += [one_fraction(e, facts), *_grouped(e, facts)]
         forms += _by_atoms(e, facts)
     return forms
@@ -214,7 +215,7 @@ def _polynomial(e: Expr, facts: Facts) -> Expr:
         return tidy(e, facts)
     forms = [as_written(e, facts)]
     counts = Counter(split_power(f)[0] for term in e.args for f in term.factors if f.op != "num" and _is_whole_power(f))
-    for base, count in counts.most_common(2) if len(e.args) <= 12 else ():
+    for base, count in counts.most_common(2) if len(e.args) <= 12 and length(e) < _LONG else ():
         if 1 < count < len(e.args):
             mine = add(*[t for t in e.args if any(split_power(f)[0] is base for f in t.factors)])
             forms.append(one_fraction(mine, facts) + one_fraction(e - mine, facts))
@@ -266,8 +267,9 @@ def _joined_logs(e: Expr, facts: Facts) -> Expr:
 
 
 def _argument(e: Expr, facts: Facts) -> Expr:
-    """Of a logarithm that was put together from tidy parts, which may hold both a sum and its mean."""
-    return tidy(facts.normal(e) if "sum" in e.ops and "mean" in e.ops else e, facts)
+    """Of a logarithm. If it was put together from tidy parts, it may hold both a sum and its mean."""
+    e = tidy(facts.normal(e) if "sum" in e.ops and "mean" in e.ops else e, facts)
+    return one_fraction(e, facts) if e.op == "add" and e.args[0] is MINUS_ONE else e  # (1 - p)/p, not 1/p - 1
 
 
 def _joined_powers(e: Expr, facts: Facts) -> Expr:
@@ -282,7 +284,7 @@ def _joined_powers(e: Expr, facts: Facts) -> Expr:
         c, others = split_coefficient(rest)
         inside = mul(*[f.args[0] if f.args[1] is k else 1 / f.args[0] for f in members])
         options = [(rest, inside)] if len(members) > 1 else []
-        if k is HALF and abs(c) != 1 and "add" not in [f.op for f in inside.factors]:
+        if k is HALF and abs(c.numerator) == 1 != c.denominator and "add" not in [f.op for f in inside.factors]:
             options.append((others if c > 0 else -others, inside * c**2))
         for outside, base in options:
             joined = power(base, k) if base.op == "num" and k.op == "num" else node("pow", (tidy(base, facts), k))
@@ -309,6 +311,8 @@ def _tidy_atom(e: Expr, facts: Facts) -> Expr:
     if e.op == "abs":
         signed = shortest([tidy(e.args[0], facts), tidy(-e.args[0], facts)])
         return call("abs", -signed if _is_backwards(signed) else signed)
+    if e.op == "log":
+        return log(_argument(e.args[0], facts))
     return descend(e, lambda part: tidy(part, facts))
 
 

@@ -43,6 +43,13 @@ def broken(requirements: Iterable[Requirement], point: Point) -> Requirement | N
     return None
 
 
+def data_only(record: Estimation, point: Point) -> Point:
+    """Without any true values of the parameters."""
+    parameters = {x.value for x in record.problem.parameters}
+    kept = {name: value for name, value in point.values.items() if name not in parameters}
+    return point if len(kept) == len(point.values) else Point(kept)
+
+
 def maximisers(record: Estimation, point: Point) -> Maximisers | None:
     """For values that meet the requirements. None if the likelihood is 0 throughout."""
     try:

@@ -30,6 +30,7 @@ class Landscape:
     height: Expr
     constraints: tuple[Expr, ...]  # bounds on the parameters
     integers: frozenset[Expr]
+    concave: bool = False  # in all the parameters together, on a convex space; then so is every profile
     asked_by: dict[Expr, Expr] = field(default_factory=dict)  # for each case split so far, the parameter that needed it
 
 
@@ -60,7 +61,7 @@ def profile(landscape: Landscape, order: tuple[Expr, ...], facts: Facts, may_sea
         constraints = [c for c in constraints if not c.has(x)]
         aside = _common_terms(pieces, x) if later else ZERO
         pieces = [replace(piece, height=piece.height - aside) if aside is not ZERO else piece for piece in pieces]
-        task = Task(x, pieces, own if later else all_of(*constraints, own), later)
+        task = Task(x, pieces, own if later else all_of(*constraints, own), later, landscape.concave)
         maximise = integer.maximise if x in landscape.integers else real.maximise
         if not later:
             return [*stages, Stage(TRUE, maximise(task, facts, may_search))]

@@ -117,7 +117,7 @@ def _slope(ascent: Ascent, stretch: Stretch, original: Expr | None, facts: Facts
 
 def _in_one_sum(slope: Expr, x: Expr, facts: Facts) -> list[Expr]:
     found = as_one_sum(slope) if slope.op == "add" else None
-    if found is None or holds_in_a_sum(found[0], x):
+    if found is None or holds_in_a_sum(found[0], x) or "root" in slope.ops:
         return []
     return [tidy(aggregate("sum", found[0], found[1].args[1], found[1].args[3]), facts)]
 
@@ -154,7 +154,7 @@ def _with_curvature(slope: Slope, exact: Expr, ascent: Ascent, inside: Facts) ->
     elif not roots and not any(search.concave for search in ascent.searches):
         return slope
     signs = without_splits(inside, lambda known: known.signs(derivative(falling, x)))
-    if signs != NEGATIVE and roots:
+    if signs is None or signs & POSITIVE or (signs != NEGATIVE and roots):
         return slope
     bend = derivative(own or slope.forms[0], x)
     return replace(slope, sign_of=own, curvature=shortest([tidy(bend, inside), *_in_one_sum(bend, x, inside)]))

@@ -1,15 +1,16 @@
 """From a problem to its record: form the likelihood, maximise it in every case, and present what was found."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from symlik.algebra.bounds import as_bounds, independent
 from symlik.algebra.budget import SECONDS, budget
 from symlik.algebra.cases import Branch, explore
-from symlik.algebra.conditions import TRUE, all_of, negate, whole
-from symlik.algebra.expr import ZERO, Expr, TooLarge, Undefined
+from symlik.algebra.conditions import TRUE, all_of, difference, negate, whole
+from symlik.algebra.expr import ONE, ZERO, Expr, TooLarge, Undefined
 from symlik.algebra.facts import Facts
+from symlik.algebra.rational import collect
 from symlik.algebra.rewrite import outermost, transform, written_out
 from symlik.algebra.tidy import tidy
 from symlik.derivation.estimates import Case, Estimation, Objective, Requirement, Stage
@@ -19,6 +20,7 @@ from symlik.estimation.presenting import Finding, present
 from symlik.estimation.profiling import Landscape, orders, profile
 from symlik.estimation.simplex import on_simplex
 from symlik.estimation.unbounded import along_a_path
+from symlik.models.concavity import is_natural_exponential_family
 from symlik.models.likelihood import Likelihood, likelihood_of
 from symlik.models.problem import EstimationProblem
 
@@ -35,13 +37,13 @@ def solve(problem: EstimationProblem) -> Estimation:
             " write the model and the prior in terms of it"
         )
     try:
-        with budget(SECONDS / 4):
+        with budget(SECONDS / 8):
             likelihood = likelihood_of(problem)
             landscape, space, support = _landscape(likelihood, problem)
             objective = objective_of(problem, likelihood, space, support)
     except _FAILURES as error:
         return Estimation(problem, _bare_objective(problem), (), (Case(TRUE, unproved=_claim(error)),), ())
-    branches = _best_attempt(landscape, problem.parameters, likelihood.facts)
+    branches = _best_attempt(landscape, problem, likelihood.facts)
     if all(branch.result.is_impossible for branch in branches):
         raise InputError("the likelihood is 0 for every value of the parameters that the problem allows")
     impossible = [negate(all_of(*branch.guard)) for branch in branches if branch.result.is_impossible]
@@ -82,20 +84,29 @@ def _landscape(likelihood: Likelihood, problem: EstimationProblem) -> tuple[Land
     return Landscape(likelihood.height, tuple(ordered), integers), space, support
 
 
-def _methods(landscape: Landscape, parameters: tuple[Expr, ...], facts: Facts) -> Iterator[Method]:
+def _phases(landscape: Landscape, problem: EstimationProblem, facts: Facts) -> list[list[Method]]:
     """Closed forms in every order come before any search."""
+    parameters = problem.parameters
     try:
-        with budget(SECONDS / 8):
+        with budget(SECONDS / 16):
             candidates = list(orders(landscape, parameters, facts.given(*landscape.constraints)))
     except _FAILURES:
         candidates = [parameters]
-    for order in candidates:
-        yield partial(_in_closed_form, landscape, parameters, order)
+    closed: list[Method] = [partial(_in_closed_form, landscape, parameters, order) for order in candidates]
     if (short := _observation_by_observation(landscape)) is not None:
-        yield partial(profile, short, candidates[0], may_search=False)
-    yield partial(along_a_path, landscape, parameters)
-    for order in candidates:
-        yield partial(profile, landscape, order, may_search=True)
+        closed.append(partial(profile, short, candidates[0], may_search=False))
+    searches: list[Method] = [partial(_by_search, landscape, problem, order) for order in candidates]
+    return [closed, [partial(along_a_path, landscape, parameters), *searches]]
+
+
+def _by_search(landscape: Landscape, problem: EstimationProblem, order: tuple[Expr, ...], facts: Facts) -> list[Stage]:
+    names = frozenset(x.value for x in order)
+    is_convex = not landscape.integers and all(
+        c.op in ("lt", "le", "gt", "ge") and set(collect(difference(c), names)) <= {ONE, *order}
+        for c in landscape.constraints
+    )
+    concave = is_convex and is_natural_exponential_family(problem, facts.given(*landscape.constraints))
+    return profile(replace(landscape, concave=concave), order, facts, may_search=True)
 
 
 def _in_closed_form(
@@ -111,19 +122,20 @@ def _observation_by_observation(landscape: Landscape) -> Landscape | None:
     return replace(landscape, height=transform(landscape.height, lambda e: written_out(e) if e.op == "sum" else e))
 
 
-def _best_attempt(landscape: Landscape, parameters: tuple[Expr, ...], facts: Facts) -> list[Branch[Finding]]:
+def _best_attempt(landscape: Landscape, problem: EstimationProblem, facts: Facts) -> list[Branch[Finding]]:
     """The first method that settles every case, or else the one that leaves the smallest share of them open."""
-    attempts = []
-    with budget(SECONDS * 3 / 4):
-        for method in _methods(landscape, parameters, facts):
-            try:
-                with budget(SECONDS / 3):
-                    branches = explore(facts, partial(_finding, method, _switches(landscape.height, parameters)))
-            except _FAILURES as error:
-                branches = [Branch((), facts, Finding((), _claim(error)))]
-            if all(branch.result.unproved is None for branch in branches):
-                return branches
-            attempts.append(branches)
+    attempts, switches = [], _switches(landscape.height, problem.parameters)
+    for methods in _phases(landscape, problem, facts):
+        with budget(SECONDS * 3 / 8):
+            for method in methods:
+                try:
+                    with budget(SECONDS * (2 if methods[1:] else 3) / 8):
+                        branches = explore(facts, partial(_finding, method, switches))
+                except _FAILURES as error:
+                    branches = [Branch((), facts, Finding((), _claim(error)))]
+                if all(branch.result.unproved is None for branch in branches):
+                    return branches
+                attempts.append(branches)
     return min(attempts, key=lambda found: sum(b.result.unproved is not None for b in found) / len(found))
 
 

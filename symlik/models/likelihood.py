@@ -6,10 +6,12 @@ that hold no parameter are set aside. The supports and the parameter spaces beco
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import groupby
 from typing import NamedTuple
 
 from symlik.algebra.aggregates import canonical
 from symlik.algebra.calculus import as_gammas, domain
+from symlik.algebra.cases import without_splits
 from symlik.algebra.conditions import (
     MASKS,
     NEGATIVE,
@@ -33,6 +35,7 @@ from symlik.algebra.conditions import (
 from symlik.algebra.expr import ONE, ZERO, E, Expr, add, log, mul, partition, split_coefficient, split_power
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate, call, total
+from symlik.algebra.rational import by_logarithms
 from symlik.algebra.rewrite import transform
 from symlik.algebra.tidy import length
 from symlik.models.problem import EstimationProblem
@@ -86,10 +89,12 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
     possible += [c for s in problem.model for c in _counts_add_up(s)]
     facts = Facts.of(*map(as_identity, (*assumed, *possible)))
     bounds = [as_identity(condition) for condition in (*space, *support)]
+    if (within := facts.given(*bounds)).equalities.keys() & set(problem.parameters) or not within.possible():
+        bounds = []  # the space is one point or none, where a logarithm may not exist: keep the formulas general
     provisos = _provisos(powers, names, facts.given(*bounds))
     facts = facts.given(*provisos)
     logs = _Logarithms(names, facts.given(*bounds))
-    terms = [term for power in powers for term in logs.of(power)]
+    terms = [term for span, own in groupby(powers, key=lambda power: power.span) for term in logs.of(list(own), span)]
     constant, height = partition(terms, names)
     needed, more_support = partition(conjuncts(all_of(*logs.needs)), names)
     observed = frozenset(problem.samples) | {v.value for statement in problem.model for v in statement.variables}
@@ -216,11 +221,16 @@ class _Logarithms:
         self.names, self.facts = names, facts
         self.needs: list[Expr] = []
 
-    def of(self, power: Power) -> list[Expr]:
-        terms = self._terms(power, self.facts)
-        if power.span is None:
+    def of(self, powers: list[Power], span: Span) -> list[Expr]:
+        terms = [term for power in powers for term in self._terms(power, self.facts)]
+        if span is None:
             return terms
-        index, low, high = power.span
+        index, low, high = span
+        constant, moving = partition(terms, self.names)
+        if any(power.exponent.has(index) and power.base.has(index) for power in powers):  # as in f^d S^(1 - d)
+            pooled = without_splits(self.facts, lambda known: by_logarithms(known.normal(add(*moving))))
+            if pooled is not None and length(pooled) < length(add(*moving)) and "cases" not in pooled.ops:
+                terms = [*constant, *pooled.terms] if "indicator" not in pooled.ops else terms
         return [t for term in terms for t in canonical(aggregate("sum", term, index, high, low), self.facts).terms]
 
     def _need(self, power: Power, condition: Expr) -> None:
@@ -301,4 +311,8 @@ class _Logarithms:
 
     def _only_where(self, term: Expr, condition: Expr) -> Expr:
         data, moving = (mul(*factors) for factors in partition(term.factors, self.names))
-        return moving * (cases((data, condition), (ZERO, TRUE)) if data.free else data * indicator(condition))
+        if data.free:
+            is_zero_elsewhere = without_splits(self.facts, lambda known: known.proves(any_of(condition, eq(data, 0))))
+            return moving * (data if is_zero_elsewhere else cases((data, condition), (ZERO, TRUE)))
+        is_complement = condition.op in ("ne", "ge", "gt")  # so that the counts on either side add up to n
+        return moving * data * (1 - indicator(negate(condition)) if is_complement else indicator(condition))

@@ -1,48 +1,25 @@
 """The result of an estimation."""
 
-from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from symlik.algebra.conditions import TRUE
 from symlik.algebra.expr import Expr, Undefined
 from symlik.algebra.numbers import Number, Point
 from symlik.algebra.rewrite import substitute
 from symlik.derivation import estimate_formulas
-from symlik.derivation.estimate_values import Maximisers, Outcome, broken, maximisers
+from symlik.derivation.estimate_values import Maximisers, Outcome, broken, data_only, maximisers
 from symlik.derivation.estimates import Estimation, explicit
 from symlik.errors import InputError, Unsolved
-from symlik.reading.formulas import name_of
+from symlik.estimation.properties import Properties
 from symlik.reading.mistakes import listed
 from symlik.results.base import Result
+from symlik.results.by_name import ByName
+from symlik.results.properties import PropertyFormulas, PropertyValues
 from symlik.writing.document import Detail, Document
 from symlik.writing.estimation import refusal, write_up
-
-_V = TypeVar("_V")
-
-
-class ByName(Mapping[Any, _V]):
-    """Looked up by a name, or by a SymPy symbol or expression."""
-
-    def __init__(self, values: Mapping[str, _V]) -> None:
-        self._values = dict(values)
-
-    def __getitem__(self, key: Any) -> _V:
-        spelt = {name.replace("**", "^").replace(" ", ""): name for name in self._values}
-        for name in (str(key).replace("**", "^").replace(" ", ""), name_of(key)):
-            if name in spelt:
-                return self._values[spelt[name]]
-        raise KeyError(key)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
-
-    def __len__(self) -> int:
-        return len(self._values)
-
-    def __repr__(self) -> str:
-        return repr(self._values)
 
 
 @dataclass(frozen=True)
@@ -54,17 +31,20 @@ class EstimateCase:
     maximisers: tuple[ByName[Any], ...]
 
 
-class EstimationResult(Result):
+class EstimationResult(PropertyFormulas, Result):
     record: Estimation
 
     def __init__(self, record: Estimation) -> None:
         self.record = record
+        self._properties = Properties(record)
+        self._data = Point(record.problem.data)  # shared, so that a long sample is summed once
         if record.problem.data:
-            self._worked_example  # noqa: B018 - impossible data are refused at once
+            with suppress(Unsolved):
+                self._worked_example  # noqa: B018 - impossible data are refused at once
 
     @cached_property
     def _worked_example(self) -> "Estimate":
-        return Estimate(self.record, Point(self.record.problem.data))
+        return Estimate(self._properties, self._data)
 
     @cached_property
     def estimator(self) -> ByName[Any]:
@@ -91,10 +71,11 @@ class EstimationResult(Result):
 
     def at(self, mapping: Any = None, /, **values: Any) -> "Estimate":
         """The result on data, or at true values of the parameters. With no arguments, on the problem's own data."""
-        return Estimate(self.record, Point(self._values(mapping, values)))
+        is_own = mapping is None and not values
+        return Estimate(self._properties, self._data if is_own else Point(self._values(mapping, values)))
 
     def _write_up(self, detail: Detail) -> Document:
-        return write_up(self.record, detail)
+        return write_up(self.record, detail, self._properties, self._data)
 
     def _summary(self) -> dict[str, Any]:
         cases = [
@@ -116,24 +97,21 @@ class EstimationResult(Result):
         return summary
 
 
-class Estimate:
+class Estimate(PropertyValues):
     """An estimation at concrete values."""
 
-    def __init__(self, record: Estimation, point: Point) -> None:
-        self._record, self._point = record, point
+    def __init__(self, properties: Properties, point: Point) -> None:
+        record = self._record = properties.record
+        self._properties, self._point, self._data = properties, point, data_only(record, point)
         if (failed := broken(record.requirements_at(point.values), point)) is not None:
             message = refusal(failed, record)
             raise Unsolved(message) if failed.kind == "proviso" else InputError(message)
         self.missing = sorted(record.inputs - point.values.keys())
-        if not self.missing and record.proved:
-            self._found  # noqa: B018 - data that no parameter value allows are refused at once
 
     @cached_property
     def _found(self) -> Maximisers:
         if self.missing:
             raise InputError(f"the estimate needs a value for {listed(self.missing)}")
-        parameters = {x.value for x in self._record.problem.parameters}
-        self._data = Point({name: value for name, value in self._point.values.items() if name not in parameters})
         found = maximisers(self._record, self._data)
         if found is None:
             raise InputError("these data have likelihood 0 whatever the parameters")

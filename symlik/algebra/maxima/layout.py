@@ -19,6 +19,7 @@ class Task:
     pieces: Sequence[Piece]
     constraint: Expr
     later: tuple[Expr, ...] = ()  # the variables still to be maximised over, for which the height is wanted
+    concave: bool = False  # known beforehand
 
     def cells(self, facts: Facts) -> list[tuple[Cell, Piece]]:
         """In increasing order."""

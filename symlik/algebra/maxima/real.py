@@ -5,16 +5,18 @@ supremum can be only at a point or a constant run that no neighbour rises away f
 rises toward it. Those candidates are then compared.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from itertools import groupby
 
-from symlik.algebra.budget import Exhausted
+from symlik.algebra.budget import budget
 from symlik.algebra.calculus import derivative
 from symlik.algebra.cases import without_splits
 from symlik.algebra.cells import Cell, Interval, joined
 from symlik.algebra.chart import Chart, chart, smooth_pieces
 from symlik.algebra.conditions import POSITIVE
-from symlik.algebra.expr import INF, MINUS_INF, Expr, Undefined
+from symlik.algebra.expr import INF, MINUS_INF, Expr, Undefined, is_finite
 from symlik.algebra.facts import Facts
 from symlik.algebra.limits import limit
 from symlik.algebra.maxima.heights import height_at, highest, peaks_of
@@ -25,6 +27,7 @@ from symlik.algebra.rewrite import substitute
 from symlik.algebra.sums import holds_in_a_sum, separate
 from symlik.errors import Unsolved
 
+_BEFORE_SEARCHING = 0.2  # the budget, in seconds, for a chart where a search can take its place
 _JUMPS = frozenset({"cases", "indicator", "sign", "floor", "ceil"})
 KINKS = _JUMPS | {"abs", "max", "min"}
 
@@ -55,10 +58,9 @@ def maximise(task: Task, facts: Facts, may_search: bool = False) -> Ascent:
             unbounded = tuple(peaks_of(piece, choice, INF, False)[:1])
             return Ascent(x, "path", domain, candidates=unbounded, peaks=unbounded)
     try:
-        method, stretches, parts = _charted(task, cells, facts)
-        candidates = tuple(_candidates(parts, task, facts))
-    except Exhausted:
-        raise
+        with budget(_BEFORE_SEARCHING) if may_search else nullcontext():
+            method, stretches, parts = _charted(task, cells, facts)
+        candidates = tuple(_with_mirror_images(_candidates(parts, task, facts), facts))
     except Unsolved:
         if not may_search:
             raise
@@ -126,6 +128,26 @@ def _candidates(parts: list[_Part], task: Task, facts: Facts) -> list[Peak]:
     return peaks
 
 
+def _with_mirror_images(peaks: list[Peak], facts: Facts) -> Iterator[Peak]:
+    """A root that is the reflection of an earlier one is written as such, so that a tie between them can be seen."""
+    for k, peak in enumerate(peaks):
+        point = peak.choices[0].value
+        images = (_as_reflection(point, other.choices[0].value, facts) for other in peaks[:k])
+        image = next((found for found in images if found is not None), point)
+        choices = tuple(replace(choice, value=substitute(choice.value, {point: image})) for choice in peak.choices)
+        yield peak if image is point else Peak(choices, substitute(peak.height, {point: image}), peak.attained)
+
+
+def _as_reflection(point: Expr, other: Expr, facts: Facts) -> Expr | None:
+    if point.op != "root" or other.op != "root" or not (is_finite(point.args[2]) and is_finite(other.args[3])):
+        return None
+    (rising, x, low, high), twice_centre = point.args, point.args[2] + other.args[3]
+    far = INF if other.args[2] is MINUS_INF else twice_centre - other.args[2]
+    reflected = -substitute(other.args[0], {x: twice_centre - x})
+    is_image = facts.equal(high, far) and Cell(low, high).inside(x, facts).equal(rising, reflected)
+    return twice_centre - other if is_image else None
+
+
 def _approached(run: _Part, x: Expr, facts: Facts) -> list[Peak]:
     end, side = (run.cell.high, -1) if run.slope == 1 else (run.cell.low, 1)
     return peaks_of(run.piece, Choice(x, end, is_limit=True), limit(run.height, x, end, side, facts), attained=False)
@@ -160,18 +182,39 @@ def searched(task: Task, cells: list[tuple[Cell, Piece]], facts: Facts, whole: b
     """The reduction to a search on data, with whatever can be proved about its shape."""
     x = task.variable
     searches, stretches = [], []
-    for interval, piece in intervals(cells):
+    for interval, piece in [part for pair in intervals(cells) for part in _between_kinks(*pair, x, facts)]:
         if not piece.attained:
             raise Unsolved(f"the supremum over {x.value} has no closed form, and may not be attained")
         slope, concave = None, False
         if not interval.is_point and not has_any(piece.height, KINKS, x):
             inside = Cell(interval.low, interval.high).inside(x, facts)
-            slope = derivative(piece.height, x)
-            concave = _never_rises(slope, x, inside)
+            slope = _envelope_slope(piece, x)
+            concave = task.concave or _never_rises(slope, x, inside)
+        if has_any(piece.height, frozenset({"root"}), x) and not concave:
+            raise Unsolved(f"neither {x.value} nor another parameter has a closed form, and concavity was not shown")
         stretches.append(Stretch(interval, piece.height, slope))
         searches += [Search(x, interval, piece.height, way, slope, concave, whole) for way in piece.ways]
     domain = tuple(joined(cell for cell, _ in cells))
     return Ascent(x, "search", domain, tuple(stretches), tied=False, searches=tuple(searches))
+
+
+def _between_kinks(interval: Interval, piece: Piece, x: Expr, facts: Facts) -> list[tuple[Interval, Piece]]:
+    """Smooth stretches, each of which includes the kinks at its ends."""
+    if interval.is_point or not has_any(piece.height, KINKS, x) or has_any(piece.height, _JUMPS, x):
+        return [(interval, piece)]
+    parts = []
+    for (low, high), height in smooth_pieces(piece.height, x, Cell(interval.low, interval.high), facts):
+        closed = low is not interval.low or interval.low_closed, high is not interval.high or interval.high_closed
+        if low is not high and height is not None:
+            parts.append((Interval(low, high, *closed), replace(piece, height=height)))
+    return parts
+
+
+def _envelope_slope(piece: Piece, x: Expr) -> Expr:
+    """A variable that has been maximised over at a stationary point may be held fixed while differentiating."""
+    inner = {choice.value: choice.variable for way in piece.ways[:1] for choice in way if choice.value.op == "root"}
+    slope = derivative(substitute(piece.height, inner), x)
+    return substitute(slope, {variable: point for point, variable in inner.items()})
 
 
 def _never_rises(slope: Expr, x: Expr, inside: Facts) -> bool:

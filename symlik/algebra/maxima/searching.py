@@ -14,13 +14,13 @@ from flint import arb
 
 from symlik.algebra.balls import exact_value, precision
 from symlik.algebra.budget import spend
-from symlik.algebra.calculus import derivative
+from symlik.algebra.calculus import derivative, domain
 from symlik.algebra.cases import without_splits
 from symlik.algebra.cells import Cell, Interval
 from symlik.algebra.conditions import TRUE, lt
-from symlik.algebra.expr import INF, Expr, is_finite, num
+from symlik.algebra.expr import INF, ONE, Expr, add, is_finite, log, num
 from symlik.algebra.facts import Facts
-from symlik.algebra.functions import root
+from symlik.algebra.functions import call, root
 from symlik.algebra.limits import limit
 from symlik.algebra.maxima import integer, real
 from symlik.algebra.maxima.heights import height_at
@@ -28,10 +28,12 @@ from symlik.algebra.maxima.layout import Task
 from symlik.algebra.maxima.ranges import Range, Ranger, around
 from symlik.algebra.maxima.records import Choice, Peak, Piece, Search
 from symlik.algebra.numbers import Point
-from symlik.algebra.rewrite import substitute
+from symlik.algebra.rational import by_logarithms
+from symlik.algebra.rewrite import substitute, transform
 
-_BITS = 128
-_MOST_BOXES = 4000
+_BITS = 160
+_MOST_FACTORS = 150
+_MOST_BOXES = 1500
 
 
 def search(task: Search, point: Point) -> list[Peak]:
@@ -41,7 +43,7 @@ def search(task: Search, point: Point) -> list[Peak]:
     peaks = None
     if task.slope is not None and not interval.is_point:
         peaks = _where_the_slope_turns(task, task.slope, point) if task.concave else None
-        if peaks is None and not task.concave and not task.whole:
+        if peaks is None and not task.concave:
             peaks = _BranchAndBound(task, task.slope, point).peaks()
     return _charted(task, point) if peaks is None else peaks
 
@@ -53,9 +55,22 @@ def _peak(task: Search, value: Expr) -> Peak:
 def _charted(task: Search, point: Point) -> list[Peak]:
     """With the data written in, the function is one that the exact methods may be able to chart."""
     x = task.variable
-    piece = Piece(TRUE, point.put(task.height, frozenset((x.value,))), True, (task.choices,))
+    height = point.put(task.height, x.free)
+    unshifted = transform(height, _unshifted)
+    if "gamma" in height.ops and Facts.of(task.interval.condition(x)).proves(domain(unshifted)):
+        height = by_logarithms(unshifted)
+    piece = Piece(TRUE, height, True, (task.choices,))
     maximise = integer.maximise if task.whole else real.maximise
     return list(maximise(Task(x, [piece], task.interval.condition(x)), Facts.of()).peaks)
+
+
+def _unshifted(e: Expr) -> Expr:
+    """log gamma(u + k) as log gamma(u) and k logarithms, so that the gamma functions of counts cancel."""
+    u = e.args[0].args[0] if e.op == "log" and e.args[0].op == "gamma" else ONE
+    k = u.terms[0]
+    if not (u.free and k.is_integer and 0 < k.value <= _MOST_FACTORS):
+        return e
+    return add(log(call("gamma", u - k)), *[log(u - k + step) for step in range(k.value)])
 
 
 def _toward(start: Expr, end: Expr) -> Iterator[Expr]:
@@ -74,36 +89,44 @@ def _where_the_slope_turns(task: Search, slope: Expr, point: Point) -> list[Peak
 
     if not (has_sign(interval.low, 1) and has_sign(interval.high, -1)):
         return _at_an_end(task, slope, point)
-    top = root(-slope, x, interval.low, interval.high)
+    return _peaks_at(task, root(-slope, x, interval.low, interval.high), point)
+
+
+def _peaks_at(task: Search, top: Expr, point: Point) -> list[Peak]:
+    """At a local maximum or, for an integer variable, at the integers around it."""
     if not task.whole:
         return [_peak(task, top)]
-    near = [num(round(exact_value(point.ball(top))) + step) for step in (-1, 0, 1)]
-    return [_peak(task, value) for value in near if point.holds(interval.condition(value))]
+    x, centre = task.variable, round(exact_value(point.ball(top)))
+    near = [value for step in (-1, 0, 1) if point.holds(task.interval.condition(value := num(centre + step)))]
+    heights = [height_at(point.put(task.height, x.free), x, value, Facts.of()) for value in near]
+    return [Peak((Choice(x, value), *task.choices), h) for value, h in zip(near, heights, strict=True) if h is not None]
 
 
 def _at_an_end(task: Search, slope: Expr, point: Point) -> list[Peak] | None:
     """A falling slope that starts at or below 0, or ends at or above it, has one sign throughout."""
     x, interval, facts = task.variable, task.interval, Facts.of()
-    written = Cell(interval.low, interval.high).inside(x, facts).normal(point.put(slope, frozenset((x.value,))))
+    written = Cell(interval.low, interval.high).inside(x, facts).normal(point.put(slope, x.free))
     first, last = (
         facts.sign(limit(written, x, end, side, facts)) for end, side in ((interval.low, 1), (interval.high, -1))
     )
-    if task.whole or first == last == 0:
+    if first == last == 0:
         return None
     if first > 0 > last:
-        return [_peak(task, root(-slope, x, interval.low, interval.high))]
-    return [_end_peak(task, 1 if first <= 0 else -1, point)]
+        return _peaks_at(task, root(-slope, x, interval.low, interval.high), point)
+    return _end_peaks(task, 1 if first <= 0 else -1, point)
 
 
-def _end_peak(task: Search, side: int, point: Point) -> Peak:
+def _end_peaks(task: Search, side: int, point: Point) -> list[Peak]:
     """At the low end (side 1) or the high end (side -1), whether it is reached or only approached."""
     x, interval, facts = task.variable, task.interval, Facts.of()
     end, closed = (interval.low, interval.low_closed) if side == 1 else (interval.high, interval.high_closed)
-    written = point.put(task.height, frozenset((x.value,)))
+    if task.whole and is_finite(end):
+        return _peaks_at(task, end, point)
+    written = point.put(task.height, x.free)
     height = height_at(written, x, end, facts) if closed else None
     inside = Cell(interval.low, interval.high).inside(x, facts)
     level = limit(inside.normal(written), x, end, side, facts) if height is None else height
-    return Peak((Choice(x, end, is_limit=height is None), *task.choices), level, height is not None)
+    return [Peak((Choice(x, end, is_limit=height is None), *task.choices), level, height is not None)]
 
 
 class _BranchAndBound:
@@ -126,10 +149,11 @@ class _BranchAndBound:
         if boxes is None:
             return None
         x = self.task.variable
-        peaks = [_peak(self.task, root(-self.slope, x, low, high)) for low, high, is_turn in boxes if is_turn]
+        tops = [root(-self.slope, x, low, high) for low, high, is_turn in boxes if is_turn]
+        peaks = [peak for top in tops for peak in _peaks_at(self.task, top, self.point)]
         ends = [(1, interval.low), (-1, interval.high)]
         open_ends = [side for side, end in ends if any(end in box[:2] and not box[2] for box in boxes)]
-        return peaks + [_end_peak(self.task, side, self.point) for side in open_ends]
+        return peaks + [peak for side in open_ends for peak in _end_peaks(self.task, side, self.point)]
 
     def _surviving(self, start: Expr, end: Expr) -> list[tuple[Expr, Expr, bool]] | None:
         """Intervals that hold exactly one local maximum (True), or rise toward an end of the domain (False)."""
@@ -182,7 +206,9 @@ class _BranchAndBound:
                 middle = known + (2 * share + abs(known.value)) * (1 if high is INF else -1)
             slope = self._range(self.slope, self._bound(middle))
             if slope[0] > 0 or slope[1] < 0:
-                self.best = max(self.best, self._range(self.task.height, self._bound(middle))[0])
+                trial = num(round(middle.value)) if self.task.whole else middle
+                if trial is middle or self.point.holds(self.task.interval.condition(trial)):
+                    self.best = max(self.best, self._range(self.task.height, self._bound(trial))[0])
                 return middle
         return None
 
@@ -203,7 +229,7 @@ def compare_heights(a: Peak, b: Peak, searches: Iterable[Search], point: Point) 
     """The sign of a's height minus b's. Mirror images under a symmetry of the function tie."""
     if not (is_finite(a.height) and is_finite(b.height)):
         return 0 if a.height is b.height else point.sign(a.height) if not is_finite(a.height) else -point.sign(b.height)
-    is_close = point.ball(a.height - b.height, 320).contains(0)
+    is_close = point.ball(a.height - b.height, 480).contains(0)
     if is_close and any(_are_mirrored(a.choices[0].value, b.choices[0].value, task, point) for task in searches):
         return 0
     return point.sign(a.height - b.height)
@@ -213,7 +239,7 @@ def _are_mirrored(a: Expr, b: Expr, task: Search, point: Point) -> bool:
     """Whether x -> c - x leaves the function unchanged, and takes the stationary point a into b's own bracket."""
     if a.op != "root" or b.op != "root":
         return False
-    x, centre = task.variable, num(exact_value(point.ball(a + b, 320)).limit_denominator(10**30))
-    height = point.put(task.height, frozenset((x.value,)))
+    x, centre = task.variable, num(exact_value(point.ball(a + b, 480)).limit_denominator(10**30))
+    height = point.put(task.height, x.free)
     is_even = without_splits(Facts.of(), lambda facts: facts.equal(height, substitute(height, {x: centre - x})))
     return bool(is_even) and point.holds(lt(b.args[2], centre - a)) and point.holds(lt(centre - a, b.args[3]))

@@ -19,7 +19,7 @@ def state_answer(voice: Voice) -> None:
     answered = [case for case in record.cases if case.outcome not in ("none", "unproved")]
     unique = [case for case in answered if case.outcome == "unique" and not _has_root(case)]
     if not answered:
-        page.say("So @ does not exist@.", name, "" if record.proved else " in these cases")
+        page.say("Hence @ does not exist@.", name, "" if record.proved else " in these cases")
         return
     voice.name_statistics(
         *[c.value for case in answered[:1] for peak in case.peaks for c in peak.choices if c.value.op != "root"]
@@ -50,7 +50,9 @@ def _has_span(case: Case) -> bool:
 def _one_case(case: Case, name: str, voice: Voice) -> None:
     page = voice.page
     is_plain = length(case.guard) <= _READABLE_GUARD and all(c.op != "or" for c in conjuncts(case.guard))
-    lead = "so " if case.guard is TRUE else f"if {voice.words(case.guard)}, " if is_plain else "in every other case, "
+    lead = (
+        "hence " if case.guard is TRUE else f"if {voice.words(case.guard)}, " if is_plain else "in every other case, "
+    )
     start = page.say if len(voice.record.arguments) == 1 or case.guard is TRUE else page.paragraph
     if case.searches:
         _searched(case, name, voice)

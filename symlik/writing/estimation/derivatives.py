@@ -87,8 +87,13 @@ def _state_sign(step: Step, slope: Slope) -> None:
     elif slope.sign_of is not None and slope.sign_of.free and (len(runs(step.ascent)) > 1 or step.guard is not TRUE):
         exponents = [split_power(f)[1] for f in (slope.forms[-1] / slope.sign_of).factors if f.op != "num"]
         is_denominator = exponents and all(k.op == "num" and k.value < 0 for k in exponents)
-        lead = "The denominator is positive, so the derivative" if is_denominator else "This"
-        page.say("@ has the sign of @.", lead, slope.sign_of)
+        lead = "The denominator is positive, so the derivative" if is_denominator else "The derivative"
+        page.say(
+            "@ has the sign of @@.",
+            lead,
+            slope.sign_of,
+            "" if is_denominator else ", as its other factors are positive",
+        )
 
 
 def read_signs(step: Step) -> None:
@@ -128,6 +133,13 @@ def state_search(step: Step) -> None:
     page = step.page
     if step.ascent.searches[0].concave:
         _state_sign(step, step.slopes[0])
+        if step.slopes[0].curvature is None:
+            page.say("The second derivatives of the log-likelihood do not involve the observations, so they are minus")
+            page.say(
+                "the covariances of the score. Hence it is concave, and so is this profile of it."
+                if step.done
+                else "the variance of the score, and it is concave."
+            )
         page.say("So there is one mode at most. If the derivative changes sign, the maximum is where it vanishes.")
         page.say("If not, @ is constant or rises toward an end of the range of @,", step.subject, step.x)
         page.say("and in the latter case it has a maximum only if that end is included.")

@@ -1,9 +1,9 @@
 """The worked example, and the reason why some values are refused."""
 
-from symlik.algebra.expr import Expr, Undefined
+from symlik.algebra.expr import AGGREGATES, Expr, Undefined
 from symlik.algebra.numbers import Point
-from symlik.algebra.rewrite import substitute
-from symlik.derivation.estimate_values import Maximisers, maximisers
+from symlik.algebra.rewrite import outermost, substitute
+from symlik.derivation.estimate_values import Maximisers, data_only, maximisers
 from symlik.derivation.estimates import Estimation, Requirement
 from symlik.errors import Unsolved
 from symlik.writing import formats
@@ -11,6 +11,8 @@ from symlik.writing.document import Document, Paragraph, literal
 from symlik.writing.estimation.exceptions import consequence
 from symlik.writing.estimation.voice import Voice
 from symlik.writing.phrases import data_in_words, equals, in_words, listed, notation_for, rounded
+
+_MOST_CANDIDATES = 8
 
 
 def refusal(requirement: Requirement, record: Estimation) -> str:
@@ -23,15 +25,12 @@ def refusal(requirement: Requirement, record: Estimation) -> str:
     return " ".join(formats.to_text(Document(blocks=(Paragraph(text),))).split())
 
 
-def work_example(voice: Voice) -> None:
+def work_example(voice: Voice, given: Point) -> None:
     record, page = voice.record, voice.page
-    data = {
-        name: value for name, value in record.problem.data.items() if not any(x.value == name for x in voice.parameters)
-    }
-    if not data or not record.inputs <= data.keys():
+    point = data_only(record, given)
+    if not point.values or not record.inputs <= point.values.keys():
         return
-    point = Point(data)
-    page.paragraph("**Example.** With @,", data_in_words(data, page.tex))
+    page.paragraph("**Example.** With @,", data_in_words(point.values, page.tex))
     try:
         found = maximisers(record, point)
         if found is not None:
@@ -66,8 +65,23 @@ def _state(found: Maximisers, point: Point, voice: Voice) -> None:
             except Undefined:
                 parts.append(page.prose("@ is undefined", function))
         options.append(listed(parts))
-    lead = "" if found.outcome == "unique" else "the maximum is not unique: "
-    page.say("@@.", lead or "this gives ", ", or ".join(options))
+    steps = _working(found, point, voice)
+    lead = f"we have {listed(steps)}, so " if steps else "we get " if found.outcome == "unique" else ""
+    page.say("@@@.", lead, "" if found.outcome == "unique" else "the maximum is not unique: ", ", or ".join(options))
+
+
+def _working(found: Maximisers, point: Point, voice: Voice) -> list[str]:
+    """The values of the few statistics that the formulas use, or of the candidates that are compared."""
+    page, case = voice.page, found.case
+    stage = next((a.stages[-1] for a in voice.record.arguments[:1] if a.stages and point.holds(a.guard)), None)
+    if stage is not None and stage.values and not case.tied and len(stage.values) <= _MOST_CANDIDATES:
+        entries = [_end(value, point, voice) for value in stage.values]
+        return [f"the entries {listed([f'${entry}$' for entry in entries])} in the table"]
+    values = [choice.value for peak in case.peaks[:1] for choice in peak.choices]
+    parts = [value.args[0] if value.op == "root" else value for value in values if value.op not in AGGREGATES]
+    statistics = [s for part in parts for s in outermost(part, AGGREGATES) if not any(map(s.has, voice.parameters))]
+    shown = list(dict.fromkeys(statistics))
+    return [f"${page.tex.inline(s)} {equals(point.number(s), page.tex)}$" for s in shown if len(shown) <= 3]
 
 
 def _value(target: Expr, value: Expr, point: Point, voice: Voice) -> str:

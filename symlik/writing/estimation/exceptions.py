@@ -3,7 +3,7 @@
 from symlik.algebra.conditions import any_of
 from symlik.algebra.expr import Expr
 from symlik.derivation.estimates import Argument
-from symlik.writing.estimation.shapes import behaviour, outcome
+from symlik.writing.estimation.shapes import behaviour, outcome, runs
 from symlik.writing.estimation.voice import Voice
 
 _MOST_SPELT_OUT = 4  # cases that agree with the general formula are summed up if there are more
@@ -12,6 +12,7 @@ _MOST_SPELT_OUT = 4  # cases that agree with the general formula are summed up i
 def state_exceptions(voice: Voice) -> None:
     page, record = voice.page, voice.record
     others = [argument for argument in record.arguments[1:] if argument.stages]
+    others.sort(key=lambda argument: runs(argument.stages[-1].ascent)[:1])
     agreeing = [argument for argument in others if argument.case == 0 and record.cases[0].outcome != "none"]
     if not others:
         return

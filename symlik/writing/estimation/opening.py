@@ -74,6 +74,8 @@ def _state_conventions(voice: Voice) -> None:
     model = record.problem.model
     if record.objective.closed_ends:
         page.say("We count the moving end of the support as part of it, which changes no probability.")
+    if any(statement.taken_as_given for statement in (*model, *record.problem.prior)):
+        page.say("That the total probability is $1$ is taken as given.")
     if provisos := [requirement.condition for requirement in record.requirements if requirement.kind == "proviso"]:
         certain = ", which has probability $1$" if model and not any(s.discrete for s in model) else ""
         page.say("We assume that @@.", voice.words(all_of(*provisos)), certain)
@@ -92,10 +94,12 @@ def _state_posterior(voice: Voice) -> None:
         return
     unknowns = listed([page.prose("@", x) for x in voice.parameters])
     page.say(
-        "By Bayes' rule, and leaving out the factors that are free of @, the posterior is proportional to", unknowns
+        "By Bayes' rule the posterior is proportional to the likelihood times the prior. "
+        "Without the factors that are free of @,",
+        unknowns,
     )
     forms = list(dict.fromkeys([page.tex(ordered_product(likelihood, prior)), page.tex(product)]))
-    is_merged = len(product.factors) < len(likelihood.factors) + len(prior.factors) and "e" not in product.ops
+    is_merged = len(product.factors) < len(likelihood.factors) + len(prior.factors)
     left = voice.call(voice.letter) + r"\," + voice.call(r"\pi") if objective.likelihood else ""
     page.display("@ @.", left and left + r" \propto", " = ".join(forms if is_merged else forms[:1]))
 

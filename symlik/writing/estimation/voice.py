@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from symlik.algebra.expr import AGGREGATES, Expr, split_power
+from symlik.algebra.conditions import MASKS, eq, every, ge, le, mirror, negate, relation
+from symlik.algebra.expr import AGGREGATES, TWO, ZERO, Expr, split_power
+from symlik.algebra.rewrite import rebuild
 from symlik.algebra.tidy import length
 from symlik.derivation.estimates import Estimation
 from symlik.writing.document import Detail, literal
@@ -35,12 +37,40 @@ class Voice:
 
     def hatted(self, e: Expr, inline: bool = False) -> str:
         """With hats on the parameters, and with the formula itself rather than the name that it has in a chart."""
-        names = {old: name for old, name in self.page.tex.names.items() if old.op in ("sum", "root")}
+        names = {old: name for old, name in self.page.tex.names.items() if old.op == "sum"}
+        names |= {old: self.hat(old.args[1]) for old in self.page.tex.names if old.op == "root"}
         tex = replace(self.page.tex, names=names | {x: self.hat(x) for x in self.parameters})
         return tex.inline(e) if inline else tex(e)
 
     def words(self, condition: Expr) -> str:
-        return in_words(condition, self.page.tex)
+        return in_words(self._plainer(condition), self.page.tex)
+
+    def _plainer(self, condition: Expr) -> Expr:
+        """A parameter stands before its one bound, and a total of 0 is said of each observation."""
+        if condition.op in ("and", "or"):
+            is_chain = len(condition.args) == 2 and condition.args[0].args[1:] == condition.args[1].args[:1]
+            return condition if is_chain else rebuild(condition, [self._plainer(part) for part in condition.args])
+        if condition.op not in MASKS:
+            return condition
+        left, right = condition.args
+        if right in self.parameters and left not in self.parameters:
+            return relation(right, mirror(MASKS[condition.op]), left)
+        if (
+            left.op in ("sum", "greatest")
+            and right is ZERO
+            and condition.op in ("eq", "gt")
+            and left not in self.page.tex.names
+        ):
+            body, index, _, size = left.args
+            inner = body.args[0] if body.op == "abs" or (body.op == "pow" and body.args[1] is TWO) else body
+            if inner.op == "item" and (inner is not body or self._is_count(inner)):
+                nothing = every(eq(inner, 0), index, size)
+                return nothing if condition.op == "eq" else negate(nothing)
+        return condition
+
+    def _is_count(self, x: Expr) -> bool:
+        stated = [r.condition.args[0] for r in self.record.requirements if r.condition.op == "every"]
+        return ge(x, 0) in stated or le(0, x) in stated
 
     def explain(self, *expressions: Expr) -> None:
         """Say what the special functions are, the first time that they appear."""
