@@ -10,9 +10,10 @@ from symlik.algebra.inverses import inverted, strict_sign
 from symlik.algebra.limits import limit
 from symlik.algebra.piecewise import resolved
 from symlik.algebra.rewrite import substitute
-from symlik.algebra.tidy import length, tidy
+from symlik.algebra.tidy import length
+from symlik.decision.forms import textbook
 from symlik.decision.hypotheses import Setting
-from symlik.decision.lines import Line
+from symlik.decision.lines import Line, at_the_ends
 from symlik.decision.probabilities import Under
 from symlik.decision.regions import beyond, condition_of
 from symlik.derivation.decision_steps import Roc
@@ -33,17 +34,20 @@ def roc_of(case: Case, line: Line, h1: Under, h0: Under, setting: Setting, facts
     if line.whole and end.is_integer:
         ends = [num(end.value + side * k) for k in range(_NEIGHBOURS, -_NEIGHBOURS - 1, -1)]
         regions = [beyond(k, side, True) for k in ends if facts.proves(line.span.condition(k))]
-        points = [(h0.chance([r], facts), h1.chance([r], facts), condition_of([r], line.statistic)) for r in regions]
+        points = [
+            (h0.chance([r], facts), h1.chance([r], facts), condition_of(at_the_ends([r], line), line.statistic))
+            for r in regions
+        ]
         return None if any(e.free for point in points for e in point[:2]) else Roc(points=tuple(points))
     if not law0.continuous:
         return None
     size = (
         setting.symbol("alpha", line.t)
-        if setting.problem.alpha is None or not setting.problem.alpha.op == "sym"
+        if setting.problem.alpha is None or setting.problem.alpha.op != "sym"
         else setting.problem.alpha
     )
     known = facts.given(gt(size, 0), lt(size, 1))
-    power = tidy(resolved(law1.tail(law0.critical(size, side, known), side, known), known), known)
+    power = textbook(resolved(law1.tail(law0.critical(size, side, known), side, known), known), known)
     if not _is_a_formula(power, setting):
         return None
     return Roc(parameter=size, false_alarm=size, detection=power)
@@ -72,6 +76,6 @@ def least_size(miss: Expr, setting: Setting, facts: Facts) -> Expr | None:
         if not known.equal(limit(curve, m, ZERO, 1, inside), 1 - alpha) or limit(curve, m, INF, -1, inside) is not ZERO:
             return None
         found = inverted(inside.normal(curve), m, 1 - power, inside)
-        return found and tidy(found, known)
+        return found and textbook(found, known)
 
     return without_splits(facts.given(gt(power, alpha)), work) if facts.possible(gt(power, alpha)) else None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from symlik.algebra.calculus import derivative
 from symlik.algebra.cases import without_splits
 from symlik.algebra.cells import Cell, Interval
-from symlik.algebra.chart import smooth_pieces
+from symlik.algebra.chart import smooth_pieces, value_at
 from symlik.algebra.conditions import FALSE, NIL, POSITIVE, TRUE, all_of, any_of, lt, mirror, relation
 from symlik.algebra.expr import (
     INF,
@@ -19,15 +19,15 @@ from symlik.algebra.expr import (
     is_finite,
     log,
     mul,
-    split_coefficient,
     split_power,
 )
 from symlik.algebra.facts import Facts
 from symlik.algebra.inverses import runs
 from symlik.algebra.rational import cancel, collect, is_zero
 from symlik.algebra.rewrite import substitute
-from symlik.algebra.tidy import length, shortest, tidy
+from symlik.algebra.tidy import length, shortest
 from symlik.decision.counts import FACTORIALS, Parts, neighbours, step_signs
+from symlik.decision.forms import as_a_power, textbook
 from symlik.decision.lines import Line
 from symlik.decision.regions import (
     REALS,
@@ -52,7 +52,9 @@ def opening(line: Line, facts: Facts) -> Argument:
     own = line.unfolded or line
     pieces = _pieces(own, facts)
     stretches = [
-        Stretch(all_of(own.gate1.condition, own.gate0.condition, _where(pieces, ratio, own)), _put(ratio, own))
+        Stretch(
+            all_of(own.gate1.condition, own.gate0.condition, _where(pieces, ratio, own)), as_a_power(_put(ratio, own))
+        )
         for ratio in dict.fromkeys(ratio for _, ratio in pieces)
     ]
     if own.gate1.condition is not TRUE:
@@ -84,6 +86,9 @@ def _pieces(line: Line, facts: Facts) -> list[tuple[Interval, Expr]]:
         else:
             smooth = without_splits(facts, lambda known: _smooth(line, interval, known))  # noqa: B023
             parts += smooth or [(interval, _ratio(line.ratio, line.log_ratio, line, facts))]
+    for k, (part, ratio) in enumerate(parts):
+        beside = [e for _, e in parts[max(k - 1, 0) : k + 2] if e.has(line.t) and part.is_point and ratio is ZERO]
+        parts[k] = (part, next((e for e in beside if value_at(e, line.t, part.low, facts) is ZERO), ratio))
     return [(tidied(part, facts), ratio) for part, ratio in runs_of(parts)]
 
 
@@ -111,8 +116,8 @@ def _ratio(ratio: Expr, logarithm: Expr, line: Line, facts: Facts) -> Expr:
     weights = collect(logarithm, line.t.free)
     factors = []
     for term, weight in weights.items():
-        weight = tidy(cancel(weight), facts)
-        base = tidy(exp(weight), facts)
+        weight = textbook(cancel(weight), facts)
+        base = textbook(exp(weight), facts)
         if term is ONE:
             factors.append(base)
         elif term.op == "log":
@@ -122,7 +127,7 @@ def _ratio(ratio: Expr, logarithm: Expr, line: Line, facts: Facts) -> Expr:
     forms = [mul(ONE, *factors)] if {"binomial", "cases"}.isdisjoint(logarithm.ops) else []
     if line.t is line.statistic:
         forms.append(
-            mul(*[exp(tidy(f.args[1], facts)) if split_power(f)[0] is E and f.args else f for f in ratio.factors])
+            mul(*[exp(textbook(f.args[1], facts)) if split_power(f)[0] is E and f.args else f for f in ratio.factors])
         )
     return shortest(forms or [ratio])
 
@@ -130,20 +135,7 @@ def _ratio(ratio: Expr, logarithm: Expr, line: Line, facts: Facts) -> Expr:
 def _log_ratio(line: Line, facts: Facts) -> Expr:
     return add(
         ZERO,
-        *[
-            _upright(tidy(cancel(weight), facts)) * term
-            for term, weight in collect(line.log_ratio, line.t.free).items()
-        ],
-    )
-
-
-def _upright(e: Expr) -> Expr:
-    """-log(a/b) as log(b/a)."""
-    c, rest = split_coefficient(e)
-    return (
-        -c * log(1 / rest.args[0])
-        if c < 0 and rest.op == "log" and rest.args[0].op in ("mul", "pow") and rest.free
-        else e
+        *[textbook(cancel(weight), facts) * term for term, weight in collect(line.log_ratio, line.t.free).items()],
     )
 
 
@@ -154,30 +146,40 @@ def _level(tau: Expr) -> Expr:
 def crossing_form(line: Line, tau: Expr, point: Expr, facts: Facts) -> Expr:
     """The point at which a straight log ratio meets the threshold, with the threshold's part kept apart if it helps."""
     if line.straight is None or not point.args:
-        return tidy(point, facts)
+        return textbook(point, facts)
     slope, intercept = line.straight
     side = -1 if facts.proves(lt(slope, 0)) else 1
-    below, above = (_upright(tidy(cancel(e), facts)) for e in (side * slope, -side * intercept))
+    below, above = (textbook(cancel(e), facts) for e in (side * slope, -side * intercept))
     whole = (side * _level(tau) + above) / below
-    parted = tidy(cancel(-intercept / slope), facts) + side * _level(tau) / below
+    parted = textbook(cancel(-intercept / slope), facts) + side * _level(tau) / below
     bonus = {whole: 2.0 if "log" in slope.ops else 0.0, parted: 0.0 if "log" in slope.ops else 3.0}
-    return min((parted, whole, tidy(point, facts)), key=lambda e: length(e) - bonus.get(e, 0) * (1 + bool(tau.free)))
+    return min(
+        (parted, whole, textbook(point, facts)), key=lambda e: length(e) - bonus.get(e, 0) * (1 + bool(tau.free))
+    )
+
+
+def with_sides(stretches: Sequence[Stretch], tau: Expr, observed: frozenset[str], facts: Facts) -> tuple[Stretch, ...]:
+    """With each constant ratio placed against the threshold."""
+
+    def side(ratio: Expr) -> int | None:
+        is_flat = ratio not in (ZERO, INF) and observed.isdisjoint(ratio.free)
+        return without_splits(facts, lambda known: known.compare(ratio, tau)) if is_flat else None
+
+    return tuple(replace(stretch, side=side(stretch.ratio)) for stretch in stretches)
 
 
 def chain(line: Line, tau: Expr, argument: Argument, parts: Parts, inclusive: bool, facts: Facts) -> tuple[Step, ...]:
     """From "the ratio exceeds the threshold" to the solved inequality, where both likelihoods are positive."""
     finite = [stretch.ratio for stretch in argument.stretches if stretch.ratio not in (ZERO, INF)]
-    if not finite or tau in (ZERO, INF) or not any(ratio.free & line.statistic.free for ratio in finite):
+    if not finite or tau in (ZERO, INF) or not line.ratio.has(line.t) or (line.straight and line.straight[0] is ZERO):
         return ()
     mask = POSITIVE | NIL if inclusive else POSITIVE
     steps = []
     if len(finite) == 1 and argument.log_ratio is not None:
-        is_power = any(f.op == "pow" and f.args[1].free & line.statistic.free for f in finite[0].factors)
+        is_power = any(f.op == "pow" and f.args[1].has(line.t) for f in line.ratio.factors)
         if is_power and FACTORIALS.isdisjoint(argument.log_ratio.ops):
             steps.append(Step(relation(argument.log_ratio, mask, _level(tau)), "logarithm"))
             steps += _isolated(line, tau, mask, facts)
-        else:
-            steps.append(Step(relation(finite[0], mask, tau), "ratio"))
     if not (steps and steps[-1].reason == "divide" and line.straight):
         common = [(part, sign) for part, sign in parts if line.zones[0][1] == "finite" and len(line.zones) == 1]
         solved = condition_of(gathered(common, lambda sign: sign >= 1 - inclusive), line.statistic)
@@ -201,7 +203,7 @@ def _isolated(line: Line, tau: Expr, mask: int, facts: Facts) -> list[Step]:
     point = crossing_form(replace(line, straight=(slope, constant)), tau, point, facts)
     condition = relation(_put(term, line), mask if side > 0 else mirror(mask), point)
     is_square = line.unfolded is not None and term is line.t**2 and line.statistic.args[0] is not line.unfolded.t
-    return [Step(condition, "square" if is_square else "divide", _upright(tidy(cancel(slope), facts)), side)]
+    return [Step(condition, "square" if is_square else "divide", textbook(cancel(slope), facts), side)]
 
 
 def rounding(intervals: Sequence[Interval], line: Line, facts: Facts) -> Step:
@@ -216,12 +218,12 @@ def trend_of(line: Line, facts: Facts) -> Trend | None:
     if line.whole and not FACTORIALS.isdisjoint(line.ratio.ops):
         inside = facts.given(zone.condition(line.t))
         return Trend(
-            tuple(step_signs(line, zone, facts)), tidy(cancel(inside.normal(neighbours(line, zone, facts))), inside)
+            tuple(step_signs(line, zone, facts)), textbook(cancel(inside.normal(neighbours(line, zone, facts))), inside)
         )
     cell = Cell(zone.low, zone.high)
     pieces = runs(line.log_ratio, line.t, cell, facts)
     is_smooth = len({run.formula for run in pieces}) == 1 and line.unfolded is None
-    slope = tidy(derivative(pieces[0].formula, line.t), cell.inside(line.t, facts)) if is_smooth else None
+    slope = textbook(derivative(pieces[0].formula, line.t), cell.inside(line.t, facts)) if is_smooth else None
     return Trend(
         tuple(
             (tidied(part, facts), sign) for part, sign in runs_of((as_interval(r.cell), r.direction) for r in pieces)
@@ -236,9 +238,8 @@ def extremes(line: Line, intervals: Sequence[Interval], facts: Facts) -> tuple[t
         return ()
     found = []
     for part, declared in ((complement(intervals)[0], True), (intervals[0], False)):
-        options = [
-            c for c in (apart(part, line.span).args if apart(part, line.span).op == "or" else [apart(part, line.span)])
-        ]
+        missing = apart(part, line.span)
+        options = missing.args if missing.op == "or" else (missing,)
         found += [(c, declared) for c in options if c.free and facts.possible(c)]
     return tuple(found)
 

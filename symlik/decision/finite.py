@@ -9,7 +9,7 @@ from itertools import groupby, product
 
 from symlik.algebra.cells import Interval
 from symlik.algebra.conditions import FALSE, TRUE, all_of, any_of, eq, ge, gt, indicator, le, negate, truth
-from symlik.algebra.expr import INF, ONE, ZERO, Expr, add, mul, num
+from symlik.algebra.expr import INF, ONE, ZERO, Expr, add, mul, node, num, sym
 from symlik.algebra.facts import Facts
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.tidy import tidy
@@ -85,9 +85,7 @@ def by_threshold(outcomes: list[Outcome], tau: Expr, setting: Setting, facts: Fa
         marked.append(replace(outcome, declared=test, tie=tie is TRUE))
         ties.append(tie if not tie.args else tidy(eq(outcome.ratio, tau), facts))
     has_mass = True if TRUE in ties else False if all(tie is FALSE for tie in ties) else None
-    return replace(
-        _case(marked, setting, facts), tie=_region(outcomes, ties, setting, exactly=True)[0], tie_has_mass=has_mass
-    )
+    return replace(_case(marked, setting, facts), tie=_region(outcomes, ties, setting)[0], tie_has_mass=has_mass)
 
 
 def by_size(outcomes: list[Outcome], alpha: Expr, setting: Setting, facts: Facts) -> Case:
@@ -110,7 +108,7 @@ def by_size(outcomes: list[Outcome], alpha: Expr, setting: Setting, facts: Facts
         return case
     chance = tidy((alpha - size) / (larger - size), facts)
     miss = tidy(case.errors.miss - chance * add(*[outcome.p1 for outcome in edge]), facts) if case.errors else ZERO
-    on = _region(outcomes, [truth(o.values in on_edge) for o in outcomes], setting, exactly=True)[0]
+    on = _region(outcomes, [truth(o.values in on_edge) for o in outcomes], setting)[0]
     return replace(case, randomisation=Randomisation(on, chance, miss))
 
 
@@ -141,19 +139,17 @@ def _case(outcomes: list[Outcome], setting: Setting, facts: Facts) -> Case:
     return Case(TRUE, region, statistic, tuple(intervals or ()), errors=errors, argument=argument)
 
 
-def _region(
-    outcomes: Sequence[Outcome], tests: Sequence[Expr], setting: Setting, exactly: bool = False
-) -> tuple[Expr, list[Interval] | None]:
+def _region(outcomes: Sequence[Outcome], tests: Sequence[Expr], setting: Setting) -> tuple[Expr, list[Interval] | None]:
     """As intervals of one observation, or for several sensors, intervals of the last for each value of the others."""
     variables = [pair.h1.variables[0] for pair in setting.pairs]
-    if any(test.args for test in tests) or (exactly and len(variables) > 1):
+    if any(test.args for test in tests):
         columns = [all_of(*map(eq, variables, o.values), test) for o, test in zip(outcomes, tests, strict=True)]
         return any_of(*columns), None
     rows = [(outcome.values, test is TRUE) for outcome, test in zip(outcomes, tests, strict=True)]
     if len(variables) > 1:
         return _nested(rows, variables), None
-    intervals = gathered([(closed(values[0], values[0]), flag) for values, flag in rows], bool, stretch=not exactly)
-    return condition_of(intervals, variables[0]), intervals
+    parts = [(closed(values[0], values[0]), flag) for values, flag in rows]
+    return condition_of(gathered(parts, bool, stretch=len(parts) == 1), variables[0]), gathered(parts, bool)
 
 
 def _nested(rows: list[tuple[tuple[Expr, ...], bool]], variables: list[Expr]) -> Expr:
@@ -165,7 +161,8 @@ def _nested(rows: list[tuple[tuple[Expr, ...], bool]], variables: list[Expr]) ->
     ]
     parts = []
     for rest in dict.fromkeys(condition for _, condition in inner if condition is not FALSE):
-        parts.append(all_of(condition_of(gathered(inner, lambda own: own is rest), variables[0]), rest))  # noqa: B023
+        chosen = gathered([(value, own is rest) for value, own in inner], bool, stretch=len(inner) == 1)
+        parts.append(all_of(condition_of(chosen, variables[0]), rest))
     return any_of(*parts)
 
 
@@ -173,8 +170,11 @@ def _roc(outcomes: list[Outcome], setting: Setting, facts: Facts) -> Roc | None:
     if len(outcomes) > _MOST_ROC_POINTS or any(outcome.p0.free or outcome.p1.free for outcome in outcomes):
         return None
     points, taken, size, power = [(ZERO, ZERO, FALSE)], set[tuple[Expr, ...]](), ZERO, ZERO
+    ratio = sym("Lambda")
     for group in _by_ratio(outcomes, facts):
         taken.update(outcome.values for outcome in group)
         size, power = add(size, *[o.p0 for o in group]), add(power, *[o.p1 for o in group])
-        points.append((size, power, _region(outcomes, [truth(o.values in taken) for o in outcomes], setting)[0]))
+        region = _region(outcomes, [truth(o.values in taken) for o in outcomes], setting)[0]
+        by_level = node("eq" if group[0].ratio is INF else "ge", (ratio, group[0].ratio))
+        points.append((size, power, region if len(setting.pairs) == 1 else by_level))
     return Roc(points=(*points[:-1], (ONE, ONE, TRUE)))

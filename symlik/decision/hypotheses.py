@@ -6,11 +6,11 @@ A density is a product of powers u^c. On its support it vanishes only where some
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from symlik.algebra.calculus import domain
 from symlik.algebra.cases import without_splits
-from symlik.algebra.conditions import NIL, TRUE, all_of, any_of, conjuncts, eq, gt, ne
+from symlik.algebra.conditions import NIL, TRUE, all_of, any_of, conjuncts, eq, gt, ne, relation
 from symlik.algebra.expr import INF, ONE, ZERO, E, Expr, fresh, mul, partition, split_power
 from symlik.algebra.facts import Facts
-from symlik.algebra.tidy import tidy
 from symlik.derivation.decisions import Kind, Likelihood, observed_in
 from symlik.derivation.estimates import Requirement
 from symlik.models.likelihood import joint_density
@@ -38,6 +38,7 @@ class Setting:
     assumed: tuple[Expr, ...]
     provisos: tuple[Expr, ...]
     facts: Facts  # about the known constants alone
+    tau: Expr | None = None  # a symbol that stands for the threshold
 
     @property
     def is_single(self) -> bool:
@@ -69,7 +70,7 @@ class Setting:
         )
 
     def symbol(self, stem: str, *taken: Expr) -> Expr:
-        return fresh(stem, *self.problem.formulas, *taken)
+        return fresh(stem, *self.problem.formulas, self.tau or ONE, *taken)
 
 
 def setting_of(problem: DecisionProblem) -> Setting:
@@ -140,11 +141,29 @@ def weights(problem: DecisionProblem, kind: Kind) -> Sequence[Expr]:
     return problem.pi1 * miss, problem.pi0 * false_alarm
 
 
-def threshold(problem: DecisionProblem, kind: Kind, facts: Facts | None = None) -> Expr:
-    """With facts, it splits on whether the threshold is 0 or infinite."""
+def threshold(problem: DecisionProblem, kind: Kind) -> Expr:
     w1, w0 = weights(problem, kind)
-    if w1 is ZERO or (facts is not None and facts.decide(eq(w1, 0))):
+    return INF if w1 is ZERO else w0 / w1
+
+
+def settled_threshold(setting: Setting, kind: Kind, facts: Facts) -> Expr:
+    """It splits on whether the threshold is 0 or infinite."""
+    w1, w0 = weights(setting.problem, kind)
+    if setting.tau is not None:
+        return setting.tau
+    if facts.decide(eq(w1, 0)):
         return INF
-    if facts is not None and facts.decide(eq(w0, 0)):
-        return ZERO
-    return w0 / w1 if facts is None else tidy(w0 / w1, facts)
+    return ZERO if facts.decide(eq(w0, 0)) else w0 / w1
+
+
+def with_named_threshold(setting: Setting, tau: Expr) -> Setting | None:
+    """A positive threshold in priors and costs of its own is best solved for as one symbol."""
+    problem, facts = setting.problem, setting.facts
+    own = frozenset[str]().union(*[statement.names for statement in (*problem.h1, *problem.h0)])
+    linked = any(c.free & tau.free and c.free - tau.free for c in setting.assumed)
+    if not tau.free or not tau.args or linked or not own.isdisjoint(tau.free):
+        return None
+    if not facts.proves(all_of(gt(tau, 0), domain(tau))):
+        return None
+    symbol = setting.symbol("eta" if "tau" in problem.names else "tau")
+    return replace(setting, tau=symbol, facts=facts.given(gt(symbol, 0), relation(symbol, facts.signs(tau - 1), 1)))

@@ -4,6 +4,7 @@ One observed number is its own statistic, or its distance from a centre if the r
 Several are reduced to one in statistics.py.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Literal
@@ -138,12 +139,11 @@ def _centres(line: Line, facts: Facts) -> list[Expr]:
     if is_finite(span.low) or is_finite(span.high):
         return [facts.normal((span.low + span.high) / 2)] if is_finite(span.low) and is_finite(span.high) else []
     found = [ZERO]
-    for part in (line.log_ratio, *line.ratio.walk()):
-        inner = part.args[0] if part.op in ("abs", "pow") else part
-        terms = coefficients(inner, x) if part is line.log_ratio or inner is not part else None
-        if terms and (degree := max(terms)) in (1, 2) and (degree == 1 or part is line.log_ratio):
-            if facts.proves(gt(terms[degree] ** 2, 0)):
-                found.append(cancel(-terms.get(degree - 1, ZERO) / (degree * terms[degree])))
+    inner = [(part.args[0], 1) for part in line.ratio.walk() if part.op in ("abs", "pow")]
+    for polynomial, degree in ((line.log_ratio, 2), *inner):
+        terms = coefficients(polynomial, x)
+        if terms and max(terms) == degree and facts.proves(gt(terms[degree] ** 2, 0)):
+            found.append(cancel(-terms.get(degree - 1, ZERO) / (degree * terms[degree])))
     if len(line.zones) > 1:
         found.append((line.zones[0][0].high + line.zones[-1][0].low) / 2)
     return list(dict.fromkeys(found))[:4]
@@ -162,3 +162,15 @@ def _is_symmetric(line: Line, centre: Expr, u: Expr, facts: Facts) -> bool:
 def _from_centre(interval: Interval, centre: Expr, facts: Facts) -> Interval:
     low, high = (facts.normal(end - centre) if is_finite(end) else end for end in (interval.low, interval.high))
     return replace(interval, low=low, high=high)
+
+
+def at_the_ends(intervals: Sequence[Interval], line: Line) -> list[Interval]:
+    """A half-line that holds only the last value of a count is that value."""
+    span, found = line.span, []
+    for part in intervals:
+        if line.whole and part.high is INF and part.low_closed and part.low is span.high:
+            part = replace(part, high=part.low, high_closed=True)
+        elif line.whole and part.low is -INF and part.high_closed and part.high is span.low:
+            part = replace(part, low=part.high, low_closed=True)
+        found.append(part)
+    return found

@@ -8,11 +8,13 @@ from dataclasses import replace
 
 from symlik.algebra.cells import Interval
 from symlik.algebra.conditions import FALSE, TRUE, all_of, negate, whole
-from symlik.algebra.expr import ONE, ZERO, Expr, add, is_finite, node
+from symlik.algebra.expr import ONE, ZERO, Expr, add, is_finite, mul, node
 from symlik.algebra.facts import Facts
+from symlik.algebra.functions import count_of
 from symlik.algebra.piecewise import piecewise
 from symlik.algebra.rewrite import substitute
-from symlik.algebra.tidy import length, tidy
+from symlik.algebra.tidy import length
+from symlik.decision.forms import textbook
 from symlik.decision.hypotheses import Setting
 from symlik.decision.lines import Gate, Line
 from symlik.decision.regions import REALS, apart, beyond, closed, complement, condition_of, rounded, rounded_as_written
@@ -39,7 +41,10 @@ class Under:
 
     def share(self, facts: Facts) -> Expr:
         """The probability of passing the gate."""
-        return probability(self.gate.condition, self.statements, facts)
+        if not self.gate.each:
+            return ONE if self.gate.condition is TRUE else ZERO
+        own = zip(self.statements, self.gate.each, strict=True)
+        return mul(*[probability(statement.for_each(kept), [statement], facts) for statement, kept in own])
 
     def law(self, facts: Facts) -> Law:
         if facts not in self._laws:
@@ -55,10 +60,9 @@ class Under:
             return ZERO
         if list(intervals) == [REALS]:
             return self.share(facts)
-        if self.gate.condition is not TRUE and all(statement.discrete for statement in self.statements):
-            if any(len(statement.variables) > 1 for statement in self.statements):
-                event = all_of(self.gate.condition, condition_of(intervals, self.line.statistic))
-                return probability(event, self.statements, facts)
+        if self.gate.condition is not TRUE and any(len(statement.variables) > 1 for statement in self.statements):
+            event = all_of(self.gate.condition, condition_of(intervals, self.line.statistic))
+            return probability(event, self.statements, facts)
         return self.share(facts) * add(*[self.law(facts).probability(interval, facts) for interval in intervals])
 
 
@@ -90,7 +94,7 @@ def _truncated_table(statement: Statement, kept: Expr, share: Expr, facts: Facts
 
 def in_every_case(work: Callable[[Facts], Expr], facts: Facts) -> Expr:
     """A split that only a probability needs stays inside its formula."""
-    return tidy(piecewise(facts, work), facts)
+    return textbook(piecewise(facts, work), facts)
 
 
 def errors_of(intervals: Sequence[Interval], h1: Under, h0: Under, facts: Facts, size: Expr | None = None) -> Errors:
@@ -144,7 +148,7 @@ def with_errors(
     j, inside = setting.symbol("j", c), known.given(valid)
     false_alarm, miss = size or written_out(h0, half, j, inside), written_out(h1, rest, j, inside)
     regions = [condition_of([part], line.statistic) for part in (half, rest)]
-    named = Named(c, value, regions[0], regions[1], false_alarm, miss, tidy(valid, known))
+    named = Named(c, value, regions[0], regions[1], false_alarm, miss, textbook(valid, known))
     return replace(case, errors=errors, argument=replace(case.argument, named=None if line.is_gated else named))
 
 
@@ -168,3 +172,30 @@ def mass_of(edge: Sequence[Interval], under: Under, setting: Setting, facts: Fac
     c = setting.symbol("m", under.line.t)
     inside = facts.given(whole(c), under.line.finite[0].condition(c))
     return substitute(in_every_case(lambda known: under.chance([closed(c, c)], known), inside), {c: edge[0].low})
+
+
+def named_laws(h1: Under, h0: Under, facts: Facts) -> tuple[Expr, Statement, Statement] | None:
+    """The statistic, or a simpler one that it is a function of, and its family under each hypothesis."""
+    if h0.line.is_gated:
+        return None
+    first, second = h1.law(facts).account, h0.law(facts).account
+    if first.statistic is not second.statistic or not (first.statement and second.statement):
+        return None
+    laws, statistic = (first.statement, second.statement), h0.line.statistic
+    if not all(law.arguments for law in laws):
+        return None
+    if (
+        statistic.op == "mean"
+        and first.statistic is node("sum", statistic.args)
+        and {law.family for law in laws} == {"Normal"}
+    ):
+        return statistic, _scaled(laws[0], count_of(statistic), facts), _scaled(laws[1], count_of(statistic), facts)
+    return first.statistic, *laws
+
+
+def _scaled(normal: Statement, n: Expr, facts: Facts) -> Statement:
+    """The arguments of a normal sum's mean."""
+    arguments = [
+        (role, textbook(value / n ** (2 if role == "variance" else 1), facts)) for role, value in normal.arguments
+    ]
+    return replace(normal, arguments=tuple(arguments))

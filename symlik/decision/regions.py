@@ -14,7 +14,7 @@ from symlik.algebra.conditions import FALSE, TRUE, all_of, any_of, ge, gt, le, l
 from symlik.algebra.expr import INF, MINUS_INF, Expr, is_finite
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call
-from symlik.algebra.tidy import tidy
+from symlik.decision.forms import textbook
 
 T = TypeVar("T")
 REALS = Interval(MINUS_INF, INF, False, False)
@@ -125,7 +125,7 @@ def apart(a: Interval, b: Interval) -> Expr:
 
 
 def tidied(interval: Interval, facts: Facts) -> Interval:
-    return replace(interval, low=tidy(interval.low, facts), high=tidy(interval.high, facts))
+    return replace(interval, low=textbook(interval.low, facts), high=textbook(interval.high, facts))
 
 
 def gated(inner: Expr, allowed_by_h1: Expr, allowed_by_h0: Expr) -> Expr:

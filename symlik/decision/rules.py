@@ -10,13 +10,13 @@ from symlik.algebra.cells import Interval
 from symlik.algebra.conditions import FALSE, MASKS, NIL, POSITIVE, TRUE, all_of, any_of, lt, mirror, negate
 from symlik.algebra.expr import INF, ONE, ZERO, Expr, TooLarge, Undefined, is_finite
 from symlik.algebra.facts import Facts
-from symlik.algebra.tidy import tidy
 from symlik.decision import exposition, finite
 from symlik.decision.characteristics import least_size, roc_of
 from symlik.decision.counts import FACTORIALS, Parts
-from symlik.decision.hypotheses import Setting, threshold
-from symlik.decision.lines import Line, folded, single_line
-from symlik.decision.probabilities import Under, in_every_case, mass_of, with_errors
+from symlik.decision.forms import textbook
+from symlik.decision.hypotheses import Setting, settled_threshold
+from symlik.decision.lines import Line, at_the_ends, folded, single_line
+from symlik.decision.probabilities import Under, in_every_case, mass_of, named_laws, with_errors
 from symlik.decision.regions import beyond, complement, condition_of, gated, gathered, outside, rounded_parts, tidied
 from symlik.decision.sizes import fitted
 from symlik.decision.statistics import joint_line
@@ -29,6 +29,7 @@ from symlik.models.laws import probability
 T = TypeVar("T")
 FAILURES = (Unsolved, Undefined, TooLarge, RecursionError)
 _SMALL_MATRIX = 12  # so many columns are easier to read than a ratio with factorials in it
+_LARGE_MATRIX = 200  # and so many are quicker than charting one with unknown constants too
 _SECONDS_FOR_ERRORS = 3.0
 _SECONDS_FOR_EXTRAS = 0.3
 
@@ -42,11 +43,16 @@ def rule_for(setting: Setting, kind: Kind, facts: Facts) -> Case:
     try:
         if kind == "own":
             return _own_rule(setting, facts)
-        if any(s.entries for pair in setting.pairs for s in (pair.h1, pair.h0)):
-            if (case := _by_columns(setting, kind, facts)) is not None:
-                return case
+        has_table = any(s.entries for pair in setting.pairs for s in (pair.h1, pair.h0))
+        if has_table and (case := _by_columns(setting, kind, facts)):
+            return case
         line = _line(setting, facts)
-        if line.whole and not line.straight and (case := _by_columns(setting, kind, facts, _SMALL_MATRIX)):
+        most = (
+            _LARGE_MATRIX
+            if line.ratio.free - line.t.free and not FACTORIALS.isdisjoint(line.ratio.ops)
+            else _SMALL_MATRIX
+        )
+        if line.whole and not line.straight and (case := _by_columns(setting, kind, facts, most)):
             return case
         argument = exposition.opening(line, facts)
         try:
@@ -76,7 +82,7 @@ def _by_columns(setting: Setting, kind: Kind, facts: Facts, most: int = finite.M
         return None
     if kind == "neyman-pearson" and alpha is not None:
         return finite.by_size(outcomes, alpha, setting, facts)
-    return finite.by_threshold(outcomes, threshold(setting.problem, kind, facts), setting, facts)
+    return finite.by_threshold(outcomes, settled_threshold(setting, kind, facts), setting, facts)
 
 
 def _optional(work: Callable[[Facts], T], facts: Facts) -> T | None:
@@ -102,26 +108,24 @@ def _on_the_line(line: Line, argument: Argument, setting: Setting, kind: Kind, f
     if kind == "neyman-pearson":
         case = _by_size(line, argument, h1, h0, setting, facts)
     else:
-        case = _by_threshold(line, argument, threshold(setting.problem, kind, facts), h1, h0, setting, facts)
+        case = _by_threshold(line, argument, settled_threshold(setting, kind, facts), h1, h0, setting, facts)
     argument = case.argument or argument
     if case.errors is not None and case.region is not None and case.region.args and kind == setting.problem.rule:
         roc = _optional(lambda known: roc_of(case, line, h1, h0, setting, known), facts)
-        accounts = _optional(lambda known: (h1.law(known).account, h0.law(known).account), facts)
-        if accounts and accounts[0].statistic is accounts[1].statistic and not line.is_gated and not setting.is_single:
-            first, second = (account.statement for account in accounts)
-            if first and second and first.arguments and second.arguments:
-                argument = replace(argument, laws=(first, second), law_of=accounts[0].statistic)
-        argument = replace(argument, roc=roc)
+        laws = _optional(lambda known: named_laws(h1, h0, known), facts) if not setting.is_single else None
+        argument = replace(argument, roc=roc, laws=laws and laws[1:], law_of=laws and laws[0])
     return replace(case, argument=argument)
 
 
 def _case(line: Line, intervals: Sequence[Interval], argument: Argument, setting: Setting, facts: Facts) -> Case:
-    region = gated(condition_of(intervals, line.statistic), line.gate1.condition, line.gate0.condition)
+    region = gated(
+        condition_of(at_the_ends(intervals, line), line.statistic), line.gate1.condition, line.gate0.condition
+    )
     if line.is_gated:
         return Case(TRUE, region, *as_comparison(region, setting.observed), argument=argument)
     rest = [(part, True) for part in complement(intervals)]
     rest = rounded_parts(rest, facts) if line.whole else rest
-    argument = replace(argument, rest=condition_of([part for part, _ in rest], line.statistic))
+    argument = replace(argument, rest=condition_of(at_the_ends([part for part, _ in rest], line), line.statistic))
     if line.unfolded is not None and region.args:
         argument = replace(argument, unfolded=exposition.unfolded(intervals, line.unfolded.t - line.statistic.args[0]))
     return Case(TRUE, region, line.statistic, tuple(intervals), argument=argument)
@@ -159,6 +163,7 @@ def _by_threshold(
     argument = replace(
         argument,
         steps=steps,
+        stretches=exposition.with_sides(argument.stretches, tau, setting.observed, facts),
         trend=_optional(lambda known: exposition.trend_of(line, known), facts) if is_counted else None,
         extremes=_optional(lambda known: exposition.extremes(line, intervals, known), facts) or (),
     )
@@ -191,7 +196,9 @@ def _has_constants(interval: Interval) -> bool:
 def _in_textbook_form(parts: Parts, line: Line, tau: Expr, facts: Facts) -> Parts:
     ends = {end for part, _ in parts for end in (part.low, part.high) if is_finite(end)}
     is_straight = line.straight is not None and len(line.zones) == 1 and tau not in (ZERO, INF)
-    forms = {end: exposition.crossing_form(line, tau, end, facts) if is_straight else tidy(end, facts) for end in ends}
+    forms = {
+        end: exposition.crossing_form(line, tau, end, facts) if is_straight else textbook(end, facts) for end in ends
+    }
     return [(replace(p, low=forms.get(p.low, p.low), high=forms.get(p.high, p.high)), sign) for p, sign in parts]
 
 
@@ -221,6 +228,14 @@ def _by_size(line: Line, argument: Argument, h1: Under, h0: Under, setting: Sett
     case = _case(line, intervals, argument, setting, facts)
 
     def completed() -> Case:
+        if (
+            fit.is_exact
+            and not line.is_gated
+            and len(line.zones) == 1
+            and line.straight
+            and facts.equal(line.log_ratio, ZERO)
+        ):
+            return replace(case, errors=Errors(alpha, 1 - alpha))
         found = with_errors(case, intervals, h1, h0, setting, facts, alpha if fit.is_exact else None)
         if (errors := found.errors) is None or found.argument is None:
             return found

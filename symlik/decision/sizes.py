@@ -17,8 +17,8 @@ from symlik.algebra.inverses import Run, inverted, runs
 from symlik.algebra.limits import limit
 from symlik.algebra.numbers import Point
 from symlik.algebra.rewrite import substitute
-from symlik.algebra.tidy import tidy
 from symlik.decision.counts import Parts, step_signs
+from symlik.decision.forms import textbook
 from symlik.decision.hypotheses import Setting
 from symlik.decision.lines import Line
 from symlik.decision.probabilities import Under
@@ -98,7 +98,7 @@ def _for_densities(line: Line, alpha: Expr, h0: Under, setting: Setting, facts: 
     if side is None:
         return replace(_by_level(line, pieces, alpha, h0, setting, facts), trend=trend)
     law = h0.law(facts)
-    point = tidy(law.critical(alpha, side, facts), facts)
+    point = textbook(law.critical(alpha, side, facts), facts)
     if not law.continuous and not facts.equal(law.tail(point, side, facts), alpha):
         raise Unsolved("the statistic has an atom at its critical value, and no rule says which part of it to take")
     c = setting.symbol("c", line.t)
@@ -138,7 +138,7 @@ def _by_level(line: Line, pieces: list[Run], alpha: Expr, h0: Under, setting: Se
     value = inverted(size, level, alpha, between) or root(alpha - size, level, lower, upper)
     ends = [[substitute(end, {level: value}) for end in (part.low, part.high)] for part in shape]
     intervals = [replace(part, low=low, high=high) for part, (low, high) in zip(shape, ends, strict=True)]
-    return Fitted(intervals, True, level=Level(level, gt(line.log_ratio, level), tidy(size, between), value))
+    return Fitted(intervals, True, level=Level(level, gt(line.log_ratio, level), textbook(size, between), value))
 
 
 def _cut_at(line: Line, pieces: list[Run], images: list[Cell], level: Expr, facts: Facts) -> Parts:
@@ -204,7 +204,7 @@ def _for_counts(line: Line, alpha: Expr, h0: Under, facts: Facts) -> Fitted:
     side = sides[0]
     if len(line.zones) > 1 and facts.decide(le(h0.chance(finite, facts), alpha)):
         return Fitted(gathered(line.zones, lambda zone: zone != "zero"), False, trend=trend)
-    point = tidy(h0.law(facts).critical(alpha, side, facts), facts)
+    point = textbook(h0.law(facts).critical(alpha, side, facts), facts)
     intervals = _cut(line, point + side, side, True, facts) if line.whole else _cut(line, point, side, False, facts)
     if point is (line.span.high if side > 0 else line.span.low):
         intervals = gathered(line.zones, lambda zone: zone == "infinite")

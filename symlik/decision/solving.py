@@ -9,9 +9,12 @@ from symlik.algebra.conditions import FALSE, TRUE, all_of, any_of
 from symlik.algebra.expr import Expr
 from symlik.algebra.facts import Facts
 from symlik.algebra.guards import telling_apart
-from symlik.decision.hypotheses import Setting, setting_of, threshold
+from symlik.algebra.piecewise import covers
+from symlik.algebra.rewrite import substitute
+from symlik.decision.hypotheses import Setting, setting_of, threshold, with_named_threshold
 from symlik.decision.rules import FAILURES, reason, rule_for
-from symlik.derivation.decisions import Case, Decision, Kind
+from symlik.derivation.decision_steps import Argument
+from symlik.derivation.decisions import Case, Decision, Errors, Kind
 from symlik.errors import InputError
 from symlik.models.problem import DecisionProblem
 
@@ -24,7 +27,7 @@ def solve(problem: DecisionProblem) -> Decision:
     setting = setting_of(problem)
     kind: Kind = "own" if problem.region is not None else problem.rule
     record = _decision(setting, kind, _SECONDS)
-    if not record.proved or len([case for case in record.cases if case.region not in (TRUE, FALSE)]) > 2:
+    if not record.proved:
         return record
     rivals = [_decision(setting, other, _SECONDS_FOR_A_RIVAL) for other in _rivals(problem, kind)]
     return replace(record, rivals=tuple(rival for rival in rivals if rival.proved))
@@ -37,16 +40,35 @@ def _rivals(problem: DecisionProblem, kind: Kind) -> list[Kind]:
 
 
 def _decision(setting: Setting, kind: Kind, seconds: float) -> Decision:
-    problem, facts = setting.problem, setting.facts
+    problem = setting.problem
+    tau = None if kind in ("own", "neyman-pearson") else threshold(problem, kind)
+    symbol = None
     try:
         with budget(seconds):
-            branches = explore(facts, lambda known: rule_for(setting, kind, known))
+            if tau is not None and (named := with_named_threshold(setting, tau)) is not None:
+                setting, symbol = named, named.tau
+            branches = explore(setting.facts, lambda known: rule_for(setting, kind, known))
     except FAILURES as error:
-        branches = [Branch((), facts, Case(TRUE, unproved=reason(error)))]
+        branches = [Branch((), setting.facts, Case(TRUE, unproved=reason(error)))]
     if not branches:
         raise InputError("the assumptions contradict one another, or a family's parameter space")
-    tau = None if kind in ("own", "neyman-pearson") else threshold(problem, kind)
-    return Decision(problem, kind, *setting.likelihoods, tau, setting.requirements, _merged(branches, facts))
+    shown = _merged(branches, setting.facts)
+    cases = shown if symbol is None or tau is None else tuple(_substituted(case, {symbol: tau}) for case in shown)
+    return Decision(problem, kind, *setting.likelihoods, tau, setting.requirements, cases, symbol, shown)
+
+
+def _substituted(case: Case, values: dict[Expr, Expr]) -> Case:
+    def put(e: Expr) -> Expr:
+        return substitute(e, values)
+
+    return replace(
+        case,
+        guard=put(case.guard),
+        region=case.region and put(case.region),
+        intervals=tuple(replace(part, low=put(part.low), high=put(part.high)) for part in case.intervals),
+        tie=case.tie and put(case.tie),
+        errors=case.errors and Errors(put(case.errors.false_alarm), put(case.errors.miss)),
+    )
 
 
 def _merged(branches: Sequence[Branch[Case]], facts: Facts) -> tuple[Case, ...]:
@@ -65,12 +87,28 @@ def _merged(branches: Sequence[Branch[Case]], facts: Facts) -> tuple[Case, ...]:
 
 
 def _groups(branches: Sequence[Branch[Case]]) -> list[list[Branch[Case]]]:
-    """The general case first."""
-    groups: dict[object, list[Branch[Case]]] = {}
+    """The general case first. The first of a group gives the answer for all of it."""
+    groups: list[list[Branch[Case]]] = []
     for branch in sorted(branches, key=_specialness):
-        case = branch.result
-        groups.setdefault((case.region, case.errors, case.randomisation, case.unproved), []).append(branch)
-    return list(groups.values())
+        group = next((group for group in groups if _covers(group[0].result, branch)), None)
+        if group is None:
+            groups.append([branch])
+        else:
+            group.append(branch)
+    return groups
+
+
+def _covers(general: Case, branch: Branch[Case]) -> bool:
+    case = branch.result
+    if (general.region, general.randomisation, general.unproved) != (case.region, case.randomisation, case.unproved):
+        return False
+    if general.errors == case.errors or general.errors is None or case.errors is None:
+        return general.errors == case.errors
+    pairs = ((general.errors.false_alarm, case.errors.false_alarm), (general.errors.miss, case.errors.miss))
+    return any(c.op == "eq" for c in branch.guard) and all(
+        without_splits(branch.facts, lambda _: covers(formula, Branch(branch.guard, branch.facts, value)))  # noqa: B023
+        for formula, value in pairs
+    )
 
 
 def _specialness(branch: Branch[Case]) -> tuple[bool, bool, int, bool]:
@@ -87,11 +125,26 @@ def _joined(group: list[Branch[Case]], guard: Expr) -> Case:
         ties = [all_of(*branch.guard, branch.result.tie or FALSE) for branch in group]
         has_mass = False if all(branch.result.tie_has_mass is False for branch in group) else None
         case = replace(case, tie=any_of(*ties), tie_has_mass=has_mass)
-    if first.argument is not None and any(_outline(other) != _outline(first) for other in rest):
-        return replace(case, argument=None)
-    return case
+    if first.argument is None or all(_is_shown_by(first.argument, branch) for branch in group[1:]):
+        return _without_sides(case, rest)
+    return replace(case, argument=None)
 
 
-def _outline(case: Case) -> object:
-    argument = case.argument
-    return argument and (argument.outcomes, argument.stretches, argument.steps, argument.trend)
+def _is_shown_by(argument: Argument, branch: Branch[Case]) -> bool:
+    own = branch.result.argument
+    if own is None or (own.outcomes, own.steps, own.trend) != (argument.outcomes, argument.steps, argument.trend):
+        return False
+    return len(own.stretches) == len(argument.stretches) and all(
+        mine.condition is theirs.condition
+        and (mine.ratio is theirs.ratio or branch.facts.equal(mine.ratio, theirs.ratio))
+        for mine, theirs in zip(own.stretches, argument.stretches, strict=True)
+    )
+
+
+def _without_sides(case: Case, others: list[Case]) -> Case:
+    """A constant ratio may lie differently against the threshold in the branches of one case."""
+    sides = {tuple(s.side for s in own.argument.stretches) for own in (case, *others) if own.argument}
+    if case.argument is None or len(sides) == 1:
+        return case
+    stretches = tuple(replace(stretch, side=None) for stretch in case.argument.stretches)
+    return replace(case, argument=replace(case.argument, stretches=stretches))

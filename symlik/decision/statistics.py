@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from symlik.algebra.cases import without_splits
 from symlik.algebra.cells import Interval
-from symlik.algebra.conditions import FALSE, NEGATIVE, NONZERO, TRUE, all_of, conjuncts, eq, every, indicator
+from symlik.algebra.conditions import FALSE, NEGATIVE, NONZERO, TRUE, all_of, conjuncts, eq, every, indicator, whole
 from symlik.algebra.expr import ONE, ZERO, Expr, add, exp, log, mul, num, split_coefficient
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate, count_of
@@ -64,7 +64,8 @@ def _common(pairs: list[Pair], facts: Facts) -> Facts:
 def _plain(condition: Expr, pair: Pair, facts: Facts) -> Expr:
     """Only what helps to take logarithms: an equation among the observations would eliminate one of them."""
     parts = [c for c in conjuncts(facts.normal(condition)) if c.op not in ("eq", "or", "false")]
-    return all_of(*parts)
+    listed = [value for value, _ in pair.h1.entries or pair.h0.entries]
+    return all_of(*parts, whole(pair.h1.variables[0]) if listed and all(map(facts.is_whole, listed)) else TRUE)
 
 
 # The supports
@@ -218,7 +219,8 @@ def _unit(weights: list[Expr], facts: Facts) -> Expr:
     exact = [Fraction(multiple) for multiple in multiples if multiple is not None]
     if len(exact) == len(weights):
         step = Fraction(math.gcd(*[m.numerator for m in exact]), math.lcm(*[m.denominator for m in exact]))
-        return weights[0] * num(-step if sum(m < 0 for m in exact) * 2 > len(exact) else step)
+        balance = sum(1 if m > 0 else -1 for m in exact) or (-1 if facts.signs(weights[0]) == NEGATIVE else 1)
+        return weights[0] * num(step if balance > 0 else -step)
     shared = set.intersection(*[set(factored(weight)[1]) for weight in weights])
     unit = mul(ONE, *[factor**k for factor, k in sorted(shared, key=lambda pair: pair[0].key)])
     return -unit if all(facts.signs(weight / unit) & NONZERO == NEGATIVE for weight in weights) else unit

@@ -1,6 +1,6 @@
 """The steps by which one case of a decision is reached. Only write-ups and figures read them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from symlik.algebra.cells import Interval
@@ -26,13 +26,13 @@ class Stretch:
 
     condition: Expr
     ratio: Expr
+    side: int | None = field(default=None, compare=False)  # the sign of a constant ratio less the threshold
 
 
 @dataclass(frozen=True)
 class Step:
     """A condition that is equivalent to the one before it; the first is equivalent to "ratio > threshold".
 
-    ratio:      the formula for the ratio is put in
     logarithm:  logarithms are taken
     divide:     terms are moved across, and both sides divided by `by`, whose sign is `sign`
     square:     the same, and the square is completed
@@ -41,7 +41,7 @@ class Step:
     """
 
     condition: Expr
-    reason: Literal["ratio", "logarithm", "divide", "square", "solve", "round"]
+    reason: Literal["logarithm", "divide", "square", "solve", "round"]
     by: Expr | None = None
     sign: int = 1
 

@@ -88,6 +88,8 @@ class Decision:
     tau: Expr | None  # the threshold on the ratio, perhaps INF; None for Neyman-Pearson and the user's own rule
     requirements: tuple[Requirement, ...]  # "possible": some hypothesis allows the observation
     cases: tuple[Case, ...]  # disjoint and exhaustive, the general one first
+    tau_symbol: Expr | None = None  # stands for a threshold that is a formula, in `cases_in_tau` and in every argument
+    cases_in_tau: tuple[Case, ...] = ()  # the cases, as a write-up shows them
     rivals: tuple["Decision", ...] = ()  # other rules for the same hypotheses, to be shown beside it
 
     @property

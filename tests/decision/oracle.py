@@ -42,6 +42,7 @@ FUNCTIONS = {"exp": np.exp, "log": np.log, "sqrt": np.sqrt, "abs": np.abs, "pi":
 FUNCTIONS |= {"factorial": special.factorial, "binomial": special.binom}
 DRAWS = 60_000
 TIE = 1e-9
+LOWEST = -60.0  # the level at which the search for a size ends if it has to take in ratios of 0
 
 
 class Disagreement(AssertionError):
@@ -56,7 +57,7 @@ class Formula:
     """A pdf or pmf, with as much of a SciPy distribution as is needed here."""
 
     def __init__(self, kind, name, body, values):
-        density, _, support = body.rpartition(", ") if re.search(r", [^()]*[<>]", body) else (body, "", "")
+        density, _, support = body.rpartition(", ") if re.search("[<>]", body) else (body, "", "")
         sides = re.split(r"\s*([<>]=?)\s*", support) if support else [name]
         sides = sides if "<" in support else sides[::-1]
         position = sides.index(name)
@@ -201,7 +202,7 @@ def by_quadrature(experiment):
         return sum(h0.between(a, b) for a, b, w in parts if w), sum(h1.between(a, b) for a, b, w in parts if not w), low
 
     if "alpha" in experiment.problem:
-        alpha, low, high = experiment.number("alpha"), -60.0, 60.0
+        alpha, low, high = experiment.number("alpha"), LOWEST, -LOWEST
         for _ in range(34):
             level = (low + high) / 2
             low, high = (level, high) if errors(level, np.greater)[0] > alpha else (low, level)
@@ -229,12 +230,14 @@ def by_simulation(experiment):
     size, miss = (second > level + TIE).mean(), 1 - (first > level + TIE).mean()
     if not all(pair[0].discrete for pair in experiment.columns):
         size, miss = alpha, miss - np.exp(level) * (alpha - size)
+    level = max(level, LOWEST)
     margin = np.nan_to_num(max(high - level, level - low), nan=0) + 1e-7
     return size, miss, clear_of(experiment, tried, level, margin), 0.04
 
 
 def clear_of(experiment, rows, level, margin):
     heights = experiment.log_ratio(rows)
+    heights = np.maximum(heights, LOWEST) if "alpha" in experiment.problem else heights
     return [(row, height > level) for row, height in zip(rows, heights, strict=True) if abs(height - level) > margin]
 
 

@@ -1,6 +1,7 @@
 """The write-up of a decision: the hypotheses, the ratio, the rule, its errors, and how it compares with others."""
 
 from symlik.algebra.conditions import FALSE, TRUE
+from symlik.algebra.expr import ONE
 from symlik.derivation.decisions import Case, Decision
 from symlik.writing.decision import comparisons, errors, example, inequalities, matrices, opening, sizes
 from symlik.writing.decision.example import refusal
@@ -14,17 +15,16 @@ __all__ = ["refusal", "write_up"]
 def write_up(record: Decision, detail: Detail = "full") -> Document:
     voice = Voice(record, detail)
     opening.state_hypotheses(voice)
-    worked = [case for case in record.cases if case.region not in (TRUE, FALSE)] or list(record.cases[:1])
-    if len(record.cases) > 1 and worked[0].region in (TRUE, FALSE):
-        worked = []
-    leading = next((case.argument for case in record.cases if case.argument), None)
-    if worked and len({case.argument and case.argument.stretches for case in worked}) == 1 and leading:
-        inequalities.state_ratio(voice, leading, len(record.cases) == 1 or inequalities.holds_throughout(record))
-    if not (leading and leading.outcomes):
+    cases = voice.cases
+    worked = [case for case in cases if len(cases) == 1 or not _is_trivial(case)]
+    leading = next((case.argument for case in worked if case.argument), None)
+    if leading and len({case.argument and case.argument.stretches for case in worked}) == 1:
+        inequalities.state_ratio(voice, leading, len(cases) == 1 or inequalities.holds_throughout(record))
+    if not (leading and leading.outcomes) or record.tau_symbol is not None:
         opening.state_rule(voice)
     for case in worked:
         _work_case(voice.for_case(case), case)
-    _state_constant_cases(voice, [case for case in record.cases if case not in worked])
+    _state_trivial_cases(voice, [case for case in cases if case not in worked])
     if voice.is_full or record.kind == "own":
         comparisons.compare_rules(voice)
     if voice.is_full and len(worked) == 1:
@@ -55,15 +55,26 @@ def _work_case(voice: Voice, case: Case) -> None:
     voice.explain()
 
 
-def _state_constant_cases(voice: Voice, cases: list[Case]) -> None:
+def _is_trivial(case: Case) -> bool:
+    """The rule ignores the observation, or the hypotheses are the same."""
+    stretches = case.argument.stretches if case.argument and case.unproved is None else ()
+    return case.region in (TRUE, FALSE) or [stretch.ratio for stretch in stretches] == [ONE]
+
+
+def _state_trivial_cases(voice: Voice, cases: list[Case]) -> None:
     page = voice.page
     if cases:
-        is_all = len(cases) == len(voice.record.cases)
         page.paragraph(
-            "The observation makes no difference."
-            if is_all
-            else "**Remaining cases.** Otherwise the observation makes no difference."
+            "**Remaining cases.**" if len(cases) < len(voice.cases) else "The observation makes no difference."
         )
     for case in cases:
-        verdict = "$H_1$" if case.region is TRUE else "$H_0$"
-        page.say("If @, the rule always declares @.", in_words(case.guard, page.tex), verdict)
+        is_the_rest = case is cases[-1] and len(cases) > 1 and case.guard.op == "or"
+        lead = "In every other case" if is_the_rest else f"If {in_words(case.guard, page.tex)},"
+        if case.region in (TRUE, FALSE):
+            page.say("@ the rule always declares @.", lead, "$H_1$" if case.region is TRUE else "$H_0$")
+        else:
+            page.say(
+                "@ the hypotheses are the same, and one region of size @ is as good as another.",
+                lead,
+                voice.problem.alpha or ONE,
+            )

@@ -1,14 +1,14 @@
 """The error probabilities of a rule, and their averages."""
 
 from symlik.algebra.conditions import FALSE, TRUE, negate
-from symlik.algebra.expr import ONE, ZERO, Expr
-from symlik.algebra.rewrite import substitute
+from symlik.algebra.expr import ZERO, Expr
 from symlik.algebra.tidy import length
 from symlik.derivation.decision_steps import Argument, Named
 from symlik.derivation.decision_values import average_error, bayes_risk
 from symlik.derivation.decisions import Case, Errors
+from symlik.writing.decision.opening import priors_in_words
 from symlik.writing.decision.voice import ERROR, FALSE_ALARM, MISS, Voice
-from symlik.writing.document import literal
+from symlik.writing.document import Paragraph, literal
 from symlik.writing.notation import ordered_product, ordered_sum, verbatim
 from symlik.writing.phrases import in_words, law
 
@@ -25,8 +25,9 @@ def state_errors(voice: Voice, case: Case) -> None:
             "The rule is proved, but its error probabilities were not found: @.", literal(case.errors_unknown or "")
         )
         return
+    start = len(page.blocks)
     if case.guard is TRUE:
-        page.paragraph("**Errors.**")
+        page.add(Paragraph(""))
     state_laws(voice, argument)
     if argument.named is not None:
         _in_a_symbol(voice, argument.named, case)
@@ -43,6 +44,8 @@ def state_errors(voice: Voice, case: Case) -> None:
                 for k, (event, e) in enumerate(zip(events, (errors.false_alarm, errors.miss), strict=True))
             ],
         )
+    if case.guard is TRUE and isinstance(first := page.blocks[start], Paragraph):
+        page.blocks[start] = Paragraph(first.text.lstrip())
     voice.explain()
     _state_averages(voice, errors)
 
@@ -58,10 +61,10 @@ def state_laws(voice: Voice, argument: Argument) -> None:
 
 def _probability(voice: Voice, event: Expr, value: Expr, hypothesis: int) -> str:
     """LaTeX for what follows the name of an error probability."""
-    is_short = event.args and length(substitute(event, dict.fromkeys(voice.roots, ONE))) <= _LONGEST_EVENT
+    is_short = event.args and voice.length(event) <= _LONGEST_EVENT
     lead = f"= {voice.chance(event, hypothesis)} " if is_short else ""
     is_count = all(statement.discrete for statement in voice.problem.h1)
-    if length(substitute(value, dict.fromkeys(voice.roots, ONE))) > _LONGEST_FORMULA and value.free:
+    if voice.length(value) > _LONGEST_FORMULA and voice.number(value) is None:
         return lead.strip() or rf"= P(\text{{declare }} H_{1 - hypothesis} \mid H_{hypothesis})"
     return lead + voice.value(value, formula=not is_count or _COUNT_TAILS.isdisjoint(value.ops))
 
@@ -111,11 +114,8 @@ def _state_averages(voice: Voice, errors: Errors) -> None:
     if average is None or problem.pi0 is None or problem.pi1 is None or "average" in voice.said:
         return
     formula = rf"{ERROR} = \pi_0\, {FALSE_ALARM} + \pi_1\, {MISS}"
-    is_given = voice.record.kind in ("map", "bayes")
-    lead = (
-        "The" if is_given else page.prose(r"With the priors $\pi_1 = @$ and $\pi_0 = @$, the", problem.pi1, problem.pi0)
-    )
-    if average.free:
+    lead = "The" if voice.record.kind in ("map", "bayes") else f"With {priors_in_words(voice)}, the"
+    if voice.number(average) is None:
         voice.said.add("average")
         page.say("@ average error probability is $@$.", lead, formula)
     else:
@@ -128,5 +128,8 @@ def _state_averages(voice: Voice, errors: Errors) -> None:
         ]
         name = "Bayes risk, the least expected cost," if voice.record.kind == "bayes" else "expected cost"
         page.say(
-            "The @ is $@@$.", name, ordered_sum(*terms), "" if risk.free else f" {voice.value(risk, formula=False)}"
+            "The @ is $@@$.",
+            name,
+            ordered_sum(*terms),
+            "" if voice.number(risk) is None else f" {voice.value(risk, formula=False)}",
         )

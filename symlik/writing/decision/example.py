@@ -29,7 +29,7 @@ def refusal(requirement: Requirement, record: Decision) -> str:
 
 def work_example(voice: Voice) -> None:
     page, record, data = voice.page, voice.record, voice.problem.data
-    point = Point(data)
+    point = voice.point(data)
     if not data or not all(case.guard.free <= data.keys() for case in record.cases):
         return
     try:

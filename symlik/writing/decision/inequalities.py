@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from symlik.algebra.cells import Interval
-from symlik.algebra.conditions import FALSE, MASKS, TRUE, any_of, cases
+from symlik.algebra.conditions import FALSE, MASKS, TRUE, any_of, cases, conjuncts
 from symlik.algebra.expr import INF, ONE, ZERO, Expr, is_finite, node
 from symlik.algebra.tidy import length
-from symlik.derivation.decision_steps import Argument, Step, Trend
+from symlik.derivation.decision_steps import Argument, Step, Stretch, Trend
 from symlik.derivation.decisions import Case, Decision
 from symlik.writing.decision.voice import Voice
 from symlik.writing.notation import ratio
@@ -30,33 +30,46 @@ def holds_throughout(record: Decision) -> bool:
 
 
 def state_ratio(voice: Voice, argument: Argument, now: bool) -> None:
-    page, record, stretches = voice.page, voice.record, argument.stretches
-    if not now or not stretches or stretches in voice.said:
+    page, record = voice.page, voice.record
+    if not now or not argument.stretches or argument.stretches in voice.said:
         return
     is_first = "ratio" not in voice.said
-    voice.said.update((stretches, "ratio"))
-    forms = [voice.ratio]
-    is_one = len(stretches) == 1 and stretches[0].ratio not in (ZERO, INF)
-    if is_first:
-        forms.append(_definition(voice))
-    if is_first and is_one and voice.is_full and _is_worth_cancelling(record):
+    voice.said.update((argument.stretches, "ratio"))
+    stretches = [stretch for stretch in argument.stretches if not _is_negligible(stretch, argument, voice)]
+    forms = [voice.ratio, *[_definition(voice)] * is_first]
+    if is_first and voice.is_full and len(argument.stretches) == 1 and _is_worth_cancelling(record, stretches[0].ratio):
         forms.append(page.tex(ratio(record.h1.formula, record.h0.formula)))
     found = stretches[0].ratio if len(stretches) == 1 else cases(*[(s.ratio, s.condition) for s in stretches])
-    forms.append(page.tex(found))
-    (page.paragraph if is_first and record.cases[0].guard is TRUE else page.say)("The likelihood ratio is")
-    page.display(" = ".join(dict.fromkeys(forms)) + "." * (len(stretches) == 1))
+    formula = " = ".join(dict.fromkeys((*forms, page.tex(found))))
+    totals = [c for s in voice.problem.h0 if len(s.variables) > 1 for c in conjuncts(s.support) if c.op == "eq"]
+    lead = f"Since {in_words(totals[0], page.tex)}, the" if totals and len(stretches) == 1 else "The"
+    (page.paragraph if is_first and len(voice.cases) == 1 else page.say)("@ likelihood ratio is", lead)
+    if len(stretches) == 1 < len(argument.stretches):
+        page.display(r"@, \qquad @.", formula, stretches[0].condition)
+    else:
+        page.display("@@", formula, "." * (len(stretches) == 1))
     if any(stretch.ratio is INF for stretch in stretches) and "infinite" not in voice.said:
         voice.said.add("infinite")
         page.say("It is infinite where $H_0$ is impossible, and there $H_1$ is declared.")
     voice.explain(found)
 
 
-def _is_worth_cancelling(record: Decision) -> bool:
+def _is_negligible(stretch: Stretch, argument: Argument, voice: Voice) -> bool:
+    """Single values of a continuous observation, which only H0's support includes."""
+    is_continuous = not any(statement.discrete for statement in voice.problem.h1)
+    points = stretch.condition.args if stretch.condition.op == "or" else (stretch.condition,)
+    return is_continuous and stretch.ratio is ZERO and len(argument.stretches) > 1 and all(c.op == "eq" for c in points)
+
+
+def _is_worth_cancelling(record: Decision, cancelled: Expr) -> bool:
+    """For one count, whose factorials or binomial coefficients are seen to go."""
     first, second = record.h1.formula, record.h0.formula
+    goes = {"factorial", "binomial"} & first.ops & second.ops - cancelled.ops
     return (
-        second is not ONE
-        and length(first) + length(second) <= 2 * _LONGEST_UNCANCELLED
-        and "indicator" not in first.ops | second.ops
+        bool(goes)
+        and len(record.variables) == 1
+        and "product" not in first.ops
+        and length(first) <= _LONGEST_UNCANCELLED
     )
 
 
@@ -76,49 +89,42 @@ def _definition(voice: Voice) -> str:
 
 
 def solve_inequality(voice: Voice, case: Case, argument: Argument) -> None:
-    page, tau = voice.page, voice.record.tau
+    page, tau = voice.page, voice.tau or ONE
     steps = [step for step in argument.steps if step.reason != "round" and "root" not in step.condition.ops]
-    if steps and tau is not None:
-        is_partial = len(argument.stretches) > 1
-        lead = (
-            "Where both likelihoods are positive, "
-            if is_partial
-            and argument.log_ratio
-            and len([s for s in argument.stretches if s.ratio not in (ZERO, INF)]) == 1
-            else ""
-        )
-        instruction = lead + _instruction(voice, steps)
+    is_partial = any(stretch.ratio in (ZERO, INF) for stretch in argument.stretches)
+    if steps:
+        instruction = "where both likelihoods are positive, " * is_partial + _instruction(voice, steps)
         page.say("@:", instruction[0].upper() + instruction[1:])
         links = [f"{voice.ratio} {voice.exceeds} {page.tex(tau)}", *[page.tex(step.condition) for step in steps]]
         page.display("@@.", r" \iff ".join(dict.fromkeys(links)), _about(voice, steps[-1].condition))
+    elif placed := [_placed(s.ratio, s.side, tau) for s in argument.stretches if s.side and s.ratio.args]:
+        page.say("Here @.", listed([page.prose("@", condition) for condition in placed]))
     if argument.trend is not None:
         state_trend(voice, argument.trend, argument)
+    if argument.trend is not None or voice.roots:
         _count_crossings(voice, argument)
-    elif voice.roots and tau is not None:
-        _count_crossings(voice, argument)
-    if argument.steps and argument.steps[-1].reason == "round" and argument.statistic is not None:
-        last = argument.steps[-1].condition
-        if last is case.region:
-            page.say("Since @ is an integer,", argument.statistic)
-            voice.said.add(("led in", case.guard))
+    is_rounded = argument.steps and argument.steps[-1].reason == "round" and case.region not in (TRUE, FALSE)
+    if is_rounded and not any(part.low.free or part.high.free for part in case.intervals):
+        page.say("Since @ is an integer,", argument.statistic or ZERO)
+        voice.said.add(("led in", case.guard))
+
+
+def _placed(left: Expr, side: int, right: Expr) -> Expr:
+    return node("gt" if side > 0 else "lt", (left, right))
 
 
 def _instruction(voice: Voice, steps: Sequence[Step]) -> str:
     verbs = []
     for step in steps:
-        if step.reason == "logarithm":
-            verbs.append("take logarithms")
-        if step.reason == "square":
-            verbs.append("complete the square")
-        if step.reason in ("divide", "square") and step.by is not None and step.by is not ONE:
-            if step.by.op != "num":
-                by = voice.page.prose("divide by $@ @ 0$", step.by, ">" if step.sign > 0 else "<")
-            else:
-                by = "rearrange" if step.sign > 0 else voice.page.prose("divide by @", step.by)
-            verbs.append(by + (", which reverses the inequality" if step.sign < 0 and step is steps[-1] else ""))
-        if step.reason == "solve":
-            verbs.append("solve")
-    return listed(verbs) or "compare it with the threshold"
+        verbs += {"logarithm": ["take logarithms"], "square": ["complete the square"]}.get(step.reason, [])
+        if step.by is not None and step.by.op == "num":
+            verbs += ["rearrange"] if step.reason == "divide" else []
+        elif step.by is not None:
+            verbs.append(voice.page.prose("divide by $@ @ 0$", step.by, ">" if step.sign > 0 else "<"))
+            verbs[-1] += ", which reverses the inequality" if step.sign < 0 and step is steps[-1] else ""
+        elif step.reason == "solve":
+            verbs.append("solve" if verbs else "solve this inequality")
+    return listed(verbs)
 
 
 def _about(voice: Voice, condition: Expr) -> str:
@@ -135,7 +141,7 @@ def state_trend(voice: Voice, trend: Trend, argument: Argument) -> None:
             page.say("The ratio of neighbours is")
             page.display(r"\frac{\Lambda(@)}{\Lambda(@)} = @,", statistic + 1, statistic, trend.slope)
         else:
-            page.say("Its logarithm has the derivative")
+            page.say("The log ratio has the derivative")
             page.display(r"\frac{d}{d@} \ln @ = @,", statistic, voice.ratio, trend.slope)
     lead = "so" if trend.slope is not None and voice.is_full else "Here"
     if len(trend.runs) == 1:
@@ -159,7 +165,7 @@ def _stretch(voice: Voice, run: Interval, argument: Argument, position: int, cou
 
 
 def _count_crossings(voice: Voice, argument: Argument) -> None:
-    page, tau = voice.page, voice.record.tau or ONE
+    page, tau = voice.page, voice.tau or ONE
     if argument.trend is not None:
         where = " on each of these stretches" if len(argument.trend.runs) > 1 else ""
         page.say("It therefore passes @ at most once@.", tau, where)
@@ -168,15 +174,16 @@ def _count_crossings(voice: Voice, argument: Argument) -> None:
         return
     numbers = [voice.number(root) for root in voice.roots]
     names = [
-        page.tex(root) + (rf" \approx {rounded(n, 5)}" if n else "")
+        f"{page.tex.inline(argument.statistic or ZERO)} = " * (len(voice.roots) == 1)
+        + page.tex(root)
+        + (rf" \approx {rounded(n, 5)}" if n else "")
         for root, n in zip(voice.roots, numbers, strict=True)
     ]
     are = "solutions are" if len(names) > 1 else "solution is"
     page.say(
-        "The equation $@ = @$ has no closed form. In @, its @ @.",
+        "The equation $@ = @$ has no closed form. Its @ @.",
         voice.ratio,
         tau,
-        argument.statistic or ZERO,
         are,
         listed([f"${name}$" for name in names]),
     )
@@ -195,7 +202,7 @@ def conclude(voice: Voice, case: Case) -> None:
             if named and voice.record.kind == "neyman-pearson" and case.argument and case.argument.whole
             else region
         )
-        page.boxed(r"\text{declare } H_1 \text{ if and only if } @.", _region(voice, case, shown))
+        page.boxed(r"\text{declare } H_1 \text{ if and only if } @.", region_as_text(voice, case, shown))
         if shown is region:
             _in_numbers(voice, case)
     _point_out_ties(voice, case)
@@ -203,7 +210,7 @@ def conclude(voice: Voice, case: Case) -> None:
         if voice.record.kind != "neyman-pearson":
             threshold = case.comparison[1] if case.comparison else ZERO
             page.say(
-                "If @, it always declares @.",
+                "If @, the rule always declares @.",
                 _beyond_range(voice, condition, threshold),
                 "$H_1$" if declared else "$H_0$",
             )
@@ -217,7 +224,7 @@ def _beyond_range(voice: Voice, condition: Expr, threshold: Expr) -> str:
     return voice.page.prose("the threshold @ @", words, condition.args[is_left])
 
 
-def _region(voice: Voice, case: Case, region: Expr) -> str:
+def region_as_text(voice: Voice, case: Case, region: Expr) -> str:
     outcomes = case.argument.outcomes if case.argument else ()
     chosen = [outcome.values for outcome in outcomes if outcome.declared is TRUE]
     is_listed = all(not outcome.declared.args for outcome in outcomes) and voice.record.kind != "own"
@@ -230,7 +237,7 @@ def _region(voice: Voice, case: Case, region: Expr) -> str:
 
 
 def _conclude_constant(voice: Voice, case: Case) -> None:
-    page, tau = voice.page, voice.record.tau
+    page, tau = voice.page, voice.tau
     if tau is not None and is_finite(tau):
         always = case.region is TRUE
         relation = {(True, "h1"): "is never below", (False, "h1"): "is always below"}.get(
@@ -275,7 +282,9 @@ def _point_out_ties(voice: Voice, case: Case) -> None:
     if case.tie is None or case.tie is FALSE or case.tie_has_mass is False:
         return
     if case.tie_has_mass is None:
-        page.say("An observation whose ratio equals the threshold exactly is a tie, and goes to @.", winner)
+        if "ties" not in voice.said:
+            voice.said.add("ties")
+            page.say("If the likelihood ratio equals its threshold exactly, the tie goes to @.", winner)
         return
     where = "Everywhere" if case.tie is TRUE else f"Where {in_words(case.tie, page.tex)},"
     page.say("@ the ratio equals the threshold. This tie has positive probability, and goes to @.", where, winner)

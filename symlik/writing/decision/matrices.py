@@ -6,7 +6,7 @@ from symlik.algebra.conditions import FALSE, TRUE
 from symlik.algebra.expr import ONE, Expr
 from symlik.derivation.decision_steps import Argument, Outcome
 from symlik.derivation.decisions import Case
-from symlik.writing.decision.opening import plain, state_rule
+from symlik.writing.decision.opening import priors_in_words, state_rule
 from symlik.writing.decision.voice import Voice
 
 _MOST_COLUMNS = 64
@@ -49,11 +49,7 @@ def decide_columns(voice: Voice, case: Case, argument: Argument) -> None:
 def _joint_matrix(voice: Voice, outcomes: Sequence[Outcome]) -> None:
     page, problem = voice.page, voice.problem
     pi1, pi0 = problem.pi1 or ONE, problem.pi0 or ONE
-    page.say(
-        r"Multiplying its rows by the priors $\pi_1 = @$ and $\pi_0 = @$ gives the joint probabilities",
-        plain(voice, pi1),
-        plain(voice, pi0),
-    )
+    page.say("Multiplying its rows by @ gives the joint probabilities", priors_in_words(voice))
     if voice.record.kind == "map" or problem.costs is None:
         page.say("of hypothesis and outcome. The MAP rule takes the larger entry of each column, which is underlined.")
         _matrix(voice, outcomes, (pi1, pi0), marked=True)
@@ -79,13 +75,14 @@ def _matrix(
         text = ", ".join(map(tex.inline, values))
         return f"$({text})$" if len(values) > 1 else f"${text}$"
 
+    entries = voice.cells([weights[0] * o.p1 for o in outcomes] + [weights[1] * o.p0 for o in outcomes])
     rows = [
         [heading(voice.record.variables), *[heading(outcome.values) for outcome in outcomes]],
-        ["$H_1$", *[voice.short(weights[0] * outcome.p1) for outcome in outcomes]],
-        ["$H_0$", *[voice.short(weights[1] * outcome.p0) for outcome in outcomes]],
+        ["$H_1$", *entries[: len(outcomes)]],
+        ["$H_0$", *entries[len(outcomes) :]],
     ]
     if with_ratio:
-        rows.append([r"$\Lambda$", *[voice.short(outcome.ratio) for outcome in outcomes]])
+        rows.append([r"$\Lambda$", *voice.cells([outcome.ratio for outcome in outcomes])])
     decided = [(k, outcome) for k, outcome in enumerate(outcomes, 1) if outcome.declared in (TRUE, FALSE)]
     voice.page.table(*rows, marked=[(1 if o.declared is TRUE else 2, k) for k, o in decided if marked])
     if marked and len(decided) < len(outcomes):

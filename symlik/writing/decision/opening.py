@@ -1,13 +1,10 @@
 """The hypotheses, and what the rule asks of the likelihood ratio."""
 
-from dataclasses import replace
-
-from symlik.algebra.conditions import all_of
-from symlik.algebra.expr import INF, Expr
+from symlik.algebra.conditions import all_of, difference
+from symlik.algebra.expr import INF, ONE, Expr, sym
 from symlik.models.statement import Statement
 from symlik.writing.decision.voice import Voice
 from symlik.writing.document import literal
-from symlik.writing.notation import ordered_product, ratio
 from symlik.writing.phrases import distributed, in_words, listed, state_model
 
 
@@ -15,7 +12,7 @@ def state_hypotheses(voice: Voice) -> None:
     page, problem = voice.page, voice.problem
     page.authored(problem.statement)
     statements = (*problem.h1, *problem.h0)
-    in_matrix = any(case.argument and case.argument.outcomes for case in voice.record.cases)
+    in_matrix = any(case.argument and case.argument.outcomes for case in voice.cases)
     if in_matrix and all(statement.entries for statement in statements):
         _state_tables(voice)
     else:
@@ -28,8 +25,15 @@ def state_hypotheses(voice: Voice) -> None:
                 state_model(page, own, lead, number)
     if any(statement.taken_as_given for statement in statements):
         page.say("We take it as given that the probabilities total $1$.")
-    if assumed := [c for c in problem.assume if not _is_implied(c, statements)]:
+    strict = [(difference(c), 1 if c.op == "gt" else -1) for c in problem.assume if c.op in ("lt", "gt")]
+    stated = {*strict, *[(-gap, -sign) for gap, sign in strict]}
+    if assumed := [c for c in problem.assume if not _is_implied(c, statements) and _strictly(c) not in stated]:
         page.say("We assume that @.", in_words(all_of(*assumed), page.tex))
+
+
+def _strictly(condition: Expr) -> tuple[Expr, int] | None:
+    """The strict form of a weak inequality, as a difference and its sign."""
+    return (difference(condition), 1 if condition.op == "ge" else -1) if condition.op in ("le", "ge") else None
 
 
 def _is_plain(voice: Voice) -> bool:
@@ -75,32 +79,32 @@ def state_rule(voice: Voice) -> None:
     elif record.kind == "ml":
         page.say(r"The ML rule declares $H_1$ when $@ @ 1$.", voice.ratio, voice.exceeds)
     elif record.kind == "lrt" and record.tau is not None:
-        tau = plain(voice, record.tau)
-        page.say(r"The test declares $H_1$ when $@ @ @$.", voice.ratio, voice.exceeds, tau)
+        tau = f"{page.tex(record.tau_symbol)} = " if record.tau_symbol else ""
+        page.say(r"The test declares $H_1$ when $@ @ @@$.", voice.ratio, voice.exceeds, tau, record.tau)
     elif record.tau is not None:
         _state_threshold(voice, record.tau)
 
 
-def plain(voice: Voice, e: Expr) -> str:
-    return replace(voice.page.tex, names={}).inline(e)
+def priors_in_words(voice: Voice) -> str:
+    pi0, pi1 = voice.problem.pi0 or ONE, voice.problem.pi1 or ONE
+    named = [(k, prior) for k, prior in ((1, pi1), (0, pi0))]
+    return "the priors " + listed(
+        [rf"$\pi_{k}$" if p.value == f"pi{k}" else rf"$\pi_{k} = {voice.page.tex.inline(p)}$" for k, p in named]
+    )
 
 
 def _state_threshold(voice: Voice, tau: Expr) -> None:
     page, problem = voice.page, voice.problem
-    pi0, pi1 = problem.pi0 or INF, problem.pi1 or INF
-    priors = [rf"$\pi_{k} = {plain(voice, prior)}$" for k, prior in ((1, pi1), (0, pi0)) if prior.value != f"pi{k}"]
-    given = f"With the prior{'s' * (len(priors) > 1)} {listed(priors)}" if priors else "With the priors"
+    name = voice.record.tau_symbol or sym("eta" if "tau" in problem.names else "tau")
+    page.say("With @,", priors_in_words(voice))
     if tau is INF:
-        page.say(r"@, the rule declares $H_1$ only where $H_0$ is impossible.", given)
+        page.say("a miss weighs nothing, so the rule declares $H_1$ only where $H_0$ is impossible.")
     elif voice.record.kind == "map" or problem.costs is None:
-        page.say(r"@, the MAP rule declares $H_1$ when $@ @ @$, where", given, voice.ratio, voice.exceeds, voice.tau)
-        page.say(r"$@ = \pi_0/\pi_1 = @$.", voice.tau, plain(voice, tau))
+        page.say(r"the MAP rule declares $H_1$ when $@ @ @$, where", voice.ratio, voice.exceeds, name)
+        page.say("$@$.", " = ".join(dict.fromkeys((page.tex(name), r"\pi_0/\pi_1", page.tex.inline(tau)))))
     else:
-        costs = [plain(voice, cost) for cost in problem.costs]
-        page.say(r"@, and costs of $@$ for a false alarm and $@$ for a miss,", given, *costs)
+        page.say(r"and costs $C_{10} = @$ for a false alarm and $C_{01} = @$ for a miss,", *problem.costs)
         page.say(
-            r"the expected cost is least if we declare $H_1$ when $@ @ @$, where", voice.ratio, voice.exceeds, voice.tau
+            r"the expected cost is least if we declare $H_1$ when $@ @ @$, where", voice.ratio, voice.exceeds, name
         )
-        tex = replace(page.tex, names={})
-        written = tex(ratio(ordered_product(problem.costs[0], pi0), ordered_product(problem.costs[1], pi1)))
-        page.display("@ = @.", voice.tau, written if tau.free or written == tex(tau) else f"{written} = {tex(tau)}")
+        page.display(r"@ = \frac{\pi_0 C_{10}}{\pi_1 C_{01}} = @.", name, tau)

@@ -61,7 +61,7 @@ def _solve_for_size(voice: Voice, case: Case, argument: Argument, level: Level) 
             page.say(r"The logarithm of the ratio takes that value at @.", listed(named))
         return
     state_laws(voice, argument)
-    page.say("So we take the region @, and choose @ to use up the allowance:", shape, unknown)
+    page.say("So we take the region @, and choose @ to give it that size:", shape, unknown)
     number = voice.number(value)
     equation = rf"{voice.chance(shape, 0)} = {page.tex(_alpha(voice))}" if case.statistic is not None else ""
     if value.op == "root":

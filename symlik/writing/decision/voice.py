@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 
-from symlik.algebra.expr import BINDERS, Expr, TooLarge, Undefined, is_finite, node
+from symlik.algebra.budget import budget
+from symlik.algebra.columns import Values
+from symlik.algebra.expr import BINDERS, PI, Expr, TooLarge, Undefined, is_finite, node
 from symlik.algebra.numbers import Number, Point
-from symlik.algebra.rewrite import outermost
+from symlik.algebra.rewrite import outermost, substitute
 from symlik.algebra.tidy import length
 from symlik.derivation.decisions import Case, Decision
 from symlik.errors import Unsolved
 from symlik.writing.document import Detail, literal
+from symlik.writing.notation.boxes import fenced
 from symlik.writing.page import Page
 from symlik.writing.phrases import equals, glossary, notation_for, rounded, sample_of
 
@@ -25,21 +28,30 @@ RULES = {
     "own": "given",
 }
 _ROOTS = frozenset({"root"})
+_SLOW = frozenset({"root", "integral", "sum"})
+_SECONDS_FOR_A_NUMBER = 1.0
 _LONGEST_SHOWN = 22
 
 
 class Voice:
     def __init__(self, record: Decision, detail: Detail) -> None:
         self.record, self.problem, self.is_full = record, record.problem, detail == "full"
+        self.cases = record.cases_in_tau
+        self.tau = record.tau_symbol or record.tau  # the threshold, as the formulas hold it
         self._plain = notation_for(record.problem, *record.variables)
         self.page = Page(self._plain, literal(record.problem.title))
         self.said: set[object] = set()  # what need not be said again
         self.roots: list[Expr] = []
         self._shown: list[Expr] = []
         self._point = Point()
-        self.tau = r"\tau" if "tau" not in self.problem.names or (record.tau and record.tau.value == "tau") else r"\eta"
-        if record.tau is not None and record.tau.free and record.tau.args and length(record.tau) > 3:
-            self._plain = self.page.tex = self._plain.naming({record.tau: self.tau})
+        self._too_slow: set[Expr] = set()
+
+    def point(self, values: Values) -> Point:
+        """With the threshold's value too, if these give it."""
+        symbol, tau = self.record.tau_symbol, self.record.tau
+        if symbol is None or tau is None or not tau.free <= values.keys():
+            return Point(values)
+        return Point({**values, symbol.value: Point(values).put(tau)})
 
     def for_case(self, case: Case) -> Voice:
         """With a letter for each end of the region that has no closed form."""
@@ -71,13 +83,18 @@ class Voice:
         return tex.inline(e) if inline else tex(e)
 
     def chance(self, event: Expr, hypothesis: int) -> str:
-        return rf"P({self.random(event)} \mid H_{hypothesis})"
+        return "P" + fenced(rf"{self.random(event)} \mid H_{hypothesis}")
 
     def number(self, e: Expr, point: Point | None = None) -> Number | None:
+        """None if a name in it has no value, or if its digits would hold the write-up back."""
         point = point or self._point
+        if not e.free <= point.values.keys() or not self._too_slow.isdisjoint(outermost(e, _SLOW)):
+            return None
         try:
-            return point.number(e) if e.free <= point.values.keys() else None
+            with budget(_SECONDS_FOR_A_NUMBER):
+                return point.number(e)
         except (Unsolved, Undefined, TooLarge):
+            self._too_slow.update(outermost(e, _SLOW))
             return None
 
     def value(self, e: Expr, formula: bool = True) -> str:
@@ -85,22 +102,48 @@ class Voice:
         number = self.number(e)
         if number is None:
             return f"= {self.show(e)}"
-        is_worth_showing = (
-            formula and number.rational is None and length(e) <= _LONGEST_SHOWN and "integral" not in e.ops
+        return (self._formula(e) if formula and number.rational is None else "") + equals(number, self.page.tex)
+
+    def _formula(self, e: Expr) -> str:
+        """Exactly if that is short. Normal tails are worth showing even at rounded arguments, to be looked up."""
+        if self.length(e) <= _LONGEST_SHOWN and {"integral", "sum"}.isdisjoint(e.ops):
+            return f"= {self.show(e)} "
+        arguments = {tail.args[0]: self.number(tail.args[0]) for tail in outermost(e, frozenset({"Q"}))}
+        if not arguments or None in arguments.values() or self.length(substitute(e, dict.fromkeys(arguments, PI))) > 14:
+            return ""
+        self._shown.append(node("Q", (PI,)))
+        names = {z: rounded(number, 5) for z, number in arguments.items() if number is not None and z.op != "num"}
+        return rf"\approx {self.page.tex.naming(names)(e)} "
+
+    def length(self, e: Expr) -> float:
+        return length(substitute(e, dict.fromkeys(self.roots, PI)))
+
+    def cells(self, formulas: Sequence[Expr], point: Point | None = None) -> list[str]:
+        """Markup for numbers that stand together in a table: all exact if that is brief, and otherwise all rounded."""
+        numbers = [self.number(e, point) if is_finite(e) else None for e in formulas]
+        exact = [number.rational for number in numbers if number is not None]
+        decimals = self.page.tex.decimals
+        is_brief = all(
+            v is not None and (10**6 % v.denominator == 0 if decimals else v.denominator <= 1000) for v in exact
         )
-        return f"= {self.show(e)} " * is_worth_showing + equals(number, self.page.tex)
+        shown = []
+        for e, number in zip(formulas, numbers, strict=True):
+            value = None if number is None else number.rational
+            if number is None:
+                self._shown.append(e)
+                shown.append(self.page.tex.inline(e))
+            elif value is not None and (is_brief or 10**4 % value.denominator == 0):
+                shown.append(
+                    replace(self.page.tex, decimals=False).inline(value)
+                    if is_brief and not decimals
+                    else equals(number, replace(self.page.tex, decimals=True))[2:]
+                )
+            else:
+                shown.append(rounded(number))
+        return [f"${text}$" for text in shown]
 
     def short(self, e: Expr, point: Point | None = None) -> str:
-        """Markup for a cell of a table: exact if that is brief, and otherwise rounded."""
-        number = self.number(e, point)
-        if number is None or not is_finite(e):
-            return f"${self.page.tex.inline(e)}$"
-        exact = number.rational
-        if exact is not None and (
-            exact.denominator <= 1000 or (self.page.tex.decimals and 10**6 % exact.denominator == 0)
-        ):
-            return f"${self.page.tex.inline(exact)}$"
-        return f"${rounded(number)}$"
+        return self.cells([e], point)[0]
 
     def show(self, e: Expr) -> str:
         """LaTeX for a formula whose special functions are to be explained."""

@@ -1,0 +1,97 @@
+"""Thresholds and probabilities as a textbook prints them: each factor positive, and b^2 - a^2 left whole."""
+
+import math
+from itertools import combinations
+
+from symlik.algebra.cases import without_splits
+from symlik.algebra.conditions import NEGATIVE, POSITIVE
+from symlik.algebra.expr import (
+    BINDERS,
+    HALF,
+    ONE,
+    E,
+    Expr,
+    is_finite,
+    log,
+    mul,
+    node,
+    num,
+    split_coefficient,
+    split_power,
+)
+from symlik.algebra.facts import Facts
+from symlik.algebra.rational import expand, prime_powers
+from symlik.algebra.rewrite import descend
+from symlik.algebra.tidy import tidy
+
+_LONGEST_NUMBER = 10**4
+
+
+def textbook(e: Expr, facts: Facts) -> Expr:
+    shortest = tidy(e, facts)
+    if not shortest.args or not is_finite(shortest):
+        return shortest
+    return without_splits(facts, lambda known: _upright(shortest, known)) or shortest
+
+
+def _upright(e: Expr, facts: Facts) -> Expr:
+    if not e.args or e.op in BINDERS or e.op in ("cases", "item"):
+        return e
+    if e.op not in ("mul", "pow", "log"):
+        return descend(e, lambda part: _upright(part, facts))
+    parts = [part for factor in e.factors for part in _turned(factor, facts)]
+    return _with_squares_whole(mul(*parts))
+
+
+def _turned(factor: Expr, facts: Facts) -> list[Expr]:
+    """Factors whose product it is."""
+    base, k = split_power(factor)
+    base = log(_upright(base.args[0], facts)) if base.op == "log" else _upright(base, facts)
+    k = _upright(k, facts)
+    if k.is_integer and base.op in ("add", "log") and facts.signs(base) == NEGATIVE:
+        if base.op == "add":
+            return [num(-1) ** k, (-base) ** k]
+        if base.args[0].op in ("num", "mul", "pow"):
+            return [num(-1) ** k, log(1 / base.args[0]) ** k]
+    if k in (HALF, -HALF) and base.op == "mul":
+        outside = [f for f in base.args if _is_a_square(f, facts)]
+        return [*[_root_of(f) ** (2 * k) for f in outside], (base / mul(ONE, *outside)) ** k]
+    if base is not E and k.free and split_coefficient(k)[0] < 0 and base.op == "num" and not base.is_integer:
+        return [(1 / base) ** -k]
+    return [base**k]
+
+
+def _is_a_square(factor: Expr, facts: Facts) -> bool:
+    base, k = split_power(factor)
+    if factor.op == "num":
+        return factor.value > 0 and (factor**HALF).op == "num"
+    return k.is_integer and k.value % 2 == 0 and facts.signs(base) == POSITIVE
+
+
+def _root_of(square: Expr) -> Expr:
+    base, k = split_power(square)
+    return base ** (k / 2)
+
+
+def _with_squares_whole(product: Expr) -> Expr:
+    sums = [
+        split_power(f) for f in product.factors if split_power(f)[0].op == "add" and len(split_power(f)[0].args) == 2
+    ]
+    for (first, k), (second, own) in combinations(sums, 2):
+        if k is own and k.is_integer and len((joined := expand(first * second)).terms) == 2:
+            rest = [f for f in product.factors if split_power(f)[0] not in (first, second)]
+            return mul(*rest, joined**k)
+    return product
+
+
+def as_a_power(e: Expr) -> Expr:
+    """With a long fraction that is a perfect power written as one: (2/3)^5 for 32/243. It is for display alone."""
+    c, rest = split_coefficient(e)
+    if c <= 0 or c.denominator == 1 or not 100 < max(c.numerator, c.denominator) < 2**400:
+        return e
+    counts = prime_powers(c)
+    k = math.gcd(*[count for _, count in counts])
+    if k < 2 or (c.numerator == 1 and c.denominator < _LONGEST_NUMBER):
+        return e
+    written = node("pow", (mul(*[prime ** (count // k) for prime, count in counts]), num(k)))
+    return written if rest is ONE else node("mul", (written, *rest.factors))
