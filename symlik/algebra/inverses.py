@@ -99,7 +99,7 @@ def _solved_for_its_atom(g: Expr, x: Expr, y: Expr, inside: Facts) -> tuple[Expr
     if a is ZERO:
         return atoms[0], cancel(-c / b)
     side = strict_sign(2 * a * atoms[0] + b, inside)
-    return None if side is None else (atoms[0], (side * sqrt(b**2 - 4 * a * c) - b) / (2 * a))
+    return None if side is None else (atoms[0], (side * sqrt(cancel(b**2 - 4 * a * c)) - b) / (2 * a))
 
 
 def _without_logs(g: Expr, x: Expr, y: Expr) -> tuple[Expr, Expr] | None:

@@ -125,12 +125,13 @@ class Confidence:
 
     quantiles:     `statistic` lies between `limits`, functions of the parameter, with exactly the stated probability
     tails:         each end makes one tail of `statistic`, at its observed value, equal to half of what is left out
+    normal:        (estimator - target)/`error` is standard normal
     student:       (estimator - target)/`error` has Student's distribution; `statistic` is the sum of squares
     invariance:    the image of the interval for a parameter
     large-sample:  the estimate, give or take `multiplier` * `error`. It is approximate
     """
 
-    method: Literal["quantiles", "tails", "student", "invariance", "large-sample"]
+    method: Literal["quantiles", "tails", "normal", "student", "invariance", "large-sample"]
     bounds: tuple[Expr, Expr]
     statistic: Statistic | None = None
     limits: tuple[Expr, Expr] | None = None

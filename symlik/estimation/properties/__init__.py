@@ -1,8 +1,11 @@
 """What follows an estimate: its accuracy, the information, the posterior and intervals. Each is derived on demand."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
+from typing import TypeVar
 
+from symlik.algebra.budget import SECONDS, budget
 from symlik.algebra.conditions import conjuncts
 from symlik.algebra.expr import Expr
 from symlik.derivation.estimates import Estimation
@@ -16,6 +19,7 @@ from symlik.estimation.properties.setting import Setting
 from symlik.estimation.solving import solve
 
 __all__ = ["Properties"]
+_T = TypeVar("_T")
 
 
 class Properties:
@@ -25,9 +29,14 @@ class Properties:
         self.record, self._setting = record, Setting(record)
         self.targets: dict[str, Expr] = self._setting.targets
 
+    def _for_each(self, derive: Callable[[Expr, Setting], _T]) -> dict[str, _T]:
+        """Within one budget. A target that it does not reach has a Lack."""
+        with budget(SECONDS * 3 / 4):
+            return {name: derive(target, self._setting) for name, target in self.targets.items()}
+
     @cached_property
     def accuracy(self) -> dict[str, Accuracy]:
-        return {name: accuracy_of(target, self._setting) for name, target in self.targets.items()}
+        return self._for_each(accuracy_of)
 
     @cached_property
     def information(self) -> Information:
@@ -45,7 +54,7 @@ class Properties:
     def posterior(self) -> dict[str, Parts[Marginal]]:
         if not self.record.problem.prior:
             raise InputError("a posterior needs a `prior`")
-        return {name: posterior_of(target, self._setting) for name, target in self.targets.items()}
+        return self._for_each(posterior_of)
 
     @cached_property
     def without_prior(self) -> Estimation | None:
@@ -62,6 +71,4 @@ class Properties:
         level = self.record.problem.level
         if level is None:
             raise InputError("an interval needs a `level`, such as 0.95")
-        return {
-            name: confidence_of(g, level, self._setting, lambda: self.information) for name, g in self.targets.items()
-        }
+        return self._for_each(lambda target, setting: confidence_of(target, level, setting, lambda: self.information))

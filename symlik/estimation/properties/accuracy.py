@@ -18,7 +18,7 @@ from symlik.algebra.tidy import shortest, tidy
 from symlik.derivation.estimate_formulas import function_of
 from symlik.derivation.properties import Accuracy, Lack, Parts
 from symlik.estimation.properties.almost_surely import sure_estimators
-from symlik.estimation.properties.setting import FAILURES, Absent, Setting, formula_by_cases, shown, shown_as_a_product
+from symlik.estimation.properties.setting import FAILURES, Absent, Setting, by_cases, shown, shown_as_a_product
 from symlik.estimation.properties.statistic import statistic_of
 from symlik.models.laws import expectation, variance
 from symlik.models.laws.model import Model
@@ -32,12 +32,13 @@ _NO_MEAN = "the estimator is undefined with positive probability, or has no mean
 def accuracy_of(target: Expr, setting: Setting) -> Accuracy:
     moments = _Moments(target, setting)
     works = (moments.mean, moments.bias, moments.variance, moments.mse)
-    found = Accuracy(target, None, None, *[formula_by_cases(setting.before, work) for work in works])
-    if isinstance(mean := found.mean.general, Lack):
+    mean, bias, spread, mse = (by_cases(lambda: setting.before, work, shown) for work in works)
+    found = Accuracy(target, None, None, mean, bias, spread, mse)
+    if isinstance(mean.general, Lack):
         return found
-    facts = setting.interior.given(found.mean.guard)
     with suppress(*FAILURES), budget(2):
-        found = _with_its_correction(found, mean, setting, facts)
+        facts = setting.interior.given(found.mean.guard)
+        found = _with_its_correction(found, mean.general, setting, facts)
         found = replace(found, consistent_in=setting.size if _vanishes(found.mse, setting) else None)
         estimators = {branch.result for branch in explore(facts, moments.estimator)}
         if len(estimators) == 1:

@@ -25,6 +25,7 @@ from symlik.models.laws.residuals import multiplied_out
 from symlik.models.likelihood import likelihood_of
 
 _SLACK = 6
+_WORTH_TIDYING = 60  # a longer derivative only grows when it is put over one denominator
 _KINKS = frozenset({"abs", "max", "min"})
 _JUMPS = frozenset({"sign", "floor", "ceil", "cases", "indicator"})
 _IRREGULAR = {
@@ -77,7 +78,7 @@ def _symmetric(entry: Callable[[int, int], Expr], size: int) -> Matrix:
 def _shown(e: Expr, facts: Facts) -> Expr:
     """Term by term, as it comes from differentiating, unless that is much longer."""
     direct = without_splits(facts, lambda known: as_written(e, known)) or e
-    short = tidy(e, facts)
+    short = tidy(e, facts) if length(direct) < _WORTH_TIDYING else direct
     return short if length(short) + _SLACK < length(direct) else direct
 
 

@@ -1,14 +1,16 @@
 """Confidence intervals with equal tails.
 
 Exact ones invert the law of the estimator's statistic, where that depends on one parameter and moves one way with it,
-or else Student's ratio of a normal estimator to an independent sum of squares. Failing both, a regular model has the
+or else a pivot: a normal estimator over its known deviation, or over an independent sum of squares.
+ Failing both, a regular model has the
 large-sample interval.
 """
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cached_property
 
-from symlik.algebra.budget import Exhausted
+from symlik.algebra.budget import SECONDS, budget, spend
 from symlik.algebra.calculus import derivative, domain
 from symlik.algebra.cells import Cell, Interval
 from symlik.algebra.conditions import TRUE, all_of, conjuncts, eq, ge, gt, le, lt, whole
@@ -23,10 +25,10 @@ from symlik.algebra.piecewise import in_each_case, selected
 from symlik.algebra.rational import collect
 from symlik.algebra.rewrite import substitute
 from symlik.derivation.estimates import explicit
-from symlik.derivation.properties import OBSERVED, Confidence, Information, Lack, Parts
+from symlik.derivation.properties import OBSERVED, Confidence, Information, Lack, Parts, Statistic
 from symlik.errors import Unsolved
 from symlik.estimation.properties.information import bounds_from
-from symlik.estimation.properties.setting import FAILURES, Setting, by_cases, shown
+from symlik.estimation.properties.setting import FAILURES, Absent, Setting, by_cases, shown
 from symlik.estimation.properties.statistic import statistic_of
 from symlik.models.laws import Law, expectation
 from symlik.models.laws.model import Model
@@ -43,17 +45,16 @@ def confidence_of(
         held = [x for x in setting.parameters if target.has(x)]
         if len(held) == 1 and setting.statements and setting.record.proved and not setting.record.integers:
             exact = _Exact(held[0], _TAIL, setting, facts)
-            for method in (exact.by_inversion, exact.by_student):
+            for method in (exact.by_quantiles, exact.by_tails, exact.by_pivot):
                 try:
-                    found = method()
-                    return found if target is held[0] else exact.carried(found, target)
-                except Exhausted:
-                    raise
+                    with budget(SECONDS / 8):
+                        found = method()
+                        return found if target is held[0] else exact.carried(found, target)
                 except FAILURES:
-                    continue
+                    spend(0)
         return _large_sample(target, _TAIL, setting, information())
 
-    found = by_cases(setting.constants.given(gt(_TAIL, 0), lt(_TAIL, HALF)), work)
+    found = by_cases(lambda: setting.constants.given(gt(_TAIL, 0), lt(_TAIL, HALF)), work)
     values = {_TAIL: (1 - level) / 2}
     return Parts(tuple((substitute(guard, values), _filled(own, values)) for guard, own in found.parts))
 
@@ -73,6 +74,8 @@ def _filled(found: Confidence | Lack, values: dict[Expr, Expr]) -> Confidence | 
 
 
 def _large_sample(target: Expr, tail: Expr, setting: Setting, information: Information) -> Confidence:
+    if all(case.outcome == "none" for case in setting.record.cases):
+        raise Absent("there is no estimate, and so no interval around it")
     if information.irregular:
         raise Unsolved("no exact interval was found, and the large-sample one needs a regular model")
     has_fisher = bool(information.bounds) and all(
@@ -98,6 +101,15 @@ def _large_sample(target: Expr, tail: Expr, setting: Setting, information: Infor
         region=information.region,
         is_observed=is_observed,
     )
+
+
+def _in_order(solutions: list[tuple[Expr, int]], facts: Facts) -> tuple[tuple[Expr, Expr], bool]:
+    """The ends that the upper and the lower tail give, each with the way in which the law moves with the parameter."""
+    (first, direction), (second, other_direction) = solutions
+    if direction != other_direction:
+        raise Unsolved("the law of the statistic does not move one way with the parameter")
+    low, high = (shown(end, facts) for end in (first, second)[::direction])
+    return (low, high), direction > 0
 
 
 class _Exact:
@@ -127,22 +139,26 @@ class _Exact:
             raise Unsolved("the estimator has no formula")
         return self.model.normal(random[0], self.facts)
 
-    def by_inversion(self) -> Confidence:
-        statistic, law = statistic_of(self._estimator(self.x), self.setting, self.facts)
-        seen = self.constants.given(*self._fixed_bounds(law, OBSERVED))
+    @cached_property
+    def _statistic(self) -> tuple[Statistic, Law]:
+        return statistic_of(self._estimator(self.x), self.setting, self.facts)
+
+    def by_quantiles(self) -> Confidence:
+        law = self._statistic[1]
         limits = [law.critical(self.tail, side, self.facts) for side in (-1, 1) if law.continuous]
-        if limits and all(e.ops.isdisjoint(("root", "cases")) for e in limits):
-            limits = [shown(e, self.facts) for e in limits]
-            solutions = [self._solution(self.facts.normal(e), OBSERVED, seen) for e in reversed(limits)]
-        else:
-            limits, solutions = [], [self._from_tail(law, OBSERVED, side) for side in (1, -1)]
-        (first, direction), (second, other_direction) = solutions
-        if direction != other_direction:
-            raise Unsolved("the law of the statistic does not move one way with the parameter")
-        low, high = (shown(end, seen) for end in (first, second)[::direction])
-        if not limits:
-            return Confidence("tails", (low, high), statistic, None, direction > 0)
-        return Confidence("quantiles", (low, high), statistic, (limits[0], limits[1]), direction > 0)
+        if not limits or any(e.ops & {"root", "cases"} or e.free & self.setting.names != self.x.free for e in limits):
+            raise Unsolved("the quantiles of the statistic have no formula in this parameter alone")
+        seen = self.constants.given(*self._fixed_bounds(law, OBSERVED))
+        solutions = [self._solution(self.facts.normal(e), OBSERVED, seen) for e in reversed(limits)]
+        bounds, is_rising = _in_order(solutions, seen)
+        low, high = (shown(e, self.facts) for e in limits)
+        return Confidence("quantiles", bounds, self._statistic[0], (low, high), is_rising)
+
+    def by_tails(self) -> Confidence:
+        statistic, law = self._statistic
+        solutions = [self._from_tail(law, OBSERVED, side) for side in (1, -1)]
+        bounds, is_rising = _in_order(solutions, self.constants.given(*self._fixed_bounds(law, OBSERVED)))
+        return Confidence("tails", bounds, statistic, None, is_rising)
 
     def _fixed_bounds(self, law: Law, s: Expr) -> list[Expr]:
         """What holds of the statistic's value s whatever the parameter."""
@@ -161,6 +177,7 @@ class _Exact:
         start = law.range.low if side > 0 else law.range.high
         seen = self.constants.given(*self._fixed_bounds(law, s))
         inner = seen.given(gt(s, start) if side > 0 else lt(s, start))
+        inner = law.within(s, inner) if law.continuous else inner
         formula = law.tail(s, side, inner.given(*self.facts.stated), closed=True)
         end, direction = self._solution(formula, self.tail, inner)
         space = self._range()
@@ -191,7 +208,7 @@ class _Exact:
             return value, direction * slope
         return selected(facts, (lambda: first, below), (lambda: last, above), (lambda: value, TRUE)), direction * slope
 
-    def by_student(self) -> Confidence:
+    def by_pivot(self) -> Confidence:
         x, statements, facts = self.x, self.setting.statements, self.facts
         estimator = self._estimator(x)
         is_normal = all(self._is_normal(m) for m in collect(estimator, self.model.names) if m is not ONE)
@@ -199,6 +216,10 @@ class _Exact:
             raise Unsolved("the estimator is not normal about the parameter")
         variance = expectation((estimator - x) ** 2, statements, facts)
         others = [other for other in self.setting.parameters if variance.has(other)]
+        centre = shown(estimator, facts)
+        if not others:
+            z, error = call("Qinv", self.tail), sqrt(shown(variance, facts))
+            return Confidence("normal", (centre - z * error, centre + z * error), error=error, multiplier=z)
         if len(others) != 1 or others[0] is x:
             raise Unsolved("no one sum of squares estimates the variance")
         squares, _ = statistic_of(self._estimator(others[0]), self.setting, facts)
@@ -211,7 +232,7 @@ class _Exact:
         if reduced(facts.normal(joint - variance * freedom * unit)) is not ZERO or share.has(others[0]):
             raise Unsolved("the estimator is not shown to be independent of the sum of squares")
         t = sqrt(freedom * (1 / call("beta_inv", freedom / 2, HALF, 2 * self.tail) - 1))
-        centre, error = shown(estimator, facts), sqrt(shown(share, facts) * OBSERVED / freedom)
+        error = sqrt(shown(share, facts) * OBSERVED / freedom)
         bounds = (centre - t * error, centre + t * error)
         return Confidence("student", bounds, squares, error=error, multiplier=t, freedom=freedom)
 

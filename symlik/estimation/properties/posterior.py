@@ -8,14 +8,13 @@ from typing import TypeVar
 from symlik.algebra.budget import Exhausted
 from symlik.algebra.cases import explore
 from symlik.algebra.conditions import TRUE, all_of, any_of, conjuncts, eq, gt, indicator, lt, whole
-from symlik.algebra.expr import INF, ONE, ZERO, Expr, add, exp, is_finite, log, mul, node, partition
+from symlik.algebra.expr import INF, ONE, ZERO, Expr, add, exp, is_finite, log, node, partition
 from symlik.algebra.facts import Facts
 from symlik.algebra.gammas import reduced
 from symlik.algebra.piecewise import piecewise
 from symlik.algebra.rational import collect
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.sums import separate
-from symlik.algebra.tidy import tidy
 from symlik.derivation.properties import Lack, Marginal, Parts
 from symlik.errors import Unsolved
 from symlik.estimation.properties.setting import FAILURES, Absent, Setting, by_cases, lack_of, shown, strictly
@@ -23,7 +22,7 @@ from symlik.models.distributions import from_family, from_table
 from symlik.models.families import BY_ROLES
 from symlik.models.laws import Account, Law
 from symlik.models.laws.finite import Finite
-from symlik.models.laws.kernels import recognised
+from symlik.models.laws.kernels import in_powers, recognised
 from symlik.models.laws.maps import transformed
 from symlik.models.laws.supports import intervals_of, total_over
 from symlik.models.laws.variable import Variable
@@ -33,7 +32,7 @@ T = TypeVar("T")
 
 
 def posterior_of(target: Expr, setting: Setting) -> Parts[Marginal]:
-    return by_cases(setting.after, lambda facts: _marginal(target, setting, facts), _shown)
+    return by_cases(lambda: setting.after, lambda facts: _marginal(target, setting, facts), _shown)
 
 
 def _marginal(target: Expr, setting: Setting, facts: Facts) -> Marginal:
@@ -180,17 +179,6 @@ def _share(
     return x ** (a - 1) * (1 - x) ** (b - 1), from_family(BY_ROLES["Beta", ("a", "b")], x, [a, b]), None
 
 
-def _shown_kernel(kernel: Expr, x: Expr, inside: Facts) -> Expr:
-    """Powers, times the exponential of a sum with one term for each function of x."""
-    factors, exponent = [], []
-    for monomial, c in collect(inside.normal(log(kernel)), x.free).items():
-        if monomial.op == "log":
-            factors.append(tidy(monomial.args[0], inside) ** shown(c, inside))
-        else:
-            exponent.append(shown(c, inside) * tidy(monomial, inside))
-    return mul(ONE, *factors, exp(add(ZERO, *exponent)))
-
-
 def _shown(marginal: Marginal, facts: Facts) -> Marginal:
     def own(e: Expr | Lack) -> Expr | Lack:
         return e if isinstance(e, Lack) else shown(e, facts)
@@ -198,7 +186,7 @@ def _shown(marginal: Marginal, facts: Facts) -> Marginal:
     statement, kernel, ends = marginal.statement, marginal.kernel, marginal.ends
     if statement is not None and kernel is not None:
         inside = facts.given(statement.support) if statement.support.op != "or" else facts
-        kernel = kernel if statement.discrete else _shown_kernel(kernel, statement.variables[0], inside)
+        kernel = kernel if statement.discrete else in_powers(kernel, statement.variables[0], inside)
         statement = replace(
             statement,
             arguments=tuple((role, shown(e, facts)) for role, e in statement.arguments),

@@ -95,13 +95,17 @@ class Setting:
             raise Unsolved("a bare likelihood does not say how the data are distributed: give a `model`")
 
     def split_at_edges(self, facts: Facts) -> None:
-        """A model may degenerate on the edge of its parameter space, so each edge is a case."""
-        for condition in conjuncts(self.record.objective.space) if not self.record.integers else ():
+        """A model may degenerate on the edge of its parameter space, so a lone parameter's edges are cases."""
+        for condition in (
+            conjuncts(self.record.objective.space) if len(self.parameters) == 1 and not self.record.integers else ()
+        ):
             if condition.op in ("le", "ge"):
                 facts.decide(eq(difference(condition), 0))
 
 
-def by_cases(facts: Facts, work: Callable[[Facts], T], present: Callable[[T, Facts], T] | None = None) -> Parts[T]:
+def by_cases(
+    given: Callable[[], Facts], work: Callable[[Facts], T], present: Callable[[T, Facts], T] | None = None
+) -> Parts[T]:
     """The work in every case, within one budget. A case in which it fails has a Lack."""
 
     def guarded(known: Facts) -> T | Lack:
@@ -114,6 +118,7 @@ def by_cases(facts: Facts, work: Callable[[Facts], T], present: Callable[[T, Fac
 
     try:
         with budget(SECONDS / 2):
+            facts = given()
             branches = [b for b in explore(facts, guarded) if b.result != Lack("open", "")]
             return _gathered(branches, facts, present)
     except FAILURES as error:
@@ -155,10 +160,6 @@ def _agrees(general: T | Lack, branch: Branch[T | Lack]) -> bool:
         )
         return general.reason == own.reason and bool(is_same)
     return bool(general == own)
-
-
-def formula_by_cases(facts: Facts, work: Callable[[Facts], Expr]) -> Parts[Expr]:
-    return by_cases(facts, work, shown)
 
 
 def shown(e: Expr, facts: Facts) -> Expr:

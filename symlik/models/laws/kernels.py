@@ -8,13 +8,15 @@ supports too, gives equations for the family's arguments.
 from symlik.algebra.calculus import derivative
 from symlik.algebra.cells import Cell, Interval
 from symlik.algebra.conditions import whole
-from symlik.algebra.expr import ZERO, Expr, Undefined, is_finite, log, sym
+from symlik.algebra.expr import ONE, ZERO, Expr, Undefined, add, exp, is_finite, log, mul, num, sym
 from symlik.algebra.facts import Facts
 from symlik.algebra.integrals.terms import line_of
+from symlik.algebra.inverses import strict_sign
 from symlik.algebra.memo import memo
 from symlik.algebra.rational import cancel, collect, fraction, is_zero
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.series import term_ratio
+from symlik.algebra.tidy import tidy
 from symlik.models.distributions import from_family
 from symlik.models.families import BY_ROLES, Family
 from symlik.models.laws.supports import intervals_of
@@ -52,6 +54,20 @@ def recognised(kernel: Expr, x: Expr, support: Interval, discrete: bool, facts: 
         if arguments is not None and facts.proves(family.space(*arguments)):
             return from_family(family, x, arguments)
     return None
+
+
+def in_powers(density: Expr, x: Expr, inside: Facts) -> Expr:
+    """A positive density as a constant, times powers, times an exponential with one term for each function of x."""
+    factors, exponent = [], []
+    for monomial, c in collect(inside.normal(log(density)), x.free).items():
+        if monomial is ONE:
+            factors.append(tidy(exp(c), inside))
+        elif monomial.op == "log":
+            factors.append(tidy(monomial.args[0], inside) ** tidy(c, inside))
+        else:
+            sign = strict_sign(c, inside) or 1
+            exponent.append(mul(num(sign), tidy(sign * c, inside), tidy(monomial, inside)))
+    return mul(ONE, *factors, exp(add(ZERO, *exponent)))
 
 
 def _shape(kernel: Expr, support: Interval, discrete: bool, facts: Facts) -> Expr:

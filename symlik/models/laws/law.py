@@ -13,10 +13,13 @@ from symlik.algebra.conditions import TRUE, le, whole
 from symlik.algebra.expr import INF, MINUS_INF, ONE, ZERO, Expr, add, fresh, is_finite
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import root
+from symlik.algebra.gammas import reduced
 from symlik.algebra.inverses import inverted
 from symlik.algebra.limits import limit
 from symlik.algebra.numbers import Point
 from symlik.algebra.piecewise import piecewise
+from symlik.algebra.rational import expand
+from symlik.algebra.tidy import shortest
 from symlik.errors import Unsolved
 from symlik.models.statement import Statement
 
@@ -121,7 +124,10 @@ class Law(ABC):
                 formula = piece or formula
                 if position == len(pieces) or facts.decide(le(limit(formula, t, cell[side > 0], -side, facts), p)):
                     break
-        return inverted(formula, t, p, cell.inside(t, facts)) or root(side * (p - formula), t, *cell)
+        inside = cell.inside(t, facts)
+        forms = [(formula, p), (reduced(1 - formula), 1 - p), (expand(formula), p)]
+        solutions = [found for g, y in forms if (found := inverted(g, t, y, inside)) is not None]
+        return shortest(solutions) if solutions else root(side * (p - formula), t, *cell)
 
     def _searched(self, p: Expr, side: int, facts: Facts, origin: Expr, step: Expr) -> Expr:
         """By doubling and bisection over the lattice, with exact comparisons."""

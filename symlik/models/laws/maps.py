@@ -20,6 +20,7 @@ from symlik.algebra.series import summed
 from symlik.algebra.tidy import shortest, tidy
 from symlik.errors import Unsolved
 from symlik.models.laws.finite import Finite, lattice_of, mapped_entries
+from symlik.models.laws.kernels import in_powers
 from symlik.models.laws.law import REALS, Account, Entries, Law
 from symlik.models.laws.variable import complement
 from symlik.models.statement import Statement
@@ -153,7 +154,8 @@ class Extreme(Law):
         """The account of a continuous law, with its density."""
         t = self.symbol(facts)
         density, inside = self.density(t, facts), self.within(t, facts)
-        density = shortest(tidy(form, inside) for form in (reduced(inside.normal(density)), density))
+        is_a_power = density.ops.isdisjoint(("e", "cases", "Q", "gamma_p", "gamma_q", "beta_i"))
+        density = in_powers(density, t, inside) if is_a_power else tidy(reduced(density), inside)
         statement = Statement((t,), "pdf", (), density, self.range.condition(t), TRUE, False)
         return replace(self.account, statement=statement)
 

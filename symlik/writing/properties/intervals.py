@@ -90,7 +90,8 @@ def _by_quantiles(section: Section, target: Expr, found: Confidence, level: Expr
     page.display(r"P\!\left(@ \le @ \le @\right) = @.", low, name, high, level)
     page.say(r"Here $\chi^2_k(q)$ is the $q$ quantile with $k$ degrees of freedom." * (low is not found.limits[0]))
     section.explain(low, high)
-    page.say("Solving both inequalities for @ gives the exact @ confidence interval", target, section.percent)
+    page.say("Solving both inequalities for @, with $@$ the observed value of $@$,", target, tex(OBSERVED), name)
+    page.say("gives the exact @ confidence interval", section.percent)
     state_ends(section, target, _in_chi_squared(found.bounds, found, tex), tex)
 
 
@@ -116,23 +117,28 @@ def _give_or_take(section: Section, tex: Notation, centre: str, multiplier: Expr
     section.page.boxed(r"@ \pm @.", centre, tex(ordered_product(multiplier, error)))
 
 
+def _by_normal(section: Section, target: Expr, found: Confidence, level: Expr) -> None:
+    page, hat = section.page, section.hat(target)
+    if found.error is None or found.multiplier is None:
+        return
+    page.say("The estimator $@$ is normal with mean @ and the known variance @,", hat, target, found.error**2)
+    page.say("so the exact @ confidence interval for @ is", section.percent, target)
+    _give_or_take(section, page.tex, hat, found.multiplier, found.error)
+    section.explain(found.multiplier)
+
+
 def _by_student(section: Section, target: Expr, found: Confidence, level: Expr) -> None:
     page, hat = section.page, section.hat(target)
     if found.error is None or found.freedom is None or found.statistic is None:
         return
     section.introduce(found.statistic)
-    name = section.name_of(found.statistic)[0]
+    name, seen = section.name_of(found.statistic)
     page.say("The estimator $@$ is normal with mean @, and is independent of $@$, so the ratio", hat, target, name)
     page.display(r"\frac{@ - @}{@}", hat, target, page.tex.naming({OBSERVED: name}).inline(found.error))
     page.say("has Student's $t$ distribution with @ degrees of freedom, whatever the parameters.", found.freedom)
     t = applied(f"t_{{{page.tex.inline(found.freedom)}}}", (1 + level) / 2)
-    page.say(
-        "With @ for its @ quantile, the exact @ confidence interval for @ is",
-        t,
-        (1 + level) / 2,
-        section.percent,
-        target,
-    )
+    page.say("With @ for its @ quantile, and $@$ for the observed value of $@$,", t, (1 + level) / 2, seen, name)
+    page.say("the exact @ confidence interval for @ is", section.percent, target)
     _give_or_take(section, _notation(section, found), hat, t, found.error)
 
 
@@ -157,6 +163,7 @@ def _by_large_sample(section: Section, target: Expr, found: Confidence, level: E
 _METHODS = {
     "quantiles": _by_quantiles,
     "tails": _by_tails,
+    "normal": _by_normal,
     "student": _by_student,
     "invariance": _by_invariance,
     "large-sample": _by_large_sample,

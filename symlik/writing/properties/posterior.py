@@ -1,7 +1,8 @@
 """The posterior distribution, its mean and variance beside the other estimates, and the credible interval."""
 
-from symlik.algebra.conditions import TRUE, branches_of
+from symlik.algebra.conditions import TRUE, all_of, branches_of, negate
 from symlik.algebra.expr import Expr, Undefined, add, sym
+from symlik.algebra.functions import INVERSES
 from symlik.algebra.numbers import Number
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.tidy import length
@@ -130,9 +131,13 @@ def _state_together(section: Section, lines: list[tuple[str, str, Expr]]) -> Non
     page.aligned(*punctuated(formulas))
     section.explain(*[e for _, _, e in lines])
     for name, _, e in lines:
-        for value, guard in branches_of(e)[1:] if e.op == "cases" else ():
-            lead = "Otherwise" if guard is TRUE else f"Failing that, if {section.words(guard)},"
-            page.say("@ the @ is @.", lead, name, value_in_words(value, page.tex))
+        untaken = TRUE
+        for value, guard in branches_of(e) if e.op == "cases" else ():
+            if untaken is not TRUE:
+                page.say(
+                    "If @, the @ is @.", section.words(all_of(untaken, guard)), name, value_in_words(value, page.tex)
+                )
+            untaken = all_of(untaken, negate(guard))
 
 
 def _compare(section: Section, target: Expr, parts: Parts[Marginal]) -> None:
@@ -177,7 +182,9 @@ def _state_credible(section: Section, target: Expr, ends: tuple[Expr, Expr] | La
         statement.discrete for statement in section.problem.prior if any(map(target.has, statement.variables))
     )
     share = page.prose("at most @" if is_discrete else "@", (1 - level) / 2 if level else "")
-    has_formula = not is_discrete and all("root" not in end.ops and length(end) <= _LONG for end in ends)
+    has_formula = not is_discrete and all(
+        end.ops.isdisjoint(("root", *INVERSES)) and length(end) <= _LONG for end in ends
+    )
     sentence = "The @ credible interval leaves @ of the posterior probability in each tail@"
     page.paragraph(sentence, section.percent, share, ":" if has_formula else ".")
     if has_formula:

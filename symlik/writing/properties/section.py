@@ -102,7 +102,8 @@ class Section:
         if statistic.value not in self._letters:
             taken = {name.lower() for name in self.problem.names} | set(self._letters.values())
             taken |= {name[0].lower() for name in self.page.tex.names.values()}
-            free = next((letter for letter in "swuvyzrq" if letter not in taken), None)
+            usual = "w" if statistic.chi_squared else "m" * (statistic.account.rule == "extreme")
+            free = next((letter for letter in usual + "swuvyzrq" if letter not in taken), None)
             self._letters[statistic.value] = free or f"s_{{{len(self._letters) + 1}}}"
         letter = self._letters[statistic.value]
         return capital(letter), letter
