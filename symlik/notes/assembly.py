@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from symlik.notes.contents import Contents
 from symlik.notes.pieces import Piece
+from symlik.notes.sections import declarations
 from symlik.writing.document import literal
 from symlik.writing.formats import latex, markdown, terminal
 
@@ -15,7 +16,7 @@ _LINKS = "\\usepackage[hidelinks]{hyperref}\n\\setcounter{tocdepth}{2}\n"
 def as_latex(contents: Contents, pieces: Sequence[Piece], preamble: str = "") -> str:
     writer = latex.LatexWriter(latex.PAGE)
     title, author = (writer.inline(literal(text)) for text in (contents.title, contents.author))
-    extra = dict.fromkeys(filter(None, [preamble.strip(), *(piece.preamble for piece in pieces)]))
+    extra = dict.fromkeys(part for text in (preamble, *(p.preamble for p in pieces)) for part in declarations(text))
     return "".join(
         [
             latex.PREAMBLE,

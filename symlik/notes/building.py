@@ -10,11 +10,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from symlik.notes.assembly import as_latex, as_markdown
-from symlik.notes.contents import PREAMBLE, Contents, Entry
+from symlik.notes.contents import PREAMBLE, Contents, Entry, read_preamble
 from symlik.notes.output import Output
 from symlik.notes.pieces import Piece, render
 from symlik.notes.typesetting import TexError, typeset
-from symlik.reading.description import read_file
 
 LATEX, MARKDOWN, PDF = "notes.tex", "notes.md", "notes.pdf"
 
@@ -34,7 +33,7 @@ def build(
     progress: Callable[[Piece], None] = lambda piece: None,
 ) -> Outcome:
     output.check([LATEX, MARKDOWN, PDF] if pdf else [LATEX, MARKDOWN])
-    preamble = read_file(path) if (path := contents.folder / PREAMBLE).exists() else ""
+    preamble = read_preamble(contents.folder)
     done = {}
     for position, piece in _rendered(contents.entries, jobs or os.cpu_count() or 1):
         done[position] = piece
@@ -46,7 +45,9 @@ def build(
         try:
             pieces, documents[PDF] = _typeset(contents, pieces, preamble)
         except TexError as error:
-            failures.append(f"{path if preamble else contents.folder}: no PDF, since pdflatex stopped: {error}")
+            failures.append(
+                f"{contents.folder / (PREAMBLE if preamble else '')}: no PDF, since pdflatex stopped: {error}"
+            )
     if usable := _usable(pieces):
         documents[LATEX] = as_latex(contents, usable, preamble).encode()
         documents[MARKDOWN] = as_markdown(contents, usable).encode()

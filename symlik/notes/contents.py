@@ -45,7 +45,7 @@ class Contents:
 def read_contents(folder: Path, detail: Detail = "full", skip: Collection[Path] = ()) -> Contents:
     """`skip` holds resolved paths that are not sources, such as notes that were built into this folder."""
     try:
-        paths = sorted(filter(_is_content, folder.iterdir()), key=_natural)
+        paths = sorted(filter(_is_content, folder.iterdir()), key=lambda path: (_natural(path), path.name))
     except OSError as error:
         raise InputError(f"{folder}: {(error.strerror or 'it cannot be read').lower()}") from None
     fields, entries = _read_index(folder / "contents.txt", detail)
@@ -56,13 +56,17 @@ def read_contents(folder: Path, detail: Detail = "full", skip: Collection[Path] 
     return Contents(folder, fields.get("title", "Lecture notes"), fields.get("author", ""), tuple(entries))
 
 
+def read_preamble(folder: Path) -> str:
+    return read_file(folder / PREAMBLE) if (folder / PREAMBLE).exists() else ""
+
+
 def _is_content(path: Path) -> bool:
     name = path.name.lower()
     return name.endswith(_SUFFIXES) and name not in _NOT_CONTENT and name[0] not in "._" and not path.is_dir()
 
 
 def _natural(path: Path) -> list[str | int]:
-    parts = re.split("([0-9]+)", path.name.casefold())
+    parts = re.split("([0-9]+)", path.stem.casefold())
     return [int(part) if position % 2 else part for position, part in enumerate(parts)]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from symlik.api import derive
 from symlik.errors import InputError, Unsolved
 from symlik.export.pseudocode import pseudocode
-from symlik.notes.contents import Entry
+from symlik.notes.contents import Entry, read_preamble
 from symlik.notes.sections import latex_as_markdown, split_document
 from symlik.reading.description import read_file
 from symlik.writing import document as d
@@ -101,7 +101,7 @@ def _markdown(path: Path, text: str, stem: str) -> Piece:
 
 def _latex(path: Path, text: str) -> Piece:
     preamble, body = split_document(text)
-    blocks = read_markdown(latex_as_markdown(body))
+    blocks = read_markdown(latex_as_markdown(body, f"{read_preamble(path.parent)}\n{preamble}"))
     return Piece(path, body, MarkdownWriter(1).blocks(blocks), preamble, _headings(blocks))
 
 

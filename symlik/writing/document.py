@@ -126,7 +126,7 @@ class Document:
 
 
 _SPECIAL = re.compile(r"[\\$*`@]")
-_SPAN = re.compile(r"\$((?:\\.|[^\\$])+)\$|`((?:\\.|[^\\`])+)`|(\*\*|\*)|((?:\\.|[^\\$*`])+|.)", re.DOTALL)
+_SPAN = re.compile(r"\$((?:\\.|[^\\$])+)\$|`((?:\\.|[^\\`])+)`|(\*+)|((?:\\.|[^\\$*`])+|.)", re.DOTALL)
 _ESCAPE = re.compile(r"\\(.)", re.DOTALL)
 
 
@@ -143,10 +143,11 @@ def spans(markup: str) -> Iterator[tuple[str, str]]:
             yield "math", math
         elif not stars:
             yield "code" if code else "text", _ESCAPE.sub(r"\1", code or text)
-        elif opened[-1:] == [stars]:
-            yield "close", opened.pop()
-        else:
-            opened.append(stars)
-            yield "open", stars
+        while stars:
+            closes = bool(opened) and (stars == opened[-1] or len(stars) > 2)
+            mark = opened.pop() if closes else stars[:2]
+            opened += [] if closes else [mark]
+            stars = stars[len(mark) :]
+            yield "close" if closes else "open", mark
     for stars in reversed(opened):
         yield "close", stars

@@ -115,3 +115,13 @@ def test_a_folder_with_nothing_to_build(tmp_path, name, message):
 def test_latex_sections_as_markdown():
     source = "\\subsection*{On $x_{1}$} % note\n\\begin{itemize}\n  \\item \\textbf{One} --- 5\\%\n\\end{itemize}"
     assert latex_as_markdown(source).split() == ["##", "On", "$x_{1}$", "-", "**One**", "—", "5\\%"]
+
+
+@needs_tex
+def test_whole_documents_share_their_preambles(folder):
+    document = "\\documentclass{article}\n\\newcommand{\\E}{\\mathbb{E}}\n%s\n\\begin{document}$\\E X$\\end{document}"
+    (folder / "a.tex").write_text(document % "")
+    (folder / "b.tex").write_text(document % "\\usepackage[margin=1in]{geometry}\\newtheorem{lemma}{Lemma}")
+    result = notes(folder, "-j1")
+    assert result.exit_code == 0, result.output
+    assert (folder.parent / "out/notes.md").read_text().count("$\\mathbb{E} X$") == 2

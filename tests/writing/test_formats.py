@@ -108,6 +108,13 @@ def test_one_spelling_serves_every_format():
     assert json.loads(json.dumps(to_dict(document)))["blocks"][1]["text"] == ["p̂ = k/n."]
 
 
+@pytest.mark.parametrize("markdown", ["**b** ***c***", "*a **b** c*", "**a *b***"])
+def test_nested_emphasis(markdown):
+    page = Page()
+    page.authored(markdown)
+    assert to_markdown(page.document()).strip() == markdown
+
+
 def test_a_template_takes_exactly_its_items():
     with pytest.raises(ValueError, match="2 items for 1 places"):
         Page().say("only @", k, n)

@@ -27,6 +27,9 @@ FORMULAS = [
     ),
     ("k/p - (n-k)/(1-p)", r"\frac{k}{p} - \frac{n - k}{1 - p}", "k/p - (n - k)/(1 - p)"),
     ("(a - 1 + k)/(b + a + n - 2)", r"\frac{k + a - 1}{n + a + b - 2}", "(k + a - 1)/(n + a + b - 2)"),
+    ("Sum(x[i], (i,1,n)) + a - 1", r"a - 1 + \sum_{i=1}^n x_i", "a - 1 + Σᵢ xᵢ"),
+    ("k + (2 - a - b)*p", "k - p(a + b - 2)", "k - p(a + b - 2)"),
+    ("log(a + b)!", r"(\ln(a + b))!", "(ln(a + b))!"),
     ("1 - 2x + x^2", "x^2 - 2x + 1", "x² - 2x + 1"),
     ("x^2 + 1", "1 + x^2", "1 + x²"),
     ("2*3^k", r"2 \cdot 3^k", "2 · 3^k"),
@@ -43,6 +46,7 @@ FORMULAS = [
     ("abs(abs(x) - 1)", r"\lvert |x| - 1 \rvert", "||x| - 1|"),
     ("rate*t", r"\mathrm{rate}\,t", "rate t"),
     ("xm + lambda_1", r"x_{\mathrm{m}} + \lambda_1", "xₘ + λ₁"),
+    ("wait_time*rate2", r"\mathrm{rate}_2\,\mathrm{wait\_time}", "rate₂ wait_time"),
     ("10^30", "10^{30}", "10³⁰"),
 ]
 

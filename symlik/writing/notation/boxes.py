@@ -17,7 +17,9 @@ ATOM = 7
 
 _TALL = re.compile(r"\\(?:frac|sum|prod|int|binom|begin|left)(?![a-z])")
 _ENDS_IN_COMMAND = re.compile(r"\\[A-Za-z]+$")
-_WORD_AT_END = re.compile(r"(?<!\{)\\(?:mathrm|text)\{[^{}]*\}(?:[_^](?:\w|\{[^{}]*\}))*$")
+_WORD_AT_END = re.compile(
+    r"(?:(?<!\{)|\\(?:overline|widehat)\{)\\(?:mathrm|text)\{[^{}]*\}+(?:[_^](?:\w|\{[^{}]*\}))*$"
+)
 _STARTS_WITH_NUMBER = re.compile(r"\d|\\frac\{\d+\}")
 _CONFUSES_BARS = re.compile(r"^(?:-|\\(?:ln|m[ai][xn]|exp|op))|\|")
 _ONE_LOGARITHM = re.compile(r"\\ln \S+")
@@ -68,7 +70,11 @@ def side_by_side(boxes: Sequence[Box]) -> Box:
 def _gap(left: str, right: str) -> str:
     if _STARTS_WITH_NUMBER.match(right) or (left[-1].isdigit() and right.startswith(r"\frac")):
         return r" \cdot "
-    if left[-1] == "!" or left.startswith(r"\sqrt") or right.startswith((r"\mathrm", r"\text", r"\mathbf")):
+    if (
+        left[-1] == "!"
+        or left.startswith(r"\sqrt")
+        or right.startswith((r"\mathrm", r"\text", r"\mathbf", r"\overline", r"\widehat"))
+    ):
         return r"\,"
     if left[-1] == "|" == right[0] or ("\\" in left and _WORD_AT_END.search(left)):
         return r"\,"

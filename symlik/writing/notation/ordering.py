@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from symlik.algebra.expr import AGGREGATES, ONE, E, Expr, split_coefficient, split_power
+from symlik.algebra.expr import AGGREGATES, MINUS_ONE, ONE, E, Expr, mul, split_coefficient, split_power
 from symlik.algebra.memo import memo
 from symlik.writing.notation.symbols import name_parts
 
@@ -70,13 +70,13 @@ def factor_key(factor: Expr, main: frozenset[str]) -> tuple[Any, ...]:
         return CONSTANT, is_root, (0, factor.key)
     if is_root and exponent.value.numerator == 1:
         return ROOT, _size(base), _alphabetical(base)
-    if exponent.op != "num" and (is_letter(base) or base.op in ("num", "pi", "mul", "pow")):
+    if exponent.op != "num" and (is_letter(base) or base.op in ("num", "pi", "mul", "pow", "gamma")):
         is_constant = "pi" in base.ops
         return LETTER, 1 if is_constant else 2 + _size(exponent), (0, exponent.key + base.key)
     if is_letter(base):
         return LETTER, 0, _alphabetical(base)
     kind = OPERATOR if base.op in BIG_OPERATORS else _KINDS.get(base.op, FUNCTION)
-    return kind, (not main.isdisjoint(base.free), _size(factor)), (any(map(is_negative, base.terms)), factor.key)
+    return kind, (not main.isdisjoint(base.free), _size(base)), (any(map(is_negative, base.terms)), factor.key)
 
 
 def _is_per_observation(e: Expr) -> bool:
@@ -128,25 +128,34 @@ def _term_key(term: Expr, main: frozenset[str]) -> tuple[Any, ...]:
     return coefficient < 0, _size(rest), not is_unknown, (1, 2, 3, 1, 1, 0)[group], spelling
 
 
+def _turned(term: Expr) -> Expr:
+    """The same term, with (2 - a - b) p as -(a + b - 2) p."""
+    for position, factor in enumerate(term.factors if term.op == "mul" else ()):
+        signs = [is_negative(part) for part in factor.terms if part.op != "num"]
+        if len(signs) > 1 and all(signs) and len(term.args) > 1 + (term.args[0].op == "num"):
+            return mul(MINUS_ONE, *term.args[:position], -factor, *term.args[position + 1 :])
+    return term
+
+
+def _last(terms: list[Expr], main: frozenset[str]) -> list[Expr]:
+    """The terms that follow even the number: the unknown in k + a - 1 - np, and the sum in a - 1 + sum x."""
+    sums = [term for term in terms if split_coefficient(term)[1].op == "sum" and not is_negative(term)]
+    unknown = [term for term in terms if not main.isdisjoint(term.free)]
+    last = unknown if len(unknown) == 1 and is_negative(unknown[0]) else sums
+    return last if any(term not in last and not is_negative(term) for term in terms) else []
+
+
 @memo
 def order_terms(e: Expr, main: frozenset[str]) -> tuple[Expr, ...]:
     """Added terms before subtracted ones and simple before compound: 1 - p, k - np, n + a - 2, 1 + x^2."""
     numbers = [term for term in e.args if term.op == "num"]
-    terms = sorted((term for term in e.args if term.op != "num"), key=lambda term: _term_key(term, main))
+    terms = sorted((_turned(term) for term in e.args if term.op != "num"), key=lambda term: _term_key(term, main))
     if polynomial := _as_polynomial(terms + numbers, (main & e.free) or e.free):
         return tuple(polynomial)
-    unknown = [term for term in terms if not main.isdisjoint(term.free)]
-    known = [term for term in terms if term not in unknown]
-    if (
-        len(unknown) == 1
-        and len(known + numbers) > 1
-        and is_negative(unknown[0])
-        and known
-        and not is_negative(known[0])
-    ):
-        return (*known, *numbers, *unknown)  # k + a - 1 - np
+    if last := _last(terms, main):
+        return (*(term for term in terms if term not in last), *numbers, *last)
     if not numbers or not terms or is_negative(numbers[0]):
         return (*terms, *numbers)
     first = split_coefficient(terms[0])[1]
-    is_plain = is_letter(first) or first.op in AGGREGATES or (numbers[0] is not ONE and first.free)
+    is_plain = is_letter(first) or first.op in (*AGGREGATES, "floor", "ceil") or (numbers[0] is not ONE and first.free)
     return (*terms, *numbers) if is_plain and not is_negative(terms[0]) else (*numbers, *terms)

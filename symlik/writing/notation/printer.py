@@ -71,7 +71,7 @@ class Printer:
     def letter(self, name: str, index: str = "", accent: str = "") -> Box:
         stem, subscript = symbols.name_parts(name)
         stem = symbols.capital(stem) if name in self.capitals else stem
-        stem = f"{accent}{{{stem}}}" if accent else stem
+        stem = symbols.accented(accent, stem) if accent else stem
         return Box(stem + script("_", f"{subscript},{index}" if subscript and index else subscript or index))
 
     def number(self, value: Rational, place: int) -> Box:

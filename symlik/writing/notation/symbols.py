@@ -17,7 +17,8 @@ def name_parts(name: str) -> tuple[str, str]:
     """The LaTeX of a name's stem and of its subscript."""
     if match := _SUBSCRIPTED.fullmatch(name):
         stem, subscript = (group for group in match.groups() if group)
-        if subscript not in ("bar", "hat"):
+        is_phrase = len(stem) > 1 and stem not in GREEK and not subscript.isdigit() and len(subscript) > 1
+        if subscript not in ("bar", "hat") and not is_phrase:
             return _word(stem), r"\mathrm{m}" if name == "xm" else ",".join(map(_word, subscript.split("_")))
     return _word(name), ""
 
@@ -38,6 +39,11 @@ def _word(word: str) -> str:
 def script(mark: str, text: str) -> str:
     """A subscript or superscript, with braces only where they are needed."""
     return "" if not text else mark + text if len(text) == 1 else f"{mark}{{{text}}}"
+
+
+def accented(accent: str, stem: str) -> str:
+    wide = {r"\bar": r"\overline", r"\hat": r"\widehat"}
+    return f"{wide[accent] if stem.endswith('}') else accent}{{{stem}}}"
 
 
 def capital(stem: str) -> str:

@@ -110,7 +110,11 @@ def _atom(atom: Atom) -> str:
         return f" {spelt(args[1])}[{spelt(args[0])}] "
     inside = spelt(args[0])
     if head in c.ACCENTS:
-        return inside + c.ACCENTS[head] if len(inside) == 1 else f"{head[1:].removeprefix('wide')}({inside})"
+        return (
+            inside + c.ACCENTS[head]
+            if len(inside) == 1
+            else f"{head[1:].removeprefix('wide').replace('overline', 'bar')}({inside})"
+        )
     return _BLACKBOARD.get(inside, inside) if head == r"\mathbb" else inside
 
 

@@ -16,6 +16,7 @@ _TOKEN = re.compile(
 )
 _DELIMITERS = {*c.OPENERS, *c.CLOSERS, "|", r"\|", ".", "/", r"\vert", r"\Vert"}
 _LEAVES = {*c.SYMBOLS, *c.SPACES, *c.SILENT, *".,;!?|/'\"@"} - {"(", "[", r"\{"}
+_COMMAND_FOR = {sign: command for sign, command in c.SPELLINGS.items() if command in c.SYMBOLS}
 _TEXT_ESCAPE = re.compile(r"\\(.)(?:\{\})?", re.S)
 _DEEPEST = 100
 
@@ -135,7 +136,7 @@ class _Parser:
         if token in c.OPENERS:
             return self.brackets(token, start)
         if token in _LEAVES or (len(token) == 1 and (token.isalnum() or not token.isascii())):
-            return Atom(token)
+            return Atom(_COMMAND_FOR.get(token, token))
         if token == r"\middle" and self.stretching:
             return Atom(self.delimiter())
         if token == "{":
