@@ -1,3 +1,5 @@
+import math
+import re
 from fractions import Fraction
 
 import pytest
@@ -96,7 +98,15 @@ def test_styles():
     assert tex.about(t)((n - k) * t) == "(n - k) t"
     assert (tex.inline(k / (2 * n)), tex.factor(n - k)) == ("k/(2n)", "(n - k)")
     assert [Notation(decimals=True).inline(Fraction(a, b)) for a, b in [(3, 10), (5, 6)]] == ["0.3", "5/6"]
-    assert tex(num(7**6000)).isdigit()
+
+
+@pytest.mark.parametrize("value", [2**1000, 3**80 * 1009, math.comb(500, 60), 2**521 - 1, 10**40 + 7])
+def test_a_long_integer_is_exact_and_has_joints(value):
+    latex = Notation()(num(value))
+    assert not re.search(r"\d{25}", latex)
+    assert read_expression(re.sub(r"\\cdot|\\times", "*", latex).replace("{", "(").replace("}", ")")).value is num(
+        value
+    )
 
 
 def test_every_op_has_a_layout_and_no_other():

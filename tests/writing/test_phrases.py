@@ -57,6 +57,7 @@ def test_numbers(value, latex):
     [
         ("k ~ Binomial(n, p)", "K ~ Binomial(n, p), so that P(K = k) = C(n, k) p^k (1 - p)^(n-k), k = 0, 1, …, n."),
         ("x[i] ~ pdf(p*x^(p-1), 0 < x < 1)", "X₁, …, Xₙ are independent, with the density f(xᵢ) = px"),
+        ("k ~ Hypergeometric(p, 9, 5)", "k = max(0, 14 - p), …, 5."),
         ("x ~ Normal(p, sd=3)", "X ~ N(p, 3²)"),
         ("x ~ Gamma(2, rate=p)", "X ~ Gamma(2, rate p)"),
     ],

@@ -21,7 +21,7 @@ from symlik.writing.notation import Notation
 
 _TEX = Notation()
 _RULES = {"ml": "ML", "map": "MAP", "bayes": "Bayes", "lrt": "LRT", "neyman-pearson": "NP", "own": r"given\ rule"}
-_MOST_BARS = 40
+_MOST_BARS = 32
 _MOST_TICKS = 12
 
 
@@ -65,6 +65,8 @@ def _tabulated(record: Decision, case: Case, point: Point) -> _Pair | None:
     """For a finite problem whose outcomes are not just consecutive integers."""
     outcomes = case.argument.outcomes if case.argument else ()
     if not outcomes or (len(outcomes[0].values) == 1 and not record.problem.h1[0].entries):
+        return None
+    if len(outcomes) > _MOST_TICKS and all(len(o.values) == 1 and o.values[0].is_integer for o in outcomes):
         return None
     if any(not e.free <= point.values.keys() for o in outcomes for e in (o.p1, o.p0, o.declared)):
         return None

@@ -4,10 +4,11 @@ import re
 
 from flint import fmpz
 
-from symlik.algebra.expr import Rational
+from symlik.algebra.expr import Rational, small_factors
 from symlik.algebra.memo import memo
 from symlik.writing.tex.commands import GREEK, SPELLINGS
 
+LONGEST_INTEGER = 24  # digits
 _SUBSCRIPTED = re.compile(r"([^\W\d_]+)(?:_(\w+)|(\d+))|(x)(m)|([a-z])(min|max)")
 _ACCENTED = re.compile(r"(.+?)_?(bar|hat)")
 
@@ -54,12 +55,20 @@ def capital(stem: str) -> str:
 
 
 def integer(value: int) -> str:
+    """A long one is written in powers of ten or of primes, or else in parts, so that a line can break inside it."""
     digits = str(fmpz(value))
     significant = digits.rstrip("0")
     zeros = len(digits) - len(significant)
-    if zeros < 9:
+    if zeros >= 9 and len(significant) <= LONGEST_INTEGER:
+        return f"10^{{{zeros}}}" if significant == "1" else rf"{significant} \times 10^{{{zeros}}}"
+    if len(digits) <= LONGEST_INTEGER:
         return digits
-    return f"10^{{{zeros}}}" if significant == "1" else rf"{significant} \times 10^{{{zeros}}}"
+    factors = sorted(small_factors(value))
+    if factors[-1][0] < 10**LONGEST_INTEGER:
+        return r" \cdot ".join(str(prime) + script("^", str(count) * (count > 1)) for prime, count in factors)
+    ends = range(len(digits), 0, -LONGEST_INTEGER)
+    parts = [(int(digits[max(end - LONGEST_INTEGER, 0) : end]), len(digits) - end) for end in reversed(ends)]
+    return "(" + " + ".join(str(part) + rf" \times 10^{{{power}}}" * (power > 0) for part, power in parts if part) + ")"
 
 
 def decimal(value: Rational, places: int = 12) -> str | None:

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from symlik.algebra.conditions import MASKS, conjuncts, mirror
-from symlik.algebra.expr import HALF, ONE, Expr, item, num
+from symlik.algebra.conditions import MASKS, conjuncts, difference, mirror
+from symlik.algebra.expr import HALF, ONE, ZERO, Expr, item, num
+from symlik.algebra.functions import call
 from symlik.models.distributions import family_of, family_tail
 from symlik.models.problem import Problem
 from symlik.models.statement import Statement
-from symlik.writing.notation import Notation, boxes, symbols
+from symlik.writing.notation import Notation, boxes, symbols, verbatim
 from symlik.writing.notation.relations import chained
 from symlik.writing.page import Page
 
@@ -85,6 +86,17 @@ def density_name(statement: Statement, tex: Notation, subscript: str = "", capit
     return f"{letter}{mark}({', '.join(map(tex, statement.variables))})"
 
 
+def density_formula(statement: Statement, tex: Notation) -> str:
+    """LaTeX for the right side. A family's constants are not worked out if that gives a huge number."""
+    named = family_of(statement) if statement.event is None else None
+    numbers = (part.value for part in statement.density.walk() if part.op == "num")
+    if named is None or all(max(abs(value.numerator), value.denominator) < 10**9 for value in numbers):
+        return tex(statement.density)
+    family, arguments = named
+    kept = [verbatim(str(e.value)) if e.is_integer and e.value > 1 else e for e in arguments]
+    return tex(family.density(statement.variables[0], *kept))
+
+
 def support_of(statement: Statement, tex: Notation) -> str:
     r"""LaTeX for where the density's formula holds: k = 0, 1, \dots, n or 0 < x < 1. Empty for the whole line."""
     variable = statement.variables[0]
@@ -98,18 +110,23 @@ def support_of(statement: Statement, tex: Notation) -> str:
 
 
 def _counting(variable: Expr, bounds: list[Expr], tex: Notation) -> str:
-    ends: dict[bool, Expr] = {}
+    ends: dict[bool, Expr] = {}  # by whether it is the lower one
     for bound in bounds:
-        if bound.op not in ("lt", "le", "ge", "gt") or variable not in bound.args:
+        gap = difference(bound) if bound.op in ("lt", "le", "ge", "gt") else ZERO
+        slope = next((slope for slope in (1, -1) if not (gap - slope * variable).has(variable)), None)
+        if slope is None:
             return ""
-        mask = MASKS[bound.op] if bound.args[0] is variable else mirror(MASKS[bound.op])
-        end, is_lower = bound.args[bound.args[0] is variable], mask >= MASKS["gt"]
-        if is_lower in ends or end.has(variable) or (end.op == "num" and not end.is_integer):
+        mask, end = MASKS[bound.op] if slope > 0 else mirror(MASKS[bound.op]), variable - slope * gap
+        is_lower = mask >= MASKS["gt"]
+        end += {MASKS["gt"]: 1, MASKS["lt"]: -1}.get(mask, 0)
+        if end.op == "num" and not end.is_integer:
             return ""
-        ends[is_lower] = end + {MASKS["gt"]: 1, MASKS["lt"]: -1}.get(mask, 0)
+        ends[is_lower] = call("max" if is_lower else "min", end, ends.get(is_lower, end))
     if True not in ends:
         return ""
     low, high = ends[True], ends.get(False)
+    if low.op == "max":
+        return rf"{tex.inline(low)}, \dots" + ("" if high is None else f", {tex.inline(high)}")
     if high is not None and (high - low).is_integer and 0 <= (high - low).value <= 3:
         return ", ".join(tex.inline(low + step) for step in range((high - low).value + 1))
     return rf"{tex.inline(low)}, {tex.inline(low + 1)}, \dots" + ("" if high is None else f", {tex.inline(high)}")
@@ -135,9 +152,14 @@ def state_model(page: Page, statements: Sequence[Statement], lead: str = "Suppos
             values, chances = zip(*statement.entries, strict=True)
             page.table([statement.variables[0], *values], [f"${left}$", *chances])
         elif support := support_of(statement, tex):
-            page.display(r"@ = @, \qquad @", left, statement.density, support + "." * (not support.endswith("dots")))
+            page.display(
+                r"@ = @, \qquad @",
+                left,
+                density_formula(statement, tex),
+                support + "." * (not support.endswith("dots")),
+            )
         else:
-            page.display("@ = @.", left, tex(statement.density))
+            page.display("@ = @.", left, density_formula(statement, tex))
 
 
 def _state_censored(page: Page, statement: Statement, event: Expr, subscript: str) -> None:

@@ -14,6 +14,7 @@ from symlik.writing.tex.tree import Atom, Row, parse, source
 Joint = Callable[[Atom, Atom], bool]  # whether a line may break between two atoms
 _OPERATORS = {*c.FUNCTIONS, *c.OPERATORS, *c.NAMED}
 _CLOSED = {"()", r"\sqrt", "!", *c.FRACTIONS, *c.BINOMIALS}
+_STARTS_FACTOR = {*_CLOSED, *_OPERATORS, *c.LETTERS, *c.ACCENTS, *c.FONTS}
 _INDENT = r"\quad "
 
 
@@ -36,9 +37,9 @@ def _between_terms(previous: Atom, atom: Atom) -> bool:
 def _between_factors(previous: Atom, atom: Atom) -> bool:
     if atom.head in (r"\cdot", r"\times"):
         return True
-    if previous.head in _OPERATORS or not (atom.head.isalpha() or atom.head in (*_CLOSED, *_OPERATORS, *c.LETTERS)):
+    if previous.head in _OPERATORS or not (atom.head.isalpha() or atom.head in _STARTS_FACTOR):
         return False
-    is_complete = previous.head in _CLOSED or (previous.sup is not None and previous.source.endswith(" "))
+    is_complete = previous.head in (*_CLOSED, r"\,") or (previous.sup is not None and previous.source.endswith(" "))
     return atom.head != "!" and (is_complete or (previous.head in c.LETTERS and atom.head in _OPERATORS))
 
 
@@ -192,7 +193,14 @@ class Breaker:
         for line in atom.cells:
             cells = [self.hanging(cell, space) for cell, space in zip(line, (share, room - share), strict=False)]
             lines.append(" & ".join(_stack(cell) for cell in cells))
-        return r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}"
+        if self.measure(parse(_as_cases(lines))) > room + 2 * self.em:  # then each condition goes under its value
+            under = [[self.hanging(cell, room - self.em) for cell in line] for line in atom.cells]
+            lines = [_stack(value + [_INDENT + part for cell in rest for part in cell]) for value, *rest in under]
+        return _as_cases(lines)
+
+
+def _as_cases(lines: list[str]) -> str:
+    return r"\begin{cases} " + r" \\ ".join(lines) + r" \end{cases}"
 
 
 def _stack(lines: list[str]) -> str:

@@ -12,6 +12,7 @@ _BLACKBOARD = {"R": "ℝ", "Z": "ℤ", "N": "ℕ", "Q": "ℚ"}
 _MATRICES = {"cases": "{}", "pmatrix": "()", "bmatrix": "[]", "vmatrix": "||", "matrix": "[]", "array": "[]"}
 _SEPARATORS = {*c.RELATIONS, *c.OPERATIONS, *c.TEXTS, ",", ";", ".", r"\quad", r"\qquad"} - {r"\cdot", r"\times"}
 _BEFORE_SIGN = {*c.RELATIONS, *c.TEXTS, ",", r"\qquad", r"\;"}
+_CALLED = (r"\Gamma", r"\Lambda", r"\ell", r"\psi", "L", "Q", "P", "f", "I", *c.FUNCTIONS)
 _TAKES_ARGUMENT = {*c.FUNCTIONS, *c.OPERATORS, *c.NAMED}
 
 
@@ -71,7 +72,7 @@ def _is_spaced(before: Atom, atom: Atom) -> bool:
 def _is_single(row: Row) -> bool:
     """Whether it needs no brackets as an operand."""
     heads = [atom.head for atom in row if atom.head not in c.SILENT and atom.head not in c.SPACES]
-    if len(heads) == 2 and (heads[1] == "!" or (heads[1] == "()" and heads[0] in (r"\Gamma", "L", "Q", "P", "f", "I"))):
+    if len(heads) == 2 and (heads[1] == "!" or (heads[1] == "()" and heads[0] in _CALLED)):
         return True
     is_number = all(head.isdigit() or head == "." for head in heads)
     return is_number or (len(heads) == 1 and heads[0] not in c.FRACTIONS)
