@@ -12,6 +12,7 @@ A set of signs is a mask of NEGATIVE, NIL and POSITIVE. A relation says that lef
 """
 
 from symlik.algebra.expr import INF, MINUS_INF, ONE, ZERO, Expr, Operand, Rational, is_finite, lift, node
+from symlik.algebra.memo import memo
 
 NEGATIVE, NIL, POSITIVE = 1, 2, 4
 NONPOSITIVE, NONZERO, NONNEGATIVE, ANY = 3, 5, 6, 7
@@ -70,6 +71,7 @@ def gt(left: Operand, right: Operand) -> Expr:
     return relation(left, POSITIVE, right)
 
 
+@memo
 def difference(comparison: Expr) -> Expr:
     return comparison.args[0] - comparison.args[1]
 

@@ -29,6 +29,8 @@ from weakref import WeakValueDictionary
 
 from flint import fmpz
 
+from symlik.algebra.memo import memo
+
 Rational = int | Fraction
 
 AGGREGATES = frozenset({"sum", "product", "mean", "greatest", "least", "median", "ranked"})
@@ -146,13 +148,12 @@ def node(op: str, args: tuple[Expr, ...] = (), value: Any = None) -> Expr:
     if made is None:
         made = _interned[key] = Expr()
         made.op, made.args, made.value, made.key = op, args, value, key
-        free = frozenset((value,)) if isinstance(value, str) else _NO_NAMES
+        free, ops = frozenset((value,)) if type(value) is str else _NO_NAMES, frozenset((op,))
+        for arg in args:
+            free, ops = free | arg.free, ops | arg.ops
         if op in BINDERS:
             free = (args[0].free - args[1].free).union(*[arg.free for arg in args[2:]])
-        elif args:
-            free = free.union(*[arg.free for arg in args])
-        made.free = free
-        made.ops = frozenset((op,)).union(*[arg.ops for arg in args])
+        made.free, made.ops = free, ops
     return made
 
 
@@ -193,6 +194,7 @@ def by_key(e: Expr) -> str:
     return e.key
 
 
+@memo
 def split_coefficient(e: Expr) -> tuple[Rational, Expr]:
     """(c, rest) with e = c * rest."""
     if e.op == "num":
@@ -207,6 +209,7 @@ def split_power(e: Expr) -> tuple[Expr, Expr]:
     return (e.args[0], e.args[1]) if e.op == "pow" else (e, ONE)
 
 
+@memo
 def scale(c: Rational, e: Expr) -> Expr:
     """c * e. Only -1 is distributed over a sum, so that (a + b)/2 stays as it was written."""
     if c == 1:
@@ -222,6 +225,7 @@ def scale(c: Rational, e: Expr) -> Expr:
     return node("mul", (num(c), *rest.factors))
 
 
+@memo
 def add(*operands: Expr) -> Expr:
     if len(operands) == 1:
         return operands[0]
@@ -242,6 +246,7 @@ def add(*operands: Expr) -> Expr:
     return terms[0] if len(terms) == 1 else node("add", tuple(terms))
 
 
+@memo
 def mul(*operands: Expr) -> Expr:
     if len(operands) == 1:
         return operands[0]
@@ -267,6 +272,7 @@ def mul(*operands: Expr) -> Expr:
     return scale(c, factors[0] if len(factors) == 1 else node("mul", tuple(factors)))
 
 
+@memo
 def power(base: Expr, exponent: Expr) -> Expr:
     if exponent is ZERO or base is ONE:
         return ONE

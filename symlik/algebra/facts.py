@@ -10,10 +10,11 @@ is about one particular observation, and is set aside (`general`) while reasonin
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TypeVar
 
-from symlik.algebra import aggregates, equivalents, lemmas, normal
+from symlik.algebra import aggregates, equivalents, normal
+from symlik.algebra.background import integrality, relevant
 from symlik.algebra.balls import constant_value
 from symlik.algebra.budget import spend
 from symlik.algebra.conditions import (
@@ -26,12 +27,9 @@ from symlik.algebra.conditions import (
     POSITIVE,
     TRUE,
     all_of,
-    any_of,
     conjuncts,
     difference,
     eq,
-    ge,
-    le,
     mask_of,
     mirror,
     ne,
@@ -48,7 +46,7 @@ from symlik.errors import Unsolved
 
 _T = TypeVar("_T")
 _WRITTEN_OUT = 6  # a fact about a sample this small is also stated for x[1], x[2], ...
-_MAX_ATOMS = 60
+_RELATIONS = frozenset(MASKS)
 _ITEM = frozenset({"item"})
 
 
@@ -82,6 +80,7 @@ class Facts:
         self._signs: dict[Expr, int] = {}
         self._factor_signs: dict[Expr, int] = {}
         self._proved: dict[Expr, bool] = {}
+        self._backgrounds: dict[tuple[Expr, ...], list[Clause]] = {}
         self._children: dict[tuple[Expr, ...], Facts] = {}
 
     @staticmethod
@@ -146,7 +145,14 @@ class Facts:
             return None
         solved = self._absorb_relation(condition, pending) if condition.op in MASKS else None
         self.conditions[condition] = None
-        for cache in (self._signs, self._factor_signs, self._proved, self.normal_forms, self._children):
+        for cache in (
+            self._signs,
+            self._factor_signs,
+            self._proved,
+            self.normal_forms,
+            self._children,
+            self._backgrounds,
+        ):
             cache.clear()
         if is_identity and solved is not None and solved[1].free:
             self.identities += (difference(condition),)
@@ -227,45 +233,13 @@ class Facts:
     def _narrowed(self, e: Expr, mask: int) -> int:
         if is_single(mask):
             return mask
-        background = self._background([encode(relation(e, POSITIVE)), *self._integrality([e])])[1:]
+        background = self._background(relation(e, POSITIVE))
         for sign in (NEGATIVE, POSITIVE, NIL):
             if sign == NIL and mask == ANY:
                 break  # what takes both signs is rarely kept from 0, so that is asked only when it matters
             if mask & sign and mask != sign and unsatisfiable([encode(relation(e, sign)), *background]):
                 mask ^= sign
         return mask
-
-    def _integrality(self, expressions: Iterable[Expr]) -> list[Clause]:
-        """An integer is not strictly between -1 and 0, or 0 and 1."""
-        return [encode(any_of(le(e, -1), eq(e, 0), ge(e, 1)), True) for e in expressions if self.is_whole(e)]
-
-    def _background(self, clauses: list[Clause]) -> list[Clause]:
-        """The clauses, followed by each fact and lemma that is connected to them through shared atoms."""
-        facts = [(encode(c), c) for c in self.conditions]
-        atoms: dict[Expr, None] = {}
-        position = 0
-        while position < len(clauses) and len(atoms) < _MAX_ATOMS:
-            for atom in clauses[position].atoms:
-                if atom not in atoms:
-                    clauses += [encode(lemma, True) for lemma in self._lemmas(atom, atoms)]
-                    clauses += self._integrality([atom])
-                    atoms[atom] = None
-                    for clause, condition in [fact for fact in facts if _bears_on(fact[0], atom)]:
-                        facts.remove((clause, condition))
-                        clauses.append(clause)
-                        if condition.op in MASKS and len(clause.atoms) + (condition.op in ("lt", "gt", "ne")) > 1:
-                            clauses += self._integrality([difference(condition)])
-            position += 1
-        return clauses + [clause for clause, _ in facts if not clause.atoms]
-
-    def _lemmas(self, atom: Expr, earlier: Iterable[Expr]) -> list[Expr]:
-        if atom.op == "sym":
-            return []
-        found = list(lemmas.about(atom))
-        for other in earlier:
-            if other.args:
-                found += lemmas.about_pair(atom, other) + lemmas.about_pair(other, atom)
-        return found + aggregates.lemmas_for(atom, list(earlier), self)
 
     def proves(self, condition: Expr) -> bool:
         op = condition.op
@@ -290,8 +264,14 @@ class Facts:
     def _refutes(self, condition: Expr) -> bool:
         if condition is FALSE or negate(condition) in self.conditions:
             return True
-        gaps = [difference(part) for part in outermost(condition, frozenset(MASKS))]
-        return unsatisfiable(self._background([encode(condition), *self._integrality(gaps)]))
+        return unsatisfiable([encode(condition), *self._background(condition)])
+
+    def _background(self, condition: Expr) -> list[Clause]:
+        atoms = encode(condition).atoms
+        if atoms not in self._backgrounds:
+            self._backgrounds[atoms] = relevant(atoms, self)
+        gaps = [difference(part) for part in outermost(condition, _RELATIONS)]
+        return [*self._backgrounds[atoms], *integrality(gaps, self)]
 
     def possible(self, condition: Expr = TRUE) -> bool:
         """False if the condition is refuted. By default, whether the facts themselves may be consistent."""
@@ -369,11 +349,6 @@ class Facts:
                 signs = self.factor_signs(factor)
                 raise Split(relation(factor, allowed & signs), relation(factor, ~allowed & signs))
         return bool(mask_of(self.sign(e)) & mask) if len(unknown) != 1 else bool(mask_of(self.sign(factor)) & allowed)
-
-
-def _bears_on(clause: Clause, atom: Expr) -> bool:
-    subject = aggregates.subject(atom)
-    return atom in clause.atoms or (subject.op == "least" and subject in map(aggregates.subject, clause.atoms))
 
 
 def _remembered(cache: dict[Expr, _T], e: Expr, weakest: _T, find: Callable[[Expr, _T], _T]) -> _T:

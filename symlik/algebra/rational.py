@@ -244,6 +244,7 @@ def as_rational(value: Any) -> Rational:
     return int(value.p) if value.q == 1 else Fraction(int(value.p), int(value.q))
 
 
+@memo
 def primitive(e: Expr) -> tuple[Rational, Expr]:
     """(c, p) with e = c * p, where p has coprime integer coefficients and its first non-constant term is positive."""
     if e.op != "add":
@@ -307,6 +308,7 @@ def product_of(c: Rational, factors: Factors) -> Expr:
     return mul(num(c), *[power(factor, num(k)) for factor, k in factors])
 
 
+@memo
 def cancel(e: Expr) -> Expr:
     """One fraction in lowest terms, factored."""
     return product_of(*factored(e))

@@ -42,6 +42,7 @@ from symlik.algebra.functions import aggregate, call, count_of
 from symlik.algebra.memo import memo
 from symlik.algebra.rational import atoms_of, collect, expand, factored, linear_in, primitive, product_of
 from symlik.algebra.rewrite import descend, outermost, rebuild, substitute
+from symlik.algebra.signs import structural
 
 _LONG = 90  # beyond this length, regrouping takes more time than it saves the reader
 _SUM = frozenset({"sum"})
@@ -186,7 +187,7 @@ def one_fraction(e: Expr, facts: Facts) -> Expr:
     turned: list[tuple[Expr, int]] = []
     free = []
     for factor, k in factors:
-        signs = facts.signs(factor) & NONZERO if factor.op == "add" else POSITIVE
+        signs = POSITIVE if factor.op != "add" else _quick_signs(factor, facts) & NONZERO
         negatives = sum(map(_is_negative, factor.terms))
         if signs == NEGATIVE or (signs != POSITIVE and 2 * negatives > len(factor.terms)):
             factor, c = -factor, -c if k % 2 else c
@@ -198,6 +199,11 @@ def one_fraction(e: Expr, facts: Facts) -> Expr:
         turned[position], c = (-turned[position][0], turned[position][1]), -c
     result = _joined_powers(mul(num(c), *[_polynomial(factor, facts) ** k for factor, k in turned]), facts)
     return shortest([result, *_absorbed(result, facts)])
+
+
+def _quick_signs(e: Expr, facts: Facts) -> int:
+    """Which way round a long factor is written is not worth a call to the solver."""
+    return facts.signs(e) if len(e.args) <= 2 or "e" in e.ops else structural(e, facts)
 
 
 def _absorbed(e: Expr, facts: Facts) -> list[Expr]:

@@ -61,11 +61,6 @@ def present(record: Estimation, leaves: list[Leaf], facts: Facts) -> Estimation:
         with budget(SECONDS / 4):
             return _presented(record, possible, leaves, facts)
     except (Unsolved, Undefined, RecursionError):  # the answer stands, branch by branch
-        import os
-        import traceback
-
-        if os.environ.get("DBG"):
-            traceback.print_exc(-8)
         cases = tuple(replace(leaf.result.case, guard=all_of(*leaf.guard)) for leaf in possible)
         arguments = [Argument(cases[k].guard, leaf.result.stages, k) for k, leaf in enumerate(possible)]
         functions = tuple(function for _, function in record.problem.functions)
