@@ -4,12 +4,13 @@ from symlik.algebra.calculus import derivative
 from symlik.algebra.cases import without_splits
 from symlik.algebra.cells import Cell
 from symlik.algebra.conditions import gt, lt
-from symlik.algebra.expr import INF, ZERO, Expr, num
+from symlik.algebra.expr import INF, ZERO, Expr, num, split_coefficient
 from symlik.algebra.facts import Facts
+from symlik.algebra.functions import call
 from symlik.algebra.inverses import inverted, strict_sign
 from symlik.algebra.limits import limit
 from symlik.algebra.piecewise import resolved
-from symlik.algebra.rewrite import substitute
+from symlik.algebra.rewrite import substitute, transform
 from symlik.algebra.tidy import length
 from symlik.decision.forms import textbook
 from symlik.decision.hypotheses import Setting
@@ -73,9 +74,15 @@ def least_size(miss: Expr, setting: Setting, facts: Facts) -> Expr | None:
         inside, curve = Cell(ZERO, INF).inside(m, known), substitute(miss, {n: m})
         if strict_sign(derivative(curve, m), inside) != -1:
             return None
-        if not known.equal(limit(curve, m, ZERO, 1, inside), 1 - alpha) or limit(curve, m, INF, -1, inside) is not ZERO:
+        start = transform(limit(curve, m, ZERO, 1, inside), _as_upper_tail)
+        if not known.equal(start, 1 - alpha) or limit(curve, m, INF, -1, inside) is not ZERO:
             return None
         found = inverted(inside.normal(curve), m, 1 - power, inside)
         return found and textbook(found, known)
 
     return without_splits(facts.given(gt(power, alpha)), work) if facts.possible(gt(power, alpha)) else None
+
+
+def _as_upper_tail(e: Expr) -> Expr:
+    """Q(-z) is 1 - Q(z)."""
+    return 1 - call("Q", -e.args[0]) if e.op == "Q" and split_coefficient(e.args[0])[0] < 0 else e

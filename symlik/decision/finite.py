@@ -37,10 +37,10 @@ def outcomes_of(setting: Setting, facts: Facts, most: int = MAX_OUTCOMES) -> lis
         return None
     found = []
     for combination in product(*margins):
-        values, first, second = zip(*combination, strict=True)
+        outcome, first, second = zip(*combination, strict=True)
         p1, p0 = mul(*first), mul(*second)
         if p1 is not ZERO or p0 is not ZERO:
-            found.append(Outcome(values, p1, p0, INF if p0 is ZERO else tidy(p1 / p0, facts), FALSE))
+            found.append(Outcome(outcome, p1, p0, INF if p0 is ZERO else tidy(p1 / p0, facts), FALSE))
     return found
 
 
@@ -90,7 +90,7 @@ def by_threshold(outcomes: list[Outcome], tau: Expr, setting: Setting, facts: Fa
 
 def by_size(outcomes: list[Outcome], alpha: Expr, setting: Setting, facts: Facts) -> Case:
     """Take the columns in order of ratio, equal ones together, while the size stays within alpha."""
-    size, taken, edge = ZERO, set(), []
+    size, taken, edge = ZERO, set[tuple[Expr, ...]](), []
     for group in _by_ratio(outcomes, facts):
         larger = add(size, *[outcome.p0 for outcome in group])
         if not facts.decide(le(larger, alpha)):

@@ -11,6 +11,7 @@ from symlik.algebra.expr import (
     ONE,
     E,
     Expr,
+    add,
     is_finite,
     log,
     mul,
@@ -22,16 +23,16 @@ from symlik.algebra.expr import (
 from symlik.algebra.facts import Facts
 from symlik.algebra.rational import expand, prime_powers
 from symlik.algebra.rewrite import descend
-from symlik.algebra.tidy import tidy
+from symlik.algebra.tidy import shortest, tidy
 
 _LONGEST_NUMBER = 10**4
 
 
 def textbook(e: Expr, facts: Facts) -> Expr:
-    shortest = tidy(e, facts)
-    if not shortest.args or not is_finite(shortest):
-        return shortest
-    return without_splits(facts, lambda known: _upright(shortest, known)) or shortest
+    short = tidy(e, facts)
+    if not short.args or not is_finite(short):
+        return short
+    return without_splits(facts, lambda known: _upright(short, known)) or short
 
 
 def _upright(e: Expr, facts: Facts) -> Expr:
@@ -40,7 +41,16 @@ def _upright(e: Expr, facts: Facts) -> Expr:
     if e.op not in ("mul", "pow", "log"):
         return descend(e, lambda part: _upright(part, facts))
     parts = [part for factor in e.factors for part in _turned(factor, facts)]
-    return _with_squares_whole(mul(*parts))
+    product = _with_squares_whole(mul(*parts))
+    sums = [factor for factor in product.factors if factor.op == "add"]
+    if (
+        "add" not in e.ops
+        or {f.args[1] for f in e.factors if f.op == "pow"}.isdisjoint((HALF, -HALF))
+        or len(sums) != 1
+        or product.op != "mul"
+    ):
+        return product
+    return shortest([product, add(*[term * (product / sums[0]) for term in sums[0].args])])
 
 
 def _turned(factor: Expr, facts: Facts) -> list[Expr]:
@@ -53,8 +63,8 @@ def _turned(factor: Expr, facts: Facts) -> list[Expr]:
             return [num(-1) ** k, (-base) ** k]
         if base.args[0].op in ("num", "mul", "pow"):
             return [num(-1) ** k, log(1 / base.args[0]) ** k]
-    if k in (HALF, -HALF) and base.op == "mul":
-        outside = [f for f in base.args if _is_a_square(f, facts)]
+    if k in (HALF, -HALF) and base.op in ("mul", "pow"):
+        outside = [f for f in base.factors if _is_a_square(f, facts)]
         return [*[_root_of(f) ** (2 * k) for f in outside], (base / mul(ONE, *outside)) ** k]
     if base is not E and k.free and split_coefficient(k)[0] < 0 and base.op == "num" and not base.is_integer:
         return [(1 / base) ** -k]

@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from symlik.algebra.cells import Interval
 from symlik.algebra.conditions import FALSE, TRUE, all_of, negate, whole
-from symlik.algebra.expr import ONE, ZERO, Expr, add, is_finite, mul, node
+from symlik.algebra.expr import ONE, ZERO, Expr, add, is_finite, mul, node, sym
 from symlik.algebra.facts import Facts
-from symlik.algebra.functions import count_of
+from symlik.algebra.functions import call, count_of
 from symlik.algebra.piecewise import piecewise
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.tidy import length
@@ -27,6 +27,8 @@ from symlik.models.laws.law import Law
 from symlik.models.statement import Statement
 
 _LONGEST_THRESHOLD = 24
+_NO_LAW = "no rule gives the law of the statistic where both hypotheses are possible"
+_LONGEST_ERROR = 36
 _TAILS = frozenset({"gamma_p", "gamma_q", "beta_i"})
 
 
@@ -34,7 +36,7 @@ class Under:
     """One hypothesis, on the observations that the other one's gate lets through."""
 
     def __init__(self, line: Line, setting: Setting, hypothesis: int) -> None:
-        self.line = line
+        self.line, self.setting = line, setting
         self.statements = setting.problem.h1 if hypothesis else setting.problem.h0
         self.gate: Gate = line.gate0 if hypothesis else line.gate1
         self._laws: dict[Facts, Law] = {}
@@ -44,7 +46,7 @@ class Under:
         if not self.gate.each:
             return ONE if self.gate.condition is TRUE else ZERO
         own = zip(self.statements, self.gate.each, strict=True)
-        return mul(*[probability(statement.for_each(kept), [statement], facts) for statement, kept in own])
+        return mul(*[_all_kept(statement, kept, facts) for statement, kept in own])
 
     def law(self, facts: Facts) -> Law:
         if facts not in self._laws:
@@ -58,7 +60,7 @@ class Under:
         """Of passing the gate with the statistic in one of the intervals."""
         if not intervals or self.gate.condition is FALSE:
             return ZERO
-        if list(intervals) == [REALS]:
+        if list(intervals) == [REALS] or (self.line.unfolded and list(intervals) == [beyond(ZERO, 1)]):
             return self.share(facts)
         if self.gate.condition is not TRUE and any(len(statement.variables) > 1 for statement in self.statements):
             event = all_of(self.gate.condition, condition_of(intervals, self.line.statistic))
@@ -70,7 +72,7 @@ def _truncated(statement: Statement, kept: Expr, facts: Facts) -> Statement:
     if kept is TRUE:
         return statement
     if statement.event is not None or len(statement.variables) > 1:
-        raise Unsolved("no rule gives the law of the statistic where both hypotheses are possible")
+        raise Unsolved(_NO_LAW)
     share = _each(statement, kept, facts)
     family = "pmf" if statement.discrete else "pdf"
     if statement.entries:
@@ -79,11 +81,30 @@ def _truncated(statement: Statement, kept: Expr, facts: Facts) -> Statement:
     return replace(statement, family=family, arguments=(), density=statement.density / share, support=support)
 
 
+def _is_one_law(statement: Statement, kept: Expr) -> bool:
+    """Whether it is a sample whose observations all have one law, and meet one condition."""
+    x = statement.variables[0]
+    formulas = [substitute(e, {x: sym(x.value)}) for e in (statement.density, statement.support, kept)]
+    return statement.index is not None and not any(e.has(statement.index) for e in formulas)
+
+
+def _all_kept(statement: Statement, kept: Expr, facts: Facts) -> Expr:
+    if kept is not TRUE and statement.size is not None and _is_one_law(statement, kept):
+        return _each(statement, kept, facts) ** statement.size
+    return probability(statement.for_each(kept), [statement], facts)
+
+
 def _each(statement: Statement, kept: Expr, facts: Facts) -> Expr:
-    one = replace(statement, size=statement.size and ONE)
-    if statement.index is not None and any(e.has(statement.index) for _, e in statement.arguments):
-        raise Unsolved("no rule gives the law of the statistic where both hypotheses are possible")
-    return probability(one.for_each(kept), [one], facts)
+    """The probability that one observation meets the condition."""
+    if statement.index is None:
+        return probability(kept, [statement], facts)
+    if not _is_one_law(statement, kept):
+        raise Unsolved(_NO_LAW)
+    x = statement.variables[0]
+    one = {x: sym(x.value)}
+    density, support = substitute(statement.density, one), substitute(statement.support, one)
+    single = replace(statement, variables=(one[x],), density=density, support=support, index=None, size=None)
+    return probability(substitute(kept, one), [single], facts)
 
 
 def _truncated_table(statement: Statement, kept: Expr, share: Expr, facts: Facts) -> Statement:
@@ -94,7 +115,7 @@ def _truncated_table(statement: Statement, kept: Expr, share: Expr, facts: Facts
 
 def in_every_case(work: Callable[[Facts], Expr], facts: Facts) -> Expr:
     """A split that only a probability needs stays inside its formula."""
-    return textbook(piecewise(facts, work), facts)
+    return textbook(substitute(piecewise(facts, work), facts.equalities), facts)
 
 
 def errors_of(intervals: Sequence[Interval], h1: Under, h0: Under, facts: Facts, size: Expr | None = None) -> Errors:
@@ -106,50 +127,54 @@ def errors_of(intervals: Sequence[Interval], h1: Under, h0: Under, facts: Facts,
     )
 
 
-def long_threshold(intervals: Sequence[Interval], line: Line) -> tuple[Expr, int, bool] | None:
-    """(threshold, side, inclusive) if it is better left as a symbol while probabilities are found. A count's is whole."""
+def _half_line(intervals: Sequence[Interval]) -> tuple[Expr, int, bool] | None:
+    """(threshold, side, inclusive), if the region is a half-line that ends at a formula."""
     if len(intervals) != 1 or is_finite(intervals[0].low) == is_finite(intervals[0].high):
         return None
     (half,) = intervals
-    side, end, inclusive = (1, half.low, half.low_closed) if is_finite(half.low) else (-1, half.high, half.high_closed)
-    if not end.free or not (line.whole or length(end) > _LONGEST_THRESHOLD or "root" in end.ops):
-        return None
-    return end, side, inclusive
+    found = (half.low, 1, half.low_closed) if is_finite(half.low) else (half.high, -1, half.high_closed)
+    return found if found[0].free else None
 
 
 def with_errors(
-    case: Case,
-    intervals: Sequence[Interval],
-    h1: Under,
-    h0: Under,
-    setting: Setting,
-    facts: Facts,
-    size: Expr | None = None,
+    case: Case, intervals: Sequence[Interval], h1: Under, h0: Under, facts: Facts, size: Expr | None = None
 ) -> Case:
     """A long threshold is a symbol until the end, which is quicker, and is how a write-up shows it."""
-    line, found = h0.line, long_threshold(intervals, h0.line)
+    line, found = h0.line, _half_line(intervals)
     if found is None or case.argument is None:
         return replace(case, errors=errors_of(intervals, h1, h0, facts, size))
     value, side, inclusive = found
-    c = setting.symbol("m" if line.whole else "c", line.t)
+    c = h0.setting.symbol("m" if line.whole else "c", line.t)
     known = facts.given(whole(c)) if line.whole else facts
     if line.whole:
         own = rounded_as_written(intervals[0], facts)
         value, inclusive = own.low if side > 0 else own.high, True
     half = beyond(c, side, inclusive)
-    errors = errors_of([half], h1, h0, known, size)
-    errors = Errors(*[substitute(e, {c: value}) for e in (errors.false_alarm, errors.miss)])
-    rest = rounded(complement([half])[0], known) if line.whole else complement([half])[0]
-    valid = (
-        all_of(*[negate(apart(part, line.span)) for part in (half, rest)])
-        if line.whole
-        else replace(line.span, low_closed=False, high_closed=False).condition(c)
-    )
-    j, inside = setting.symbol("j", c), known.given(valid)
+    if line.whole or length(value) > _LONGEST_THRESHOLD or "root" in value.ops:
+        errors = errors_of([half], h1, h0, known, size)
+        errors = Errors(*[substitute(e, {c: value}) for e in (errors.false_alarm, errors.miss)])
+    elif length((errors := errors_of(intervals, h1, h0, facts, size)).miss) <= _LONGEST_ERROR:
+        return replace(case, errors=errors)
+    named = None if line.is_gated else _named(half, c, value, h1, h0, known, size)
+    return replace(case, errors=errors, argument=replace(case.argument, named=named))
+
+
+def _named(half: Interval, c: Expr, value: Expr, h1: Under, h0: Under, facts: Facts, size: Expr | None) -> Named:
+    line, (rest,) = h0.line, complement([half])
+    if line.whole:
+        rest = rounded(rest, facts)
+        valid = all_of(*[negate(apart(part, line.span)) for part in (half, rest)])
+    else:
+        valid = replace(line.span, low_closed=False, high_closed=False).condition(c)
+    j, inside, statistic = h0.setting.symbol("j", c), facts.given(valid), line.statistic
+    if line.unfolded is not None and length(statistic) > _LONGEST_THRESHOLD / 3:
+        centre = h0.setting.symbol("m", c, line.t)
+        statistic = call("abs", line.unfolded.t - centre)
+        h1, h0 = (Under(replace(line, statistic=statistic), under.setting, k) for under, k in ((h1, 1), (h0, 0)))
     false_alarm, miss = size or written_out(h0, half, j, inside), written_out(h1, rest, j, inside)
-    regions = [condition_of([part], line.statistic) for part in (half, rest)]
-    named = Named(c, value, regions[0], regions[1], false_alarm, miss, textbook(valid, known))
-    return replace(case, errors=errors, argument=replace(case.argument, named=None if line.is_gated else named))
+    regions = [condition_of([part], statistic) for part in (half, rest)]
+    is_sure = not line.whole and facts.proves(substitute(valid, {c: value}))
+    return Named(c, value, regions[0], regions[1], false_alarm, miss, TRUE if is_sure else textbook(valid, facts))
 
 
 def written_out(under: Under, half: Interval, j: Expr, facts: Facts) -> Expr:

@@ -173,11 +173,11 @@ def _by_threshold(
         tie = any_of(tie, outside(line.gate1.condition) if line.gate1.condition is not FALSE else line.gate0.condition)
         if inclusive:
             return Case(TRUE, TRUE, tie=tie, tie_has_mass=tie is not FALSE, errors=Errors(ONE, ZERO), argument=argument)
-    has_mass = tie is not FALSE and _optional(lambda known: _has_mass(ties, line, h0, setting, known), facts)
+    has_mass = False if tie is FALSE else _optional(lambda known: _has_mass(ties, line, h0, setting, known), facts)
     case = replace(_case(line, intervals, argument, setting, facts), tie=tie, tie_has_mass=has_mass)
     if has_mass is False and setting.is_discrete:
         case = replace(case, tie=FALSE)
-    return _if_possible(case, lambda: with_errors(case, intervals, h1, h0, setting, _ordered(real, line, facts)))
+    return _if_possible(case, lambda: with_errors(case, intervals, h1, h0, _ordered(real, line, facts)))
 
 
 def _ordered(parts: Parts, line: Line, facts: Facts) -> Facts:
@@ -236,7 +236,7 @@ def _by_size(line: Line, argument: Argument, h1: Under, h0: Under, setting: Sett
             and facts.equal(line.log_ratio, ZERO)
         ):
             return replace(case, errors=Errors(alpha, 1 - alpha))
-        found = with_errors(case, intervals, h1, h0, setting, facts, alpha if fit.is_exact else None)
+        found = with_errors(case, intervals, h1, h0, facts, alpha if fit.is_exact else None)
         if (errors := found.errors) is None or found.argument is None:
             return found
         if fit.edge is None:

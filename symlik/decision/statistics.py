@@ -127,7 +127,7 @@ def _flat_line(height: Expr, t: Expr, gate1: Gate, gate0: Gate, setting: Setting
     singles = [v for pair in setting.pairs for v in pair.h1.variables if v.op == "sym" and leading.condition.has(v)]
     if len(atoms := [*outermost(leading.condition, _EXTREMES), *singles]) == 1:
         statistic = atoms[0]
-    on_line, gates = [], []
+    on_line, gates = [], list[Gate]()
     for gate in (gate1, gate0):
         condition = substitute(gate.condition, {statistic: t})
         fits = setting.observed.isdisjoint(condition.free) and (gate is leading or not gates or gates[0] == Gate())
@@ -251,6 +251,6 @@ def _under_one_sum(weights: Terms, facts: Facts) -> Expr:
         else:
             plain.append(c * term)
     for (index, low, high), bodies in groups.items():
-        c, body = split_coefficient(tidy(add(*bodies), facts.general)) if len(bodies) > 1 else (1, bodies[0])
-        plain.append(c * aggregate("sum", body, index, high, low))
+        multiple, body = split_coefficient(tidy(add(*bodies), facts.general)) if len(bodies) > 1 else (1, bodies[0])
+        plain.append(multiple * aggregate("sum", body, index, high, low))
     return add(*plain)

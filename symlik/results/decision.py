@@ -97,7 +97,7 @@ class DecisionResult(Result):
             direction, threshold = case.comparison or (None, None)
             errors = (case.errors.false_alarm, case.errors.miss) if case.errors else (None, None)
             rule = map(converted, (case.guard, case.region, case.statistic))
-            found.append(DecisionCase(*rule, direction, *map(converted, (threshold, *errors))))  # type: ignore[call-arg, arg-type]
+            found.append(DecisionCase(*rule, direction, *map(converted, (threshold, *errors))))  # type: ignore[call-arg]
         return found
 
     def at(self, mapping: Any = None, /, **given: Any) -> "Verdict":

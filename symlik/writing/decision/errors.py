@@ -82,7 +82,7 @@ def _in_a_symbol(voice: Voice, named: Named, case: Case) -> None:
     if voice.record.kind == "neyman-pearson" and case.argument and case.argument.whole:
         lead = ""
     elif case.comparison and named.value is case.comparison[1]:
-        lead = page.prose("Call the threshold @. ", named.symbol)
+        lead = page.prose("Write the rule as @. ", named.region)
     else:
         page.say("In whole numbers the rule is @, where", named.region)
         page.display("@ = @.", named.symbol, named.value)

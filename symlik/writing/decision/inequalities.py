@@ -17,21 +17,9 @@ _LONGEST_IN_A_BOX = 26
 _MOVES = {1: "rises", -1: "falls", 0: "is constant"}
 
 
-def holds_throughout(record: Decision) -> bool:
-    """Whether the first case's ratio was found with no case split that it depends on."""
-    first = record.cases[0].argument
-    return (
-        first is not None
-        and len(first.stretches) == 1
-        and first.stretches[0].condition is TRUE
-        and all("eq" not in case.guard.ops for case in record.cases[:1])
-        and record.h1.positive is record.h0.positive
-    )
-
-
-def state_ratio(voice: Voice, argument: Argument, now: bool) -> None:
+def state_ratio(voice: Voice, argument: Argument) -> None:
     page, record = voice.page, voice.record
-    if not now or not argument.stretches or argument.stretches in voice.said:
+    if not argument.stretches or argument.stretches in voice.said:
         return
     is_first = "ratio" not in voice.said
     voice.said.update((argument.stretches, "ratio"))

@@ -87,7 +87,7 @@ def state_rule(voice: Voice) -> None:
 
 def priors_in_words(voice: Voice) -> str:
     pi0, pi1 = voice.problem.pi0 or ONE, voice.problem.pi1 or ONE
-    named = [(k, prior) for k, prior in ((1, pi1), (0, pi0))]
+    named = sorted(((1, pi1), (0, pi0)), key=lambda pair: pair[1].op != "sym")
     return "the priors " + listed(
         [rf"$\pi_{k}$" if p.value == f"pi{k}" else rf"$\pi_{k} = {voice.page.tex.inline(p)}$" for k, p in named]
     )

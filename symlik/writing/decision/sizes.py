@@ -1,5 +1,7 @@
 """Fitting a Neyman-Pearson region to its size, the randomisation, and the sample size for a given power."""
 
+from dataclasses import replace
+
 from symlik.algebra.conditions import TRUE, all_of, eq, gt
 from symlik.algebra.expr import ONE, ZERO, Expr, num
 from symlik.algebra.numbers import Point
@@ -11,6 +13,7 @@ from symlik.writing.decision.errors import state_laws
 from symlik.writing.decision.inequalities import state_trend
 from symlik.writing.decision.voice import FALSE_ALARM, MISS, Voice
 from symlik.writing.document import literal
+from symlik.writing.page import Item
 from symlik.writing.phrases import data_in_words, equals, in_words, listed, rounded
 
 
@@ -128,7 +131,13 @@ def state_sample_size(voice: Voice) -> None:
     n = values.size_symbol(problem)
     if problem.power is None or n is None or not record.proved:
         return
-    page.paragraph(r"**Sample size.** A power of @ means $@ \le @$.", problem.power, MISS, 1 - problem.power)
+    decimal = replace(page.tex, decimals=True).inline
+    page.paragraph(
+        r"**Sample size.** A power of @ means $@ \le @$.",
+        f"${decimal(problem.power)}$",
+        MISS,
+        decimal(1 - problem.power),
+    )
     for case in record.cases:
         if case.least_size is not None:
             when = all_of(case.guard, gt(problem.power, _alpha(voice)))
@@ -163,7 +172,7 @@ def _state_smallest(voice: Voice, n: Expr, constants: Point) -> None:
             n,
             n,
         )
-    rows = [[n, *[point.values[n.value] for point, _ in found]]]
+    rows: list[list[Item]] = [[n, *[point.put(n) for point, _ in found]]]
     if all(case.comparison for _, case in found):
         rows.append(
             ["threshold", *[voice.short(case.comparison[1], point) for point, case in found if case.comparison]]
