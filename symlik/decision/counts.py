@@ -7,34 +7,26 @@ monotone. On each run bisection, with certified signs, finds where it crosses th
 from collections.abc import Callable
 
 from symlik.algebra.budget import spend
-from symlik.algebra.calculus import as_gammas
 from symlik.algebra.cells import Interval
 from symlik.algebra.chart import chart
 from symlik.algebra.expr import INF, Expr, exp, is_finite, log, num
 from symlik.algebra.facts import Facts
-from symlik.algebra.functions import call
 from symlik.algebra.limits import limit
 from symlik.algebra.maxima.integer import difference
 from symlik.algebra.numbers import Point
-from symlik.algebra.rewrite import substitute, transform
+from symlik.algebra.rewrite import substitute
+from symlik.decision.factorials import with_gammas
 from symlik.decision.lines import Line
 from symlik.decision.regions import as_interval, closed, rounded_parts, runs_of
 from symlik.errors import Unsolved
 
 Parts = list[tuple[Interval, int]]
-FACTORIALS = frozenset({"binomial", "factorial", "gamma"})
 _DOUBLINGS = 64
 
 
 def in_gammas(line: Line, zone: Interval, facts: Facts) -> Expr:
     """The log ratio, extended to the reals between the integers of the zone."""
-
-    def rule(part: Expr) -> Expr:
-        if part.op in ("binomial", "factorial") and part.has(line.t):
-            return as_gammas(part) if part.op == "binomial" else call("gamma", part.args[0] + 1)
-        return part
-
-    return facts.given(zone.condition(line.t)).normal(log(transform(line.ratio, rule)))
+    return facts.given(zone.condition(line.t)).normal(log(with_gammas(line.ratio, line.t)))
 
 
 def step(line: Line, zone: Interval, facts: Facts) -> Expr:

@@ -26,7 +26,8 @@ from symlik.algebra.inverses import runs
 from symlik.algebra.rational import cancel, collect, is_zero
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.tidy import length, shortest
-from symlik.decision.counts import FACTORIALS, Parts, neighbours, step_signs
+from symlik.decision.counts import Parts, neighbours, step_signs
+from symlik.decision.factorials import has_factorials
 from symlik.decision.forms import as_a_power, textbook
 from symlik.decision.lines import Line
 from symlik.decision.regions import (
@@ -177,7 +178,7 @@ def chain(line: Line, tau: Expr, argument: Argument, parts: Parts, inclusive: bo
     steps = []
     if len(finite) == 1 and argument.log_ratio is not None:
         is_power = any(f.op == "pow" and f.args[1].has(line.t) for f in line.ratio.factors)
-        if is_power and FACTORIALS.isdisjoint(argument.log_ratio.ops):
+        if is_power and not has_factorials(line.ratio, line.t):
             steps.append(Step(relation(argument.log_ratio, mask, _level(tau)), "logarithm"))
             steps += _isolated(line, tau, mask, facts)
     if not (steps and steps[-1].reason == "divide" and line.straight):
@@ -215,7 +216,7 @@ def trend_of(line: Line, facts: Facts) -> Trend | None:
     if len(line.finite) != 1 or line.finite[0].is_point:
         return None
     (zone,) = line.finite
-    if line.whole and not FACTORIALS.isdisjoint(line.ratio.ops):
+    if line.whole and has_factorials(line.ratio, line.t):
         inside = facts.given(zone.condition(line.t))
         return Trend(
             tuple(step_signs(line, zone, facts)), textbook(cancel(inside.normal(neighbours(line, zone, facts))), inside)

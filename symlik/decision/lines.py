@@ -20,6 +20,7 @@ from symlik.algebra.maxima.integer import integers_in
 from symlik.algebra.rational import cancel, coefficients, collect, is_zero
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.tidy import tidy
+from symlik.decision.factorials import without_factorials
 from symlik.decision.hypotheses import Setting, regular
 from symlik.decision.regions import hull
 
@@ -93,6 +94,7 @@ def single_line(setting: Setting, facts: Facts) -> Line:
     if not line.finite:
         return line
     ratio = h1.density / h0.density
+    ratio = without_factorials(ratio, x) if is_whole and ratio.free - x.free else ratio
     common = hull(line.finite[0], line.finite[-1])
     if common.is_point:
         ratio = substitute(ratio, {x: common.low})

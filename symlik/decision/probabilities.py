@@ -19,9 +19,10 @@ from symlik.decision.hypotheses import Setting
 from symlik.decision.lines import Gate, Line
 from symlik.decision.regions import REALS, apart, beyond, closed, complement, condition_of, rounded, rounded_as_written
 from symlik.derivation.decision_steps import Named
-from symlik.derivation.decisions import Case, Errors
+from symlik.derivation.decisions import Case, Errors, Ladder
 from symlik.errors import Unsolved
-from symlik.models.distributions import from_table
+from symlik.models.distributions import from_family, from_table
+from symlik.models.families import BY_ROLES
 from symlik.models.laws import law_of, probability
 from symlik.models.laws.law import Law
 from symlik.models.statement import Statement
@@ -141,7 +142,7 @@ def with_errors(
 ) -> Case:
     """A long threshold is a symbol until the end, which is quicker, and is how a write-up shows it."""
     line, found = h0.line, _half_line(intervals)
-    if found is None or case.argument is None:
+    if found is None or (argument := case.argument) is None:
         return replace(case, errors=errors_of(intervals, h1, h0, facts, size))
     value, side, inclusive = found
     c = h0.setting.symbol("m" if line.whole else "c", line.t)
@@ -152,11 +153,12 @@ def with_errors(
     half = beyond(c, side, inclusive)
     if line.whole or length(value) > _LONGEST_THRESHOLD or "root" in value.ops:
         errors = errors_of([half], h1, h0, known, size)
+        case = replace(case, ladder=Ladder(c, side, errors)) if line.whole else case
         errors = Errors(*[substitute(e, {c: value}) for e in (errors.false_alarm, errors.miss)])
     elif length((errors := errors_of(intervals, h1, h0, facts, size)).miss) <= _LONGEST_ERROR:
         return replace(case, errors=errors)
     named = None if line.is_gated else _named(half, c, value, h1, h0, known, size)
-    return replace(case, errors=errors, argument=replace(case.argument, named=named))
+    return replace(case, errors=errors, argument=replace(argument, named=named))
 
 
 def _named(half: Interval, c: Expr, value: Expr, h1: Under, h0: Under, facts: Facts, size: Expr | None) -> Named:
@@ -219,8 +221,7 @@ def named_laws(h1: Under, h0: Under, facts: Facts) -> tuple[Expr, Statement, Sta
 
 
 def _scaled(normal: Statement, n: Expr, facts: Facts) -> Statement:
-    """The arguments of a normal sum's mean."""
-    arguments = [
-        (role, textbook(value / n ** (2 if role == "variance" else 1), facts)) for role, value in normal.arguments
-    ]
-    return replace(normal, arguments=tuple(arguments))
+    """The law of a normal sum's mean."""
+    roles = tuple(role for role, _ in normal.arguments)
+    values = [textbook(value / n ** (2 if role == "variance" else 1), facts) for role, value in normal.arguments]
+    return from_family(BY_ROLES["Normal", roles], normal.variables[0], values)

@@ -12,7 +12,8 @@ from symlik.algebra.expr import INF, ONE, ZERO, Expr, TooLarge, Undefined, is_fi
 from symlik.algebra.facts import Facts
 from symlik.decision import exposition, finite
 from symlik.decision.characteristics import least_size, roc_of
-from symlik.decision.counts import FACTORIALS, Parts
+from symlik.decision.counts import Parts
+from symlik.decision.factorials import has_factorials
 from symlik.decision.forms import textbook
 from symlik.decision.hypotheses import Setting, settled_threshold
 from symlik.decision.lines import Line, at_the_ends, folded, single_line
@@ -49,7 +50,7 @@ def rule_for(setting: Setting, kind: Kind, facts: Facts) -> Case:
         line = _line(setting, facts)
         most = (
             _LARGE_MATRIX
-            if line.ratio.free - line.t.free and not FACTORIALS.isdisjoint(line.ratio.ops)
+            if line.ratio.free - line.t.free and has_factorials(setting.pairs[0].h1.density, line.t)
             else _SMALL_MATRIX
         )
         if line.whole and not line.straight and (case := _by_columns(setting, kind, facts, most)):
@@ -159,7 +160,7 @@ def _by_threshold(
         )
         steps += (last,) if last.condition.args and last.condition is not steps[-1].condition else ()
     is_counted = any("root" in end.ops for part, _ in real for end in (part.low, part.high))
-    is_counted |= line.whole and not line.straight and not FACTORIALS.isdisjoint(line.ratio.ops)
+    is_counted |= line.whole and not line.straight and has_factorials(line.ratio, line.t)
     argument = replace(
         argument,
         steps=steps,

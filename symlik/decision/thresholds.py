@@ -6,7 +6,8 @@ from symlik.algebra.chart import chart
 from symlik.algebra.expr import INF, ZERO, Expr, log
 from symlik.algebra.facts import Facts
 from symlik.algebra.rational import cancel
-from symlik.decision.counts import FACTORIALS, Parts, count_signs, in_gammas
+from symlik.decision.counts import Parts, count_signs, in_gammas
+from symlik.decision.factorials import has_factorials
 from symlik.decision.lines import Line
 from symlik.decision.regions import REALS, as_interval, beyond, rounded_parts, runs_of, within
 from symlik.errors import Unsolved
@@ -48,21 +49,22 @@ def crossing_of(slope: Expr, intercept: Expr, level: Expr, facts: Facts) -> Expr
 
 
 def _charted(line: Line, zone: Interval, tau: Expr, facts: Facts) -> Parts:
-    has_factorials = any(part.op in FACTORIALS and part.has(line.t) for part in line.ratio.walk())
     is_numeric = not (line.log_ratio.free | tau.free | zone.low.free | zone.high.free) - line.t.free
-    if line.whole and has_factorials and not zone.is_point:
+    is_count = line.whole and not zone.is_point
+    if is_count and has_factorials(line.ratio, line.t):
         if is_numeric:
             return count_signs(line, zone, log(tau), facts)
         return _signs(in_gammas(line, zone, facts) - log(tau), line, zone, facts)
     gaps = [line.log_ratio - log(tau), line.ratio - tau]
     if not any(part.op == "pow" and part.args[1].has(line.t) for part in line.ratio.factors):
         gaps.reverse()
-    try:
-        return _signs(gaps[0], line, zone, facts)
-    except Exhausted:
-        raise
-    except Unsolved:
-        return _signs(gaps[1], line, zone, facts)
+    for gap in gaps:
+        try:
+            return _signs(gap, line, zone, facts)
+        except Unsolved as error:
+            if isinstance(error, Exhausted) or (gap is gaps[-1] and not (is_count and is_numeric)):
+                raise
+    return count_signs(line, zone, log(tau), facts)
 
 
 def _signs(gap: Expr, line: Line, zone: Interval, facts: Facts) -> Parts:

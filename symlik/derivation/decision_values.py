@@ -1,18 +1,15 @@
 """The value of a decision's answer at a point. Nothing is derived again: the record is only read."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from symlik.algebra.budget import budget, spend
-from symlik.algebra.conditions import le
-from symlik.algebra.expr import ONE, ZERO, Expr, TooLarge, Undefined, num
+from symlik.algebra.budget import budget
+from symlik.algebra.expr import ONE, ZERO, Expr, TooLarge, Undefined
 from symlik.algebra.numbers import Point
 from symlik.derivation.decisions import Case, Decision, Errors, Likelihood
 from symlik.derivation.estimate_values import SECONDS_ON_DATA
 from symlik.errors import Unsolved
 from symlik.models.problem import DecisionProblem
-
-_LARGEST_SAMPLE = 2**40
 
 
 @contextmanager
@@ -74,44 +71,3 @@ def size_symbol(problem: DecisionProblem) -> Expr | None:
     """The one unknown sample size, if there is just one."""
     sizes = {s.size for s in problem.h1 if s.size is not None and s.size.free}
     return size if len(sizes) == 1 and (size := sizes.pop()).op == "sym" else None
-
-
-def smallest_sample(record: Decision, point: Point) -> int:
-    """The least n at which the power is reached.
-
-    The power of the randomised test never falls as n grows, since a test may ignore an observation, and no other test
-    has more. So bisection finds the first n that can do, and the search goes on from there one at a time.
-    """
-    n, power = size_symbol(record.problem), record.problem.power
-    if n is None or power is None:
-        raise Unsolved("the samples do not have one unknown size")
-    laws = [e for s in (*record.problem.h1, *record.problem.h0) for e in (s.density, s.support)]
-    if record.kind != "neyman-pearson" or any(e.has(n) for e in laws):
-        return _first(lambda size: _reaches(record, point, n, size, power, False), 1)
-
-    def could(size: int) -> bool:
-        return _reaches(record, point, n, size, power, True)
-
-    low, high = 0, 1
-    while not could(high):
-        if high > _LARGEST_SAMPLE:
-            raise Unsolved("no sample of up to 10^12 observations reaches that power")
-        low, high = high, 2 * high
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if could(middle) else (middle, high)
-    return _first(lambda size: _reaches(record, point, n, size, power, False), high)
-
-
-def _reaches(record: Decision, point: Point, n: Expr, size: int, power: Expr, randomised: bool) -> bool:
-    spend()
-    there = Point({**point.values, n.value: num(size)})
-    case = case_at(record, there)
-    miss = case.randomisation.miss if randomised and case.randomisation else errors_in(case).miss
-    return there.holds(le(miss, 1 - power))
-
-
-def _first(holds: Callable[[int], bool], start: int) -> int:
-    while not holds(start):
-        start += 1
-    return start

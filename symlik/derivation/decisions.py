@@ -37,6 +37,15 @@ class Randomisation:
 
 
 @dataclass(frozen=True)
+class Ladder:
+    """The errors of the rule for a count at any integer threshold: T >= m for side 1, and T <= m for side -1."""
+
+    symbol: Expr
+    side: int
+    errors: Errors
+
+
+@dataclass(frozen=True)
 class Case:
     """The rule where the guard, a condition on the known constants and the sample sizes, holds.
 
@@ -52,6 +61,7 @@ class Case:
     errors: Errors | None = None
     errors_unknown: str | None = None  # why there are none, though the region is proved
     randomisation: Randomisation | None = None
+    ladder: Ladder | None = None  # if the threshold on a count depends on the constants
     least_size: Expr | None = (
         None  # with `power`: if given, it is reached exactly when the sample size is at least this
     )

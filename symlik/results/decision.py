@@ -9,6 +9,7 @@ from symlik.algebra.conditions import TRUE, cases
 from symlik.algebra.expr import ZERO, Expr, num
 from symlik.algebra.numbers import Number, Point
 from symlik.derivation import decision_values as values
+from symlik.derivation.decision_sizes import Designs
 from symlik.derivation.decisions import Case, Decision, Direction, Errors
 from symlik.derivation.estimate_values import broken
 from symlik.errors import InputError, Unsolved
@@ -169,7 +170,7 @@ class Verdict:
         constants = Point({name: value for name, value in self._point.values.items() if name not in problem.samples})
         self._need("the sample size", *needed, point=Point({**constants.values, **({n.value: ZERO} if n else {})}))
         with values.evaluating():
-            return values.smallest_sample(self._record, constants)
+            return Designs(self._record, constants).smallest()
 
     @cached_property
     def _design(self) -> Point:

@@ -133,6 +133,9 @@ PROBLEMS = {
     "power-on-a-closed-range": pair(
         "x ~ pdf(a*x^(a - 1), 0 <= x <= 1)", "x ~ Uniform(0, 1)", {"a": 3}, {"a": 1}, assume="a > 0", tau=1.2
     ),
+    "second-success": pair(
+        "k ~ Pascal(2, p)", "k ~ Geometric(1/2)", {"p": 0.3}, {"p": 0.5}, {"p": 0.8}, assume="0 < p < 1"
+    ),
     "gamma-shapes": pair("x[i] ~ Gamma(3, rate=1)", "x[i] ~ Gamma(2, rate=1)", {"n": 1}),
     "normal-scale-by-size": pair(
         "x ~ Normal(0, sd=s)",

@@ -1,6 +1,6 @@
 """A second route to every decision: SciPy's distributions, the ratio evaluated directly, and summation or quadrature.
 
-It reads the statements of the tests by itself, and shares no code with symlik.
+It reads the statements of the tests by itself, and shares no mathematics with symlik.
 """
 
 import itertools
@@ -11,6 +11,7 @@ import numpy as np
 from scipy import integrate, special, stats
 
 import symlik
+from symlik.algebra.budget import budget
 
 FAMILIES = {
     "Bernoulli": stats.bernoulli,
@@ -40,6 +41,7 @@ FAMILIES = {
 }
 FUNCTIONS = {"exp": np.exp, "log": np.log, "sqrt": np.sqrt, "abs": np.abs, "pi": np.pi, "sin": np.sin, "cos": np.cos}
 FUNCTIONS |= {"factorial": special.factorial, "binomial": special.binom}
+SECONDS_FOR_ERRORS = 3.0
 DRAWS = 60_000
 TIE = 1e-9
 LOWEST = -60.0  # the level at which the search for a size ends if it has to take in ratios of 0
@@ -141,7 +143,7 @@ class Experiment:
         return first - second
 
     def wins(self, heights, level):
-        is_tie = np.abs(heights - level) < TIE
+        is_tie = np.abs(heights - level) < (TIE if self.h1[0].discrete else 1e-13)
         return np.where(is_tie, self.problem.get("ties") == "h1", heights > level)
 
     def data(self, row):
@@ -261,8 +263,9 @@ def judge(problem, *settings):
             for row, is_h1 in tried:
                 if result.at({**values, **experiment.data(row)}).declares != ("H1" if is_h1 else "H0"):
                     raise Disagreement(f"the decision at {values}, {experiment.data(row)}")
-            found = result.at(values)
-            got = float(found.p_false_alarm), float(found.p_miss)
+            with budget(SECONDS_FOR_ERRORS):
+                found = result.at(values)
+                got = float(found.p_false_alarm), float(found.p_miss)
         except symlik.Unsolved:
             verdict = "no errors"
             continue

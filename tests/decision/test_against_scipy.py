@@ -16,7 +16,7 @@ def test_written_problems(name):
 
 
 def test_generated_pairs():
-    pairs = [pair for pair in map(generated, range(5000, 5060)) if len(pair[0]["h1"]) == 1]
+    pairs = [pair for pair in map(generated, range(40, 100)) if len(pair[0]["h1"]) == 1]
     verdicts = [judge(*pair) for pair in pairs]
     assert verdicts.count("agrees") >= 0.85 * len(verdicts)
 

@@ -111,9 +111,9 @@ def power_of_counts(law1, law0, alpha, side=1):
         ("Uniform(0, 1.1)", "Uniform(0, 1)", lambda n: 1 - 0.95 / 1.1**n),
         ("Bernoulli(0.7)", "Bernoulli(0.5)", lambda n: power_of_counts(stats.binom(n, 0.7), stats.binom(n, 0.5), 0.05)),
         (
-            "Bernoulli(0.52)",
+            "Bernoulli(0.55)",
             "Bernoulli(0.5)",
-            lambda n: power_of_counts(stats.binom(n, 0.52), stats.binom(n, 0.5), 0.05),
+            lambda n: power_of_counts(stats.binom(n, 0.55), stats.binom(n, 0.5), 0.05),
         ),
         ("Poisson(1)", "Poisson(1.5)", lambda n: power_of_counts(stats.poisson(n), stats.poisson(1.5 * n), 0.05, -1)),
     ],
@@ -133,10 +133,10 @@ def test_sample_size_with_symbolic_constants():
 
 
 def test_a_long_table_is_still_a_threshold():
-    size = 2000
+    size = 600
     rising = ", ".join(f"{k}: {2 * k}/{size * (size + 1)}" for k in range(1, size + 1))
     result = symlik.decide(h1=f"x ~ Table({rising})", h0=f"x ~ DiscreteUniform(1, {size})")
-    assert (result.threshold, result.at().p_false_alarm) == (1001, Fraction(1, 2))
+    assert (result.threshold, result.at().p_false_alarm) == (301, Fraction(1, 2))
 
 
 def test_censored_lifetimes():

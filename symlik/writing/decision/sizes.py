@@ -3,9 +3,10 @@
 from dataclasses import replace
 
 from symlik.algebra.conditions import TRUE, all_of, eq, gt
-from symlik.algebra.expr import ONE, ZERO, Expr, num
+from symlik.algebra.expr import ONE, ZERO, Expr
 from symlik.algebra.numbers import Point
 from symlik.derivation import decision_values as values
+from symlik.derivation.decision_sizes import Designs
 from symlik.derivation.decision_steps import Argument, Level
 from symlik.derivation.decisions import Case
 from symlik.errors import Unsolved
@@ -160,9 +161,9 @@ def _state_smallest(voice: Voice, n: Expr, constants: Point) -> None:
     page, record = voice.page, voice.record
     try:
         with values.evaluating():
-            size = values.smallest_sample(record, constants)
-            points = [Point({**constants.values, n.value: num(k)}) for k in range(max(size - 1, 1), size + 2)]
-            found = [(point, values.case_at(record, point)) for point in points]
+            designs = Designs(record, constants)
+            size = designs.smallest()
+            tests = [designs.test(k) for k in range(max(size - 1, 1), size + 2)]
     except Unsolved as error:
         page.say("No sample size was found: @.", literal(str(error)))
         return
@@ -172,15 +173,11 @@ def _state_smallest(voice: Voice, n: Expr, constants: Point) -> None:
             n,
             n,
         )
-    rows: list[list[Item]] = [[n, *[point.put(n) for point, _ in found]]]
-    if all(case.comparison for _, case in found):
-        rows.append(
-            ["threshold", *[voice.short(case.comparison[1], point) for point, case in found if case.comparison]]
-        )
-    rows.append(
-        [f"${FALSE_ALARM}$", *[voice.short(values.errors_in(case).false_alarm, point) for point, case in found]]
-    )
-    rows.append([f"${MISS}$", *[voice.short(values.errors_in(case).miss, point) for point, case in found]])
+    rows: list[list[Item]] = [[n, *[point.put(n) for point, _, _ in tests]]]
+    if all(threshold for _, threshold, _ in tests):
+        rows.append(["threshold", *[voice.short(threshold or ZERO, point) for point, threshold, _ in tests]])
+    rows.append([f"${FALSE_ALARM}$", *[voice.rounded(errors.false_alarm, point) for point, _, errors in tests]])
+    rows.append([f"${MISS}$", *[voice.rounded(errors.miss, point) for point, _, errors in tests]])
     if constants.values:
         page.say("With @:", data_in_words(constants.values, page.tex))
     page.table(*rows)

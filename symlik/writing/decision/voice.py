@@ -142,6 +142,10 @@ class Voice:
                 shown.append(rounded(number))
         return [f"${text}$" for text in shown]
 
+    def rounded(self, e: Expr, point: Point) -> str:
+        """Markup for a cell that is in decimals whatever its neighbours are."""
+        return self.cells([e, PI], point)[0]
+
     def short(self, e: Expr, point: Point | None = None) -> str:
         return self.cells([e], point)[0]
 
