@@ -15,6 +15,7 @@ from symlik.notes.output import Output
 from symlik.notes.pieces import Piece, render
 from symlik.notes.typesetting import TexError, typeset
 
+_RUNS = 3  # the contents appear in the second, and push the pages along
 LATEX, MARKDOWN, PDF = "notes.tex", "notes.md", "notes.pdf"
 
 
@@ -107,7 +108,7 @@ def _typeset(contents: Contents, pieces: list[Piece], preamble: str) -> tuple[li
             return error
 
     pieces = list(pieces)
-    while isinstance(result := attempt(pieces, 2), TexError):
+    while isinstance(result := attempt(pieces, _RUNS), TexError):
         if isinstance(attempt([], 1), TexError):
             raise result
         good, bad = 0, len(pieces)  # by bisection, the shortest start of the notes that fails

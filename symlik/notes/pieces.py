@@ -52,7 +52,7 @@ def _problem(entry: Entry, stem: str, rank: int) -> Piece:
     title = d.Heading(document.title or d.literal(re.sub(r"^[\d_ -]+(?=\D)", "", entry.path.stem)), 0)
     figures = figures_of(result.record) if entry.figures else ()
     warnings = _refusals(entry.path, result.problem.statement)
-    blocks: list[d.Block] = [*document.blocks, *figures]
+    blocks: list[d.Block] = list(document.blocks)
     if entry.pseudocode:
         try:
             blocks += [
@@ -61,6 +61,7 @@ def _problem(entry: Entry, stem: str, rank: int) -> Piece:
             ]
         except (InputError, Unsolved) as error:
             warnings += (f"{entry.path}: the pseudocode is left out: {error}",)
+    blocks += figures
     files, names = _drawn(figures, stem)
     latex = LatexWriter(PAGE, rank - 1, {name: f"{file}.pdf" for name, file in names.items()}, numbered=0)
     markdown = MarkdownWriter(rank + 1, {name: f"{file}.svg" for name, file in names.items()})

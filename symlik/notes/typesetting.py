@@ -21,7 +21,7 @@ def has_pdflatex() -> bool:
     return shutil.which("pdflatex") is not None
 
 
-def typeset(source: str, files: Mapping[str, bytes], inputs: Path | None = None, runs: int = 2) -> tuple[bytes, str]:
+def typeset(source: str, files: Mapping[str, bytes], inputs: Path | None = None, runs: int = 1) -> tuple[bytes, str]:
     r"""The PDF and the log. \input and \includegraphics find `files`, and what is in the folder `inputs`."""
     settings = {"openin_any": "p", "openout_any": "p", "max_print_line": "1000", "SOURCE_DATE_EPOCH": "0"}
     if inputs is not None:

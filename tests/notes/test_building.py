@@ -1,3 +1,7 @@
+import re
+import shutil
+import subprocess
+
 import pytest
 from click.testing import CliRunner
 
@@ -125,3 +129,13 @@ def test_whole_documents_share_their_preambles(folder):
     result = notes(folder, "-j1")
     assert result.exit_code == 0, result.output
     assert (folder.parent / "out/notes.md").read_text().count("$\\mathbb{E} X$") == 2
+
+
+@needs_tex
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+def test_long_contents_give_the_right_pages(tmp_path):
+    (tmp_path / "week").mkdir()
+    (tmp_path / "week/all.tex").write_text("".join(f"\\clearpage\\section{{Part{n}x}}" for n in range(60)))
+    assert notes(tmp_path / "week").exit_code == 0
+    pages = subprocess.check_output(["pdftotext", "-layout", tmp_path / "out/notes.pdf", "-"], text=True).split("\f")
+    assert "Part30x" in pages[int(re.search(r"Part30x +(\d+)", "".join(pages))[1]) - 1]

@@ -43,7 +43,7 @@ def figures(record: Decision) -> Iterator[Figure]:
     point = Point({name: value for name, value in record.problem.data.items() if name not in record.observed})
     case = _case(record, point)
     pair = None if case is None else _tabulated(record, case, point) or _distributed(record, case, point)
-    if pair is None:
+    if pair is None or not _agrees(pair, record, point):
         return
     panels, caption = [], ""
     if not pair.ticks or len(pair.ticks) <= _MOST_TICKS:
@@ -54,6 +54,24 @@ def figures(record: Decision) -> Iterator[Figure]:
         caption += f"{', and the' if caption else 'The'} ROC"
     if panels:
         yield Figure("decision", caption + ".", Plot(tuple(panels)))
+
+
+def _agrees(pair: _Pair, record: Decision, point: Point) -> bool:
+    """Whether the shading is within the proved errors. Sampling is not proof, and a wrong figure is worse than none."""
+    sizes = [1.0] * len(pair.xs) if pair.discrete else [high - low for low, high in pairwise([*pair.xs, pair.xs[-1]])]
+    cells = list(zip(pair.declared, sizes, pairwise([*pair.f1, 0]), pairwise([*pair.f0, 0]), strict=True))
+    least = (lambda ends: ends[0]) if pair.discrete else min
+    alarms = sum(size * least(f0) for h1, size, _, f0 in cells if h1)
+    misses = sum(size * least(f1) for h1, size, f1, _ in cells if not h1)
+    proved = _errors(record, point)
+    return not proved or (alarms < proved[0] + 0.02 and misses < proved[1] + 0.02)
+
+
+def _errors(rule: Decision, point: Point) -> tuple[float, ...]:
+    """The false-alarm and miss probabilities, if they are numbers."""
+    case = _case(rule, point)
+    errors = (case.errors.false_alarm, case.errors.miss) if case and case.errors else ()
+    return tuple(float(point.number(e)) for e in errors) if all(e.free <= point.values.keys() for e in errors) else ()
 
 
 def _case(record: Decision, point: Point) -> Case | None:
@@ -216,9 +234,7 @@ def _operating_points(record: Decision, point: Point) -> tuple[Mark, ...]:
     """The rule's own is filled. Rules that coincide share a mark."""
     rules: dict[tuple[float, ...], list[str]] = {}
     for rule in (record, *record.rivals):
-        case = _case(rule, point)
-        errors = (case.errors.false_alarm, 1 - case.errors.miss) if case and case.errors else ()
-        if errors and all(e.free <= point.values.keys() for e in errors):
-            rules.setdefault(tuple(round(float(point.number(e)), 6) for e in errors), []).append(_RULES[rule.kind])
+        if errors := _errors(rule, point):
+            rules.setdefault((round(errors[0], 6), round(1 - errors[1], 6)), []).append(_RULES[rule.kind])
     own = _RULES[record.kind]
     return tuple(Mark(x, y, rf"\mathrm{{{', '.join(names)}}}", own in names) for (x, y), names in rules.items())

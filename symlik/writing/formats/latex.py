@@ -23,7 +23,7 @@ PREAMBLE = r"""\documentclass[11pt]{article}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.55em plus 0.1em}
 \setlength{\emergencystretch}{8em}
-\AtBeginDocument{\setlength{\abovedisplayshortskip}{7pt plus 2pt}}
+\AtBeginDocument{\setlength{\abovedisplayshortskip}{7pt plus 2pt}\setlength{\belowdisplayshortskip}{9pt plus 2pt}}
 \raggedbottom
 """
 # Without the extra stretch, TeX lets a formula stick out into the margin rather than set a loose line.
@@ -177,9 +177,9 @@ class LatexWriter:
 
     def algorithm(self, lines: tuple[tuple[int, str], ...]) -> str:
         rows = [
-            rf"\hspace*{{{1.5 * depth + 2:g}em}}${for_pdflatex(part)}$"
+            rf"\hspace*{{{1.5 * depth + 2:g}em}}$\displaystyle {for_pdflatex(part)}$"
             for depth, line in lines
-            for part in _INLINE.hanging(parse(line), self.limit - 1.5 * depth - 3)
+            for part in Breaker(width).hanging(parse(line), self.limit - 1.5 * depth - 3)
         ]
         return _environment("flushleft", "\\\\[2pt]\n".join(rows))
 

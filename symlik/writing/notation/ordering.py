@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from symlik.algebra.expr import AGGREGATES, MINUS_ONE, ONE, E, Expr, mul, split_coefficient, split_power
+from symlik.algebra.functions import FUNCTIONS
 from symlik.algebra.memo import memo
 from symlik.writing.notation.symbols import name_parts
 
@@ -137,6 +138,10 @@ def _turned(term: Expr) -> Expr:
     return term
 
 
+def _is_algebraic(e: Expr) -> bool:
+    return bool(e.free) and e.ops.isdisjoint(FUNCTIONS)
+
+
 def _last(terms: list[Expr], main: frozenset[str]) -> list[Expr]:
     """The terms that follow even the number: the unknown in k + a - 1 - np, and the sum in a - 1 + sum x."""
     sums = [term for term in terms if split_coefficient(term)[1].op == "sum" and not is_negative(term)]
@@ -157,5 +162,9 @@ def order_terms(e: Expr, main: frozenset[str]) -> tuple[Expr, ...]:
     if not numbers or not terms or is_negative(numbers[0]):
         return (*terms, *numbers)
     first = split_coefficient(terms[0])[1]
-    is_plain = is_letter(first) or first.op in (*AGGREGATES, "floor", "ceil") or (numbers[0] is not ONE and first.free)
+    is_plain = (
+        is_letter(first)
+        or first.op in (*AGGREGATES, "floor", "ceil")
+        or (numbers[0] is not ONE and _is_algebraic(first))
+    )
     return (*terms, *numbers) if is_plain and not is_negative(terms[0]) else (*numbers, *terms)

@@ -26,7 +26,9 @@ def notation_for(problem: Problem, *main: Expr) -> Notation:
     if any(typed.get(key) for key in ("model", "prior", "h1", "h0", "likelihood", "log_likelihood")):
         return Notation(main, decimals=True)
     values = [Fraction(digits) for key, found in typed.items() for digits in found]
-    values += [1 - Fraction(digits) for key in ("pi0", "pi1") for digits in typed.get(key, ())]
+    values += [
+        1 - Fraction(digits) for key in ("pi0", "pi1", "alpha", "power", "level") for digits in typed.get(key, ())
+    ]
     spelt = {num(value): symbols.decimal(value) for value in values if value > 0}
     return Notation(main, {number: digits for number, digits in spelt.items() if digits and number is not HALF})
 
@@ -34,8 +36,9 @@ def notation_for(problem: Problem, *main: Expr) -> Notation:
 def law(statement: Statement, tex: Notation) -> str:
     r"""LaTeX for a named family at its arguments: \operatorname{Binomial}(n, p). A normal's is its variance."""
     arguments = []
+    is_tall = any(boxes.is_tall(tex.inline(value)) for _, value in statement.arguments)  # then none takes a slash
     for role, value in statement.arguments:
-        text = tex.inline(value**2 if role == "sd" else value)
+        text = (tex if is_tall else tex.inline)(value**2 if role == "sd" else value)
         if role == "sd" and value.is_integer and value is not ONE:
             text = f"{tex(value)}^2"
         arguments.append(rf"\text{{{role} }} {text}" if role in _NAMED_ROLES.get(statement.family, ()) else text)

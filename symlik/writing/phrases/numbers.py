@@ -52,9 +52,17 @@ def equals(number: Number, tex: Notation, digits: int = 4, closed_form: bool = F
     decimal = symbols.decimal(abs(value), places=6)
     last = f"= {'-' * (value < 0)}{decimal}" if decimal else rf"\approx {rounded(number, digits)}"
     is_short = abs(value.numerator) < 10**5 and value.denominator <= (_LARGEST_SHOWN if decimal else 10**5)
-    if not is_short or (decimal and (tex.decimals or value.denominator % 5 == 0 and value.denominator > 5)):
+    if not is_short or (
+        decimal and (tex.decimals or _is_from_decimals(number) or value.denominator % 5 == 0 and value.denominator > 5)
+    ):
         return last
     return f"= {value} {last}"
+
+
+def _is_from_decimals(number: Number) -> bool:
+    data = [number.point.values.get(name) for name in number.expression.free]
+    values = [v if isinstance(v, Column) else v.value for v in data if isinstance(v, Column) or (v and v.op == "num")]
+    return any(value.denominator > 1 and 10**20 % value.denominator == 0 for value in values)
 
 
 def _short_form(number: Number, tex: Notation) -> str:
