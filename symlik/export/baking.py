@@ -1,8 +1,12 @@
 """Putting known values into an answer. Whatever they settle is settled exactly, before any double is involved."""
 
+from dataclasses import replace
+
+from symlik.algebra.cells import Interval
 from symlik.algebra.columns import Column, Values
 from symlik.algebra.conditions import CONDITIONS, truth
 from symlik.algebra.expr import BINDERS, Expr, is_finite, node, num
+from symlik.algebra.functions import call
 from symlik.algebra.numbers import Point
 from symlik.algebra.rewrite import descend, written_out
 from symlik.errors import InputError
@@ -10,6 +14,16 @@ from symlik.errors import InputError
 _SETTLED = frozenset({"floor", "ceil", "sign", "abs", "max", "min"}) | BINDERS
 _WRITTEN_OUT = frozenset({"sum", "product", "mean", "greatest", "least", "every"})
 _LONGEST = 256
+
+
+def integers_in(interval: Interval) -> Interval:
+    """With each finite end moved to the nearest integer inside, where it is attained."""
+    low, high = interval.low, interval.high
+    if is_finite(low):
+        low = call("ceil", low) if interval.low_closed else call("floor", low) + 1
+    if is_finite(high):
+        high = call("floor", high) if interval.high_closed else call("ceil", high) - 1
+    return Interval(low, high, is_finite(low), is_finite(high))
 
 
 class Baker:
@@ -33,6 +47,9 @@ class Baker:
             return self(self._written_out(e, bound), bound)
         inner = bound | e.args[1].free if e.op in BINDERS else bound
         return descend(e, lambda arg: self(arg, inner))
+
+    def interval(self, interval: Interval) -> Interval:
+        return replace(interval, low=self(interval.low), high=self(interval.high))
 
     def _written_out(self, e: Expr, bound: frozenset[str]) -> Expr:
         low, high = (self(end, bound) for end in e.args[2:4])

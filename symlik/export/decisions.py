@@ -5,13 +5,14 @@ from dataclasses import replace
 
 from symlik.algebra.cells import Interval
 from symlik.algebra.columns import Values
-from symlik.algebra.conditions import FALSE, TRUE, cases, indicator, le
+from symlik.algebra.conditions import FALSE, TRUE, any_of, cases, indicator, le
 from symlik.algebra.expr import Expr, is_finite
+from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call as function
 from symlik.derivation.decisions import Case, Decision
 from symlik.derivation.estimates import Requirement
 from symlik.errors import Unsolved
-from symlik.export.baking import Baker
+from symlik.export.baking import Baker, integers_in
 from symlik.export.description import header, statement_text, text_of
 from symlik.export.interface import Interface, described, observed, refuse_unproved
 from symlik.export.lowering import Block
@@ -36,18 +37,19 @@ def opened(record: Decision, values: Values) -> tuple[Interface, list[Requiremen
     refuse_unproved(case.unproved for case in record.cases)
     interface = Interface(record.problem, observed(record.problem.h1), values)
     checks, bake = interface.checks(record.requirements), interface.bake
+    facts = Facts.of(*[check.condition for check in checks])
     guards = [(case, bake(case.guard)) for case in record.cases]
-    return interface, checks, [_baked(case, guard, bake) for case, guard in guards if guard is not FALSE]
+    return interface, checks, [_baked(case, guard, bake, facts) for case, guard in guards if guard is not FALSE]
 
 
-def _baked(case: Case, guard: Expr, bake: Baker) -> Case:
-    return replace(
-        case,
-        guard=guard,
-        region=bake(case.region or TRUE),
-        statistic=case.statistic and bake(case.statistic),
-        intervals=tuple(replace(part, low=bake(part.low), high=bake(part.high)) for part in case.intervals),
-    )
+def _baked(case: Case, guard: Expr, bake: Baker, facts: Facts) -> Case:
+    """A count's thresholds become exact integers once they are known."""
+    statistic, intervals = case.statistic and bake(case.statistic), tuple(map(bake.interval, case.intervals))
+    region = bake(case.region or TRUE)
+    if bake.values and statistic and facts.is_whole(statistic) and not any(p.low.free | p.high.free for p in intervals):
+        intervals = tuple(bake.interval(integers_in(part)) for part in intervals)
+        region = any_of(*[part.condition(statistic) for part in intervals])
+    return replace(case, guard=guard, region=region, statistic=statistic, intervals=intervals)
 
 
 def thresholds(case: Case) -> dict[Expr, str]:

@@ -6,7 +6,8 @@ cancel, a sum is scaled by its largest term, and a logarithm or a sign never nee
 Ties. A comparison that is exact in doubles is left alone, and one that says that a sample is constant becomes
 min = max. In any other, a difference that is within the rounding error of its terms counts as 0.
 
-The result has nodes named after routines (ROUTINES), so it is only fit to be lowered.
+The result has nodes named after routines (ROUTINES), so it is only fit to be lowered. An `integral` whose body is
+`peak(s)` stands for about the greatest value of s.
 """
 
 from __future__ import annotations
@@ -37,6 +38,7 @@ from symlik.algebra.expr import (
     mul,
     node,
     num,
+    partition,
     split_coefficient,
     split_power,
 )
@@ -47,7 +49,9 @@ from symlik.algebra.rewrite import rebuild
 from symlik.errors import Unsolved
 from symlik.writing.notation.ordering import is_negative
 
-ROUTINES = frozenset({"denoised", "difference", "snapped", "log0", "xlogy", "log1p_exp", "expm1", "log1p", "lgamma"})
+ROUTINES = frozenset(
+    {"denoised", "difference", "snapped", "log0", "xlogy", "log1p_exp", "expm1", "log1p", "lgamma", "peak"}
+)
 _GAMMAS = frozenset({"gamma", "factorial", "binomial"})
 _SELECTIONS = frozenset({"greatest", "least", "ranked", "abs", "max", "min"})
 _T = TypeVar("_T")
@@ -101,7 +105,7 @@ class Doubles:
             return self._cases(e)
         if op in ("floor", "ceil") and not self._is_ratio_of_integers(e.args[0]):
             return node(op, (routine("snapped", self.value(e.args[0])),))
-        if op in ("mul", "pow", "product") and _needs_scale(e):
+        if op in ("mul", "pow", "product", "integral") and _needs_scale(e):
             m, s = self.scaled(e, may_vanish=True)
             return m * exp(s)
         return self._plain(e)
@@ -163,6 +167,12 @@ class Doubles:
             return pair
         if op in ("sum", "mean", "product") and is_finite(e.args[3]) and (pair := self._scaled_aggregate(e)):
             return pair
+        if op == "integral":
+            m, s = self.inside(e).scaled(e.args[0])
+            span = (e.args[1], *map(self.value, e.args[2:]))
+            varying, fixed = partition(s.terms, e.args[1].free)[::-1]
+            top = node(op, (routine("peak", add(*varying)), *span)) if varying else ZERO
+            return node(op, (m * exp(add(*varying) - top), *span)), add(top, *fixed)
         if op in _GAMMAS and (s := self._log_gamma(e)):
             return ONE, s
         return self._plain(e) if op in ("mul", "pow", "product") else self.value(e), ZERO
@@ -335,7 +345,7 @@ def _may_be_extreme(e: Expr) -> bool:
     if op == "pow":
         is_large = args[1].op == "num" and abs(args[1].value) > 100
         return bool(args[1].free) or (is_large and args[0] is E) or _may_be_extreme(args[0])
-    if op in ("add", "mul", "sum", "mean"):
+    if op in ("add", "mul", "sum", "mean", "integral"):
         return any(map(_may_be_extreme, args if op in ("add", "mul") else args[:1]))
     return op == "product" or (op in _GAMMAS and bool(e.free))
 
@@ -343,4 +353,6 @@ def _may_be_extreme(e: Expr) -> bool:
 def _needs_scale(e: Expr) -> bool:
     """Whether a part of a product or a power may leave the range of doubles when the whole does not."""
     extreme = [factor for factor in e.factors if _may_be_extreme(factor)]
-    return len(extreme) > 1 or any(f.op == "product" or (f.op == "pow" and _may_be_extreme(f.args[0])) for f in extreme)
+    return len(extreme) > 1 or any(
+        f.op in ("product", "integral") or (f.op == "pow" and _may_be_extreme(f.args[0])) for f in extreme
+    )

@@ -10,12 +10,11 @@ from symlik.algebra.cells import Interval
 from symlik.algebra.columns import Values
 from symlik.algebra.conditions import FALSE, TRUE, cases
 from symlik.algebra.expr import MINUS_INF, UNDEFINED, Expr, LogOfZero, is_finite
-from symlik.algebra.functions import call as function
 from symlik.algebra.maxima.records import Choice, Peak, Search
 from symlik.algebra.rewrite import substitute
 from symlik.derivation.estimates import Case, Estimation, Requirement
 from symlik.errors import InputError
-from symlik.export.baking import Baker
+from symlik.export.baking import Baker, integers_in
 from symlik.export.description import header, statement_text, text_of
 from symlik.export.interface import Interface, described, observed, refuse_unproved
 from symlik.export.lowering import Block
@@ -89,22 +88,11 @@ def _baked(case: Case, guard: Expr, bake: Baker) -> Case:
         return Peak(choices(p.choices) if p.attained else (), height, p.attained)
 
     def search(s: Search) -> Search:
-        interval = _integers_in(s.interval) if s.whole else s.interval
-        interval = replace(interval, low=bake(interval.low), high=bake(interval.high))
+        interval = bake.interval(integers_in(s.interval) if s.whole else s.interval)
         slope = s.slope and bake(s.slope)
         return replace(s, interval=interval, height=bake(s.height), slope=slope, choices=choices(s.choices))
 
     return replace(case, guard=guard, peaks=tuple(map(peak, case.peaks)), searches=tuple(map(search, case.searches)))
-
-
-def _integers_in(interval: Interval) -> Interval:
-    """With each finite end moved to the nearest integer inside, where it is attained."""
-    low, high = interval.low, interval.high
-    if is_finite(low):
-        low = function("ceil", low) if interval.low_closed else function("floor", low) + 1
-    if is_finite(high):
-        high = function("floor", high) if interval.high_closed else function("ceil", high) - 1
-    return Interval(low, high, is_finite(low), is_finite(high))
 
 
 def _may_tie(case: Case) -> bool:

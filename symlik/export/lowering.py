@@ -247,6 +247,9 @@ class Block(Arithmetic):
             return operation("==", self.term(args[0]), call("floor", self.term(args[0])))
         if op == "cases":
             return self._selection(branches_of(e))
+        if op == "integral" and args[0].op == "peak":
+            curve = self.closure("exponent", "", *self._apart(args[1], args[0].args[0]))
+            return call("peak", curve, *map(self.term, args[2:]))
         if op in ("root", "integral"):
             summary = f"Negative below the {args[1].value} that is sought, and positive above it."
             stem, routine = ("equation", "find_root") if op == "root" else ("integrand", "integral")

@@ -16,7 +16,7 @@ def name_for(e: Expr) -> str:
     if e.op not in BINDERS:
         return _FORMULAS.get("sqrt" if split_power(e)[1] is HALF else e.op, "part")
     if e.op in ("root", "integral"):
-        return f"{e.args[1].value}_root" if e.op == "root" else "area"
+        return f"{e.args[1].value}_root" if e.op == "root" else "scale" if e.args[0].op == "peak" else "area"
     body = e.args[0]
     is_count = e.op in ("sum", "mean") and body.op == "indicator"
     kind = {"sum": "count", "mean": "share"}[e.op] if is_count else _KINDS.get(e.op, e.op)

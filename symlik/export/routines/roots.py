@@ -56,6 +56,10 @@ def find_root(rising: Curve, low: float, high: float) -> float:
     The result is `low` if the function is never negative, and `high` if it is never positive.
     """
     start = ladder(0, low, high)
+    if start == low and isinf(high):
+        start = low + abs(low)
+    if start == high and isinf(low):
+        start = high - abs(high)
     negative = bracket(rising, start, low, -1)
     positive = bracket(rising, start, high, 1)
     if isnan(negative) and isnan(positive):

@@ -18,6 +18,18 @@ def ladder_slope(v: float, low: float, high: float) -> float:
     return cosh(v) * (high - low) / (1 + cosh(u))
 
 
+def peak(f: Curve, low: float, high: float) -> float:
+    """About the greatest value of f between the ends, by which an integrand exp(f) is scaled."""
+    greatest = -1e300
+    v = -4.0
+    while v <= 4:
+        value = probe(f, ladder(v, min(low, high), max(low, high)), greatest)
+        if not isinf(value):
+            greatest = max(greatest, value)
+        v = v + 1 / 256
+    return greatest
+
+
 def integral(f: Curve, low: float, high: float) -> float:
     """The integral of f from low to high, by the double-exponential rule."""
     if low > high:

@@ -1,0 +1,163 @@
+"""Running exported code. Each language runs all of its jobs in one process.
+
+A result is a list of floats, or the kind of failure: "invalid", "no_estimate" or "not_covered".
+"""
+
+import keyword
+import math
+import re
+import shutil
+import subprocess
+import warnings
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+
+import numpy as np
+import pytest
+
+from symlik.export import LANGUAGES
+from symlik.export.program import Program
+
+TOOLS = {"c": "gcc", "r": "Rscript", "octave": "octave"}
+C_FLAGS = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror"]
+STATUSES = [None, "invalid", "no_estimate", "not_covered"]
+
+
+@dataclass
+class Job:
+    program: Program
+    calls: list = field(default_factory=list)  # (the name of a function, values by name)
+
+    def source(self, language, prefix="symlik"):
+        return LANGUAGES[language](replace(self.program, prefix=prefix)).source()
+
+    def resolved(self):
+        for name, values in self.calls:
+            function = next(f for f in self.program.functions if f.name == name and f.is_public)
+            yield function, {p.name: plain(values[p.name]) for p in function.parameters}
+
+
+def plain(value):
+    if isinstance(value, list):
+        return [plain(item) for item in value]
+    return float(Fraction(value)) if isinstance(value, str) else value
+
+
+def run(language, jobs, folder):
+    """For each job, the result of each of its calls."""
+    if language in TOOLS and shutil.which(TOOLS[language]) is None:
+        pytest.skip(f"{TOOLS[language]} is not installed")
+    if language in TOOLS:
+        lines = iter({"c": run_c, "r": run_r, "octave": run_octave}[language](jobs, folder).splitlines())
+        return [[parsed(next(lines)) for _ in job.calls] for job in jobs]
+    return [list(run_python(language, job)) for job in jobs]
+
+
+def failure_of(message):
+    if "no estimate" in message:
+        return "no_estimate"
+    if re.search("required|must|impossible", message):
+        return "invalid"
+    return "not_covered" if re.search("covers only|no such|no formula|range of doubles", message) else message
+
+
+def parsed(line):
+    return failure_of(line[1:]) if line.startswith("!") else [float(x.replace("NA", "nan")) for x in line.split()]
+
+
+def run_python(language, job):
+    namespace = {}
+    exec(job.source(language), namespace)
+    for function, values in job.resolved():
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore" if language == "numpy" else "error")
+                callee = namespace.get(function.name + "_") or namespace[function.name]
+                got = callee(**{name + "_" * keyword.iskeyword(name): value for name, value in values.items()})
+        except (ValueError, ArithmeticError) as error:
+            yield failure_of(str(error))
+            continue
+        numbers = [float(x) for x in (got.values() if function.keys else [got])]
+        yield "no_estimate" if language == "numpy" and np.isnan(numbers).all() else numbers
+
+
+def output(command, folder):
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=300)
+    assert done.returncode == 0, done.stderr[-3000:]
+    return done.stdout
+
+
+def spelt(x, infinity, not_a_number):
+    return not_a_number if math.isnan(x) else repr(float(x)).replace("inf", infinity)
+
+
+def run_c(jobs, folder):
+    main = ["#include <math.h>", "#include <stdio.h>"]
+    statements, files = [], []
+    for k, job in enumerate(jobs):
+        source = job.source("c", f"p{k}")
+        files.append(f"p{k}.c")
+        (folder / files[-1]).write_text(source, encoding="utf-8")
+        main += re.findall(rf"^int p{k}_[^;{{]*;", source, re.MULTILINE)
+        statements += [c_call(f"p{k}", function, values) for function, values in job.resolved()]
+    (folder / "main.c").write_text("\n".join([*main, "int main(void) {", *statements, "return 0; }", ""]))
+    output(["gcc", *C_FLAGS, "-o", "main", "main.c", *files, "-lm"], folder)
+    lines = output(["./main"], folder).splitlines()
+    messages = ["", "!required", "!no estimate", "!covers only"]
+    return "\n".join(messages[int(line[0])] or line[1:] for line in lines)
+
+
+def c_call(prefix, function, values):
+    last = {samples[-1] for _, samples in function.sizes}
+    arguments = []
+    for name, value in values.items():
+        if isinstance(value, list):
+            arguments.append(f"(const double[]){{{','.join(spelt(x, 'INFINITY', 'NAN') for x in value or [0])}}}")
+            arguments += [str(len(value))] * (name in last)
+        else:
+            arguments.append(spelt(value, "INFINITY", "NAN"))
+    count = max(1, len(function.keys))
+    arguments += [f"&out[{j}]" for j in range(count)]
+    return (
+        f"{{ {'int' if function.is_decision else 'double'} out[{count}] = {{0}};"
+        f' printf("%d", {prefix}_{function.name}({", ".join(arguments)}));'
+        f' for (int j = 0; j < {count}; j++) {{ printf(" %.17g", (double)out[j]); }} puts(""); }}'
+    )
+
+
+def listed(values, vector):
+    def one(x):
+        return spelt(x, "Inf", "NaN")
+
+    texts = [vector.format(", ".join(map(one, v))) if isinstance(v, list) else one(v) for v in values.values()]
+    return ", ".join(texts)
+
+
+def run_r(jobs, folder):
+    script = [
+        "options(warn = 2)",
+        "invisible(compiler::enableJIT(0))",
+        'show <- function(x) cat(tryCatch(sprintf("%.17g", as.numeric(unlist(x))),',
+        '  error = function(e) paste0("!", gsub("\\n", " ", conditionMessage(e)))), "\\n")',
+    ]
+    for k, job in enumerate(jobs):
+        (folder / f"p{k}.R").write_text(job.source("r"), encoding="utf-8")
+        script.append(f'e <- new.env(); sys.source("p{k}.R", e)')
+        script += [f"show(e${f.name}({listed(values, 'c({})')}))" for f, values in job.resolved()]
+    (folder / "main.R").write_text("\n".join(script) + "\n")
+    return output(["Rscript", "--vanilla", "main.R"], folder)
+
+
+def run_octave(jobs, folder):
+    script = []
+    for k, job in enumerate(jobs):
+        (folder / f"p{k}.m").write_text(job.source("octave", f"p{k}"), encoding="utf-8")
+        script.append(f"f = p{k}();")
+        for function, values in job.resolved():
+            numbers = "cell2mat(struct2cell(r))" if function.keys else "r"
+            script.append(
+                f"try; r = f.{function.name}({listed(values, '[{}]')}); printf('%.17g ', {numbers});"
+                " catch e; printf('!%s', strrep(e.message, char(10), ' ')); end; printf('\\n');"
+            )
+    (folder / "main.m").write_text("\n".join(script) + "\n")
+    return output(["octave", "--no-gui", "--no-window-system", "--quiet", "--norc", "main.m"], folder)
