@@ -17,7 +17,7 @@ from symlik.algebra.rewrite import outermost, substitute
 from symlik.algebra.series import summed
 from symlik.checking.comparing import attempt
 from symlik.checking.names import estimated, is_opaque, name_of
-from symlik.checking.scope import Scope, at_face_value, symbols_of
+from symlik.checking.scope import DUMMY, Scope, at_face_value, symbols_of
 from symlik.reading.latex.syntax import EMPTY, Node, Unread
 
 if TYPE_CHECKING:
@@ -121,9 +121,9 @@ def derivative_of(lowering: Lowering, operand: Node, variables: Sequence[Node]) 
             e = substitute(slope(lowering, substitute(e, {hat: p for p, hat in hats.items()}), variable), hats)
             continue
         before, e = e, slope(lowering, e, variable)
-        if e is ZERO and position == 0 and not before.free & variable.free and operand.kind != "number":
-            if name_of(operand) or any(map(name_of, operand.factors)):
-                e = lowering.opaque("the derivative of " + operand.factors[0].label, before, variable)
+        is_named = position == 0 and any(map(name_of, operand.factors))
+        if e is ZERO and is_named and not before.free & variable.free:  # it may depend on the variable unseen
+            e = lowering.opaque("the derivative of " + operand.factors[0].label, before, variable)
     return e
 
 
@@ -166,7 +166,7 @@ def integral(lowering: Lowering, node: Node) -> Expr:
     with lowering.binding(variable.text or x.value, x):
         e = opened(lowering, lowering.expr(body), x.free)
     if below is EMPTY and above is EMPTY and lowering.choose(("indefinite", node), [False, True]):
-        t, start = sym("t′"), ONE / 2
+        t, start = DUMMY, ONE / 2
         facts = facts_for(lowering.scope, e, t).given(gt(x, start))
         primitive = attempt(lambda: integrate(substitute(at_face_value(e), {x: t}), t, start, x, facts))
         if primitive is None or not is_finite(primitive):
@@ -175,7 +175,7 @@ def integral(lowering: Lowering, node: Node) -> Expr:
     low, high = (lowering.end(below), lowering.end(above)) if above is not EMPTY else _whole_range(lowering, e, x)
     if depends(lowering.scope, e, x):
         return lowering.opaque("the integral", e, low, high)
-    e, dummy = at_face_value(e), sym("t′")
+    e, dummy = at_face_value(e), DUMMY
     e, facts = (
         substitute(e, {x: dummy}),
         facts_for(lowering.scope, e + sum(end for end in (low, high) if is_finite(end)), dummy),
@@ -195,7 +195,8 @@ def series(lowering: Lowering, e: Expr) -> Expr:
     if depends(lowering.scope, body, index) or "item" in body.ops:
         return lowering.opaque("the series", e)
     found = generic(
-        facts_for(lowering.scope, body, index), lambda known: summed(at_face_value(body), index, low, high, known)
+        facts_for(lowering.scope, body, index),
+        lambda known: summed(at_face_value(body), index, low, high, known, False),
     )
     if found is None or not is_finite(found):
         raise Unread("no rule evaluates this series")

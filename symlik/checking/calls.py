@@ -6,7 +6,7 @@ Authors overload p, P, f and pi by the names of their arguments, so p(y | theta)
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,18 +16,17 @@ from symlik.algebra.expr import PI, Expr, exp, log, sqrt, sym
 from symlik.algebra.functions import call
 from symlik.checking import probability
 from symlik.checking.analysis import opened, put, slope, unhatted
-from symlik.checking.names import Name, is_greek, is_opaque, name_of
-from symlik.checking.scope import Definition, symbols_of
+from symlik.checking.families import chi_squared_freedom, likelihoods_in
+from symlik.checking.names import DENSITIES, LIKELIHOODS, LOG_LIKELIHOODS, Name, is_greek, is_opaque, name_of
+from symlik.checking.scope import DUMMY, Definition, symbols_of
+from symlik.reading.latex.spelling import GREEK
 from symlik.reading.latex.syntax import EMPTY, Node, Unread
 
 if TYPE_CHECKING:
     from symlik.checking.lowering import Lowering
 
-LIKELIHOODS = frozenset({"L", "calL", "lik", "Lik"})
-LOG_LIKELIHOODS = frozenset({"ell", "l", "LL", "calL", "loglik"})
-DENSITIES = frozenset({"p", "P", "f", "pi"})
-_USUAL_FUNCTIONS = LIKELIHOODS | LOG_LIKELIHOODS | {"f", "F", "g", "P", "E", "Var", "Lambda", "J", "I"}
-_STANDARD = {
+_USUAL_FUNCTIONS = LIKELIHOODS | LOG_LIKELIHOODS | {"f", "F", "g", "P", "E", "Var", "Lambda", "J", "I", "G"}
+_STANDARD: dict[str, Callable[[Expr], Expr]] = {
     "Gamma": lambda x: call("gamma", x),
     "Q": lambda x: call("Q", x),
     "Phi": lambda x: call("Q", -x),
@@ -39,7 +38,7 @@ _STANDARD = {
     "sign": lambda x: call("sign", x),
     "logit": lambda p: log(p) - log(1 - p),
 }
-_INVERSES = {"Q": lambda p: call("Qinv", p), "Phi": lambda p: -call("Qinv", p)}
+_INVERSES: dict[str, Callable[[Expr], Expr]] = {"Q": lambda p: call("Qinv", p), "Phi": lambda p: -call("Qinv", p)}
 _INDICATORS = frozenset({"bb1", "bbI", "I", "1", "chi", "Ind"})
 
 
@@ -48,6 +47,15 @@ class Call(NamedTuple):
     group: Node  # its brackets, with the arguments
     power: Node = EMPTY  # of the function, as in Q^{-1}(p), or of its value
     postfix: Node = EMPTY
+
+    @property
+    def subjects(self) -> tuple[Node, ...]:
+        """The arguments before the bar."""
+        return self.group.args[: len(re.split("[|;]", self.group.text[1:-1])[0]) + 1]
+
+    @property
+    def given(self) -> tuple[Node, ...]:
+        return self.group.args[len(self.subjects) :]
 
     @property
     def head(self) -> str:
@@ -95,7 +103,7 @@ def _is_call(lowering: Lowering, found: Call, alone: bool) -> bool:
         )
     if found.head in scope.functions or name.primes or name.stem in _STANDARD or name.stem in _USUAL_FUNCTIONS:
         return True
-    is_word = len(name.stem) > 1 and not name.stem.lower() in probability.LETTERS
+    is_word = len(name.stem) > 1 and name.stem.lower() not in GREEK
     return is_word or (is_simple and found.power is EMPTY and (alone or name.stem not in "nkmaxyb"))
 
 
@@ -110,10 +118,20 @@ def call_at(lowering: Lowering, row: Sequence[Node], at: int) -> tuple[Expr, int
         ):
             return indicator(lowering.membership(lowering.expr(row[at + 1]), head.args[1])), at + 2
         return indicator(lowering.condition(head.args[1])), at + 1
+    if (
+        (freedom := chi_squared_freedom(head))
+        and freedom.kind != "group"
+        and row[at + 1 : at + 2]
+        and row[at + 1].text == "()"
+    ):
+        quantile = lowering.choose("chi-squared quantile", ["gamma_pinv", "gamma_qinv"])
+        return 2 * call(quantile, lowering.expr(freedom) / 2, lowering.expr(row[at + 1])), at + 2
     found = parse_call(lowering, row, at)
     if found is None:
         return None
-    if found.power.kind == "terms" and found.name.stem in _INVERSES:
+    if (value := _distribution_function(lowering, found)) is not None:
+        pass
+    elif found.power.kind == "terms" and found.name.stem in _INVERSES:
         value = _INVERSES[found.name.stem](lowering.expr(found.group))
     elif found.power.kind == "group" and found.power.label.isdigit():
         value = _value(lowering, found._replace(name=found.name._replace(primes=min(int(found.power.label), 4))))
@@ -122,6 +140,19 @@ def call_at(lowering: Lowering, row: Sequence[Node], at: int) -> tuple[Expr, int
     else:
         raise Unread("an inverse function is not read")
     return value if found.postfix is EMPTY else lowering.raised(value, found.postfix), at + 2
+
+
+def _distribution_function(lowering: Lowering, found: Call) -> Expr | None:
+    """G_a(x) of a gamma variable and I_x(a, b) of a beta one, their inverses, and the upper tail with a bar."""
+    survey, name, is_inverse = lowering.scope.survey, found.name, found.power.kind == "terms"
+    if name.subscript is EMPTY or found.head in lowering.scope.functions or not (is_inverse or found.power is EMPTY):
+        return None
+    if name.stem == "G" and survey.has_gamma_cdf and len(found.group.args) == 1:
+        function = "gamma_" + "pq"[name.accent == "bar"] + "inv" * is_inverse
+        return call(function, lowering.expr(name.subscript), lowering.expr(found.group))
+    if name.stem == "I" and survey.has_beta_cdf and found.group.text == "(,)":
+        return call("beta_inv" if is_inverse else "beta_i", *map(lowering.expr, (*found.group.args, name.subscript)))
+    return None
 
 
 def signature(lowering: Lowering, found: Call) -> tuple[str, tuple[Expr, ...]]:
@@ -148,7 +179,7 @@ def _value(lowering: Lowering, found: Call) -> Expr:
             x = lowering.expr(args[0])
             if not name.primes:
                 return _STANDARD[name.stem](x)
-            return put(lowering, slope(lowering, _STANDARD[name.stem](sym("t′")), sym("t′")), [(sym("t′"), x)])
+            return put(lowering, slope(lowering, _STANDARD[name.stem](DUMMY), DUMMY), [(DUMMY, x)])
         if name.stem in ("B", "Beta") and found.group.text[1:-1] == ",":
             return DERIVED["beta"](*map(lowering.expr, args))
         if name.stem == "C" and found.group.text == "(,)":
@@ -173,12 +204,28 @@ def _value(lowering: Lowering, found: Call) -> Expr:
             body = slope(lowering, body, unhatted(slots[0]))
         return put(lowering, body, [(unhatted(slot), slot) for slot in slots])
     unknown = unknown_quantity(lowering, found, shape, slots)
+    if (
+        unknown not in lowering.scope.values
+        and (other := _complement(lowering, found))
+        and other in lowering.scope.values
+    ):
+        return 1 - other
     if unknown not in lowering.scope.values:
         with suppress(Unread):
             if (value := probability.value_of(lowering, found)) is not None:
                 lowering.used.add(found.head)
                 return value
     return unknown
+
+
+def _complement(lowering: Lowering, found: Call) -> Expr | None:
+    """P(D), for P(D^c)."""
+    event = found.subjects[0]
+    is_negated = (event.kind == "sup" and event.args[1].label == "c") or (event.kind, event.text) == ("accent", "bar")
+    if found.head != "P" or len(found.subjects) > 1 or not is_negated:
+        return None
+    other = found._replace(group=found.group._replace(args=(event.args[0], *found.given)))
+    return unknown_quantity(lowering, other, *signature(lowering, other))
 
 
 def unknown_quantity(lowering: Lowering, found: Call, shape: str, slots: tuple[Expr, ...]) -> Expr:
@@ -229,7 +276,7 @@ def lookup(
     """The definition that a call uses, and the values of its variables."""
     head = found.head
     candidates = list(reversed(lowering.scope.functions.get(head, ())))
-    if found.name.stem in DENSITIES:
+    if found.name.stem in DENSITIES and not found.name.subscript.label.lower().startswith("d"):
         twins = [re.sub("^[pPf]", letter, head) for letter in "pP" if head[0] in "pP" and found.name.stem != "pi"]
         candidates += [d for twin in twins if twin != head for d in lowering.scope.functions.get(twin, ())]
         candidates = [d for d in candidates if d.shape == shape and len(d.slots) == len(slots)]
@@ -292,10 +339,19 @@ def implied_definitions(lowering: Lowering, head: str) -> list[Definition]:
         known = [scope.functions[other][-1] for other in sorted(others) if other in scope.functions and other != head]
         if head in names and known:
             last = max(known, key=lambda definition: definition.line)
-            return [Definition([change(v) for v in last.versions], last.shape, last.slots, last.line, last.passage, stale=last.stale)]
+            return [
+                Definition(
+                    [change(v) for v in last.versions],
+                    last.shape,
+                    last.slots,
+                    last.line,
+                    last.passage,
+                    stale=last.stale,
+                )
+            ]
     if scope.model:
         return scope.model.definitions(head)
-    stated = probability.likelihoods_in(scope) if head in LIKELIHOODS | LOG_LIKELIHOODS - {"l"} else []
+    stated = likelihoods_in(scope) if head in LIKELIHOODS | LOG_LIKELIHOODS - {"l"} else []
     versions = stated * (head in LIKELIHOODS) + [log(e) for e in stated] * (head in LOG_LIKELIHOODS)
     return [Definition(versions, is_guessed=True)] if versions else []
 
@@ -307,6 +363,8 @@ def bare_function(lowering: Lowering, name: Name) -> Expr | None:
         name.accent
         or head in scope.scalars
         or name.stem in DENSITIES - {"f"}
+        or name.stem == "I"
+        and head not in scope.functions
         or (scope.model and head in scope.model.names)
     ):
         return None

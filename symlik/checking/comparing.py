@@ -38,6 +38,7 @@ class Outcome(NamedTuple):
     status: Status
     witness: Point | None = None
     remark: str = ""
+    statistic: Expr | None = None  # what the witness gives a value in place of a sample
 
     @property
     def holds(self) -> bool:
@@ -175,11 +176,9 @@ def constant_in(names: frozenset[str], left: Expr, right: Expr, domain: Domain, 
         level = separated(domain.exact(log(e) if ratio else e), facts)
         return all(vanishes(derivative(level, sym(name)), facts) for name in names) and JUMPS.isdisjoint(level.ops)
 
-    return (
-        survey(trial, drawn, proof)
-        if names & e.free
-        else Outcome("proved" if not ratio or _is_positive(e, drawn) else "fails", *drawn[:1])
-    )
+    if names & e.free:
+        return survey(trial, drawn, proof)
+    return Outcome("fails", drawn[0]) if ratio and not _is_positive(e, drawn) else Outcome("proved")
 
 
 def _is_positive(ratio: Expr, drawn: list[Point]) -> bool:

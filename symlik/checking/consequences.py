@@ -1,42 +1,56 @@
-"""Steps that work on the equation or inequality above them."""
+"""Steps that work on the equation above them, or on a derivative set to zero."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
-from symlik.algebra.conditions import MASKS, difference, eq, whole
+from symlik.algebra.conditions import MASKS, difference, eq
 from symlik.algebra.expr import AGGREGATES, Expr, Undefined, sym
 from symlik.algebra.rewrite import outermost, substitute
-from symlik.checking import prose
 from symlik.checking.analysis import slope, unhatted
-from symlik.checking.calls import LIKELIHOODS, LOG_LIKELIHOODS, variables_of
+from symlik.checking.calls import variables_of
 from symlik.checking.comparing import Outcome
 from symlik.checking.diagnosis import repair_of
-from symlik.checking.identities import Step, verified
+from symlik.checking.doubts import doubt_about_consequence
+from symlik.checking.identities import verified
 from symlik.checking.lowering import readings
-from symlik.checking.names import estimate, estimated, is_decimal, is_greek, is_opaque
+from symlik.checking.names import LIKELIHOODS, LOG_LIKELIHOODS, estimate, estimated, is_greek, is_opaque
 from symlik.checking.report import Ruling
-from symlik.checking.sampling import Domain, holds
+from symlik.checking.sampling import Domain
 from symlik.checking.scope import Premise, Scope, at_face_value, symbols_of
-from symlik.checking.sides import Trial, loose_decimals, record_decimals, search
-from symlik.checking.solving import by_statistic, conditions_agree, equation_follows, solution
-from symlik.checking.wording import at_point, names_of, number, shown, tidied
+from symlik.checking.sides import Step, Trial, loose_decimals, record_decimals, search
+from symlik.checking.solving import equation_follows, solution
+from symlik.checking.wording import at_point, number, shown, tidied
 from symlik.reading.latex.syntax import Unread
 
 _RECENT = 4
-_COUNTS = frozenset({"k", "n", "m", "N", "K", "r"})
+COUNT_LETTERS = frozenset({"k", "n", "m", "N", "K", "r"})
+
+
+class Consequence(NamedTuple):
+    ruling: Ruling
+    premise: Premise  # that it rests on
+    unknown: Expr
 
 
 def unknown_of(scope: Scope, claim: Expr, premise: Premise) -> Expr | None:
     """What the two are statements about."""
     shared = symbols_of(unhatted(claim)) & symbols_of(*premise.versions) - scope.sizes.keys()
-    shared -= {name for e in (claim, *premise.versions) for part in e.walk() if part.op in AGGREGATES for name in part.args[3].free}
+    shared -= {
+        name
+        for e in (claim, *premise.versions)
+        for part in e.walk()
+        if part.op in AGGREGATES
+        for name in part.args[3].free
+    }
     sides = [symbols_of(unhatted(side)) for side in claim.args] if claim.op in MASKS else []
     hatted = [p for name in sorted(claim.free) if (p := estimated(name))]
     alone = [min(names) for names in sides if len(names) == 1]
-    ranked = [*alone[:1], *([premise.unknown.value] if premise.unknown else []), *alone, *hatted]
-    ranked += sorted(shared, key=lambda name: (name in _COUNTS, not is_greek(name), name))
+    is_other = not premise.is_stationary or claim.op in MASKS and any(map(estimated, claim.args[0].free))
+    ranked = [*alone[:is_other], *([premise.unknown.value] if premise.unknown else []), *alone, *hatted]
+    ranked += sorted(shared, key=lambda name: (name in COUNT_LETTERS, not is_greek(name), name))
     return next(
         (sym(name) for name in ranked if name in shared and not is_opaque(name) or name in shared & set(alone)), None
     )
@@ -140,7 +154,9 @@ def _try_equation(step: Step, claims: list[Expr], premise: Premise) -> tuple[Tri
     )
     if x is None:
         return None
-    sides = [[difference(unhatted(c)) for c in versions if c.op == "eq"] for versions in (premise.versions, claims)]
+    sides = [
+        [difference(c) for c in map(unhatted, versions) if c.op == "eq"] for versions in (premise.versions, claims)
+    ]
     loose = loose_decimals(scope, step.right, step.sign == "\\approx")
 
     def test(first: Expr, second: Expr, domain: Domain) -> Outcome:
@@ -162,11 +178,9 @@ def _try_equation(step: Step, claims: list[Expr], premise: Premise) -> tuple[Tri
     return search(scope, sides, test, loose, keep=(x, *scope.slopes)), x
 
 
-def equation_from_above(
-    step: Step, claims: list[Expr], subject: Expr | None, is_direct: bool
-) -> tuple[Ruling, Premise, Expr] | None:
-    """The ruling, the premise that it rests on and the unknown. None if no line above bears on the equation."""
-    first = None
+def equation_from_above(step: Step, claims: list[Expr], subject: Expr | None, is_direct: bool) -> Consequence | None:
+    """None if no line above bears on the equation."""
+    first: Consequence | None = None
     for premise in _candidates(step.scope, claims[0], subject, is_direct):
         found = _try_equation(step, claims, premise)
         if found is None:
@@ -180,44 +194,23 @@ def equation_from_above(
                 or "or" in step.context.after.split()[:2] + step.context.lead.split()[-1:]
             )
             if trial.outcome.remark == "partial" and not is_chosen:
-                return Ruling("unchecked", f"it gives only some of the roots of line {premise.line}"), premise, x
-            return verified(trial, f"it follows from line {premise.line}"), premise, x
+                return Consequence(
+                    Ruling("unchecked", f"it gives only some of the roots of line {premise.line}"), premise, x
+                )
+            return Consequence(verified(trial, f"it follows from line {premise.line}"), premise, x)
         if first is None or (
             first[0].verdict != "wrong"
             and premise.is_stationary
             and first[1].is_stationary
             and "to try it at" in first[0].message
         ):
-            first = _failed_equation(step, trial, premise, x), premise, x
+            first = Consequence(_failed_equation(step, trial, premise, x), premise, x)
     return first
-
-
-def _vocabulary_doubt(step: Step, trial: Trial) -> str | None:
-    scope, outcome = step.scope, trial.outcome
-    if outcome.status == "unknown" or outcome.witness is None:
-        return outcome.remark or "it could not be decided"
-    above, here = (symbols_of(unhatted(e)) - trial.domain.data.keys() - scope.survey.indices for e in trial.expanded)
-    if unknown := {scope.opaque[name][0] for name in above ^ here if name in scope.opaque}:
-        return f"there is no formula for {', '.join(sorted(unknown))}"
-    if new := here - above - (scope.model.names if scope.model and above <= scope.model.names else set()):
-        return f"it is not known how {names_of(new)} relate{'s' * (len(new) == 1)} to the line above"
-    known = {
-        str(abs(n))
-        for part in trial.expanded[0].walk()
-        if part.op == "num"
-        for n in (part.value.numerator, part.value.denominator)
-    }
-    numerals = (step.left.numerals | step.right.numerals) - known - {"0", "1", "2"}
-    if above - here and (numerals or len(here) == 1 or step.context.mentions(prose.HIDDEN_VALUES)):
-        return f"the value of {names_of(above - here)} is not given as a formula"
-    if step.left.is_stale or step.right.is_stale or step.context.mentions(prose.CONSTRAINS):
-        return "it may rest on a condition that is stated in words"
-    return None
 
 
 def _failed_equation(step: Step, trial: Trial, premise: Premise, x: Expr) -> Ruling:
     outcome = trial.outcome
-    if doubt := _vocabulary_doubt(step, trial):
+    if doubt := doubt_about_consequence(step, trial):
         return Ruling("unchecked", doubt)
     assert outcome.witness is not None
     above, here = map(unhatted, trial.expanded)
@@ -227,7 +220,8 @@ def _failed_equation(step: Step, trial: Trial, premise: Premise, x: Expr) -> Rul
         return Ruling("unchecked", f"it is not always a root of line {premise.line}, and may rest on a boundary")
     if step.sign == "\\approx" and not step.right.is_number:
         return Ruling("unchecked", "an approximation that is not a rounding is not judged")
-    message = f"it does not follow from line {premise.line}: {at_point(outcome.witness, above, here)}that holds, but this does not"
+    where = at_point(outcome.witness, above, here)
+    message = f"it does not follow from line {premise.line}: {where}that holds, but this does not"
     formula = solution(trial.domain.exact(above), x, trial.domain)
     if formula is None or "root" in formula.ops:
         return Ruling("wrong", message)
@@ -251,99 +245,3 @@ def _failed_equation(step: Step, trial: Trial, premise: Premise, x: Expr) -> Rul
 
 def _vanishes(e: Expr, outcome: Outcome) -> bool:
     return outcome.witness is not None and number(outcome.witness, e) == "0"
-
-
-def compare_conditions(scope: Scope, first: Expr, second: Expr, domain: Domain, x: Expr | None, ties: bool) -> Outcome:
-    if first.op in ("true", "false") or second.op in ("true", "false"):
-        return Outcome("unknown", remark="one of the two always holds, or never does")
-    if (x is None or not (first.has(x) and second.has(x)) or "sum" in second.ops) and (
-        found := by_statistic(first, second, domain)
-    ):
-        first, second, x, domain = found
-    if x is not None and not (first.has(x) and second.has(x)):
-        x = None
-    outcome = conditions_agree(
-        first,
-        second,
-        x,
-        domain,
-        ties
-        and x is not None
-        and whole(x) in (*domain.near(first, second).stated, *domain.near(first, second).implied),
-    )
-    if outcome.holds or x is None or whole(x) in domain.stated or domain.complete:
-        return outcome
-    if not all(
-        side.is_integer or side.op in ("floor", "ceil") or side.has(x) or side.free
-        for c in second.walk()
-        if c.op in MASKS
-        for side in c.args
-    ) or any(map(is_decimal, second.free)):
-        return outcome
-    as_count = conditions_agree(first, second, x, replace(domain, stated=(*domain.stated, whole(x))), ties)
-    if as_count.holds and not (x.value in _COUNTS or x.value == "statistic" or scope.counts_mentioned):
-        return Outcome("unknown", remark=f"it holds if {shown(x)} is an integer, which is not stated")
-    return as_count if as_count.holds else outcome
-
-
-def inequality_from_above(step: Step, claims: list[Expr], premise: Premise, arrow: str | None) -> Ruling:
-    scope = step.scope
-    x = unknown_of(scope, claims[0], premise)
-    two_sided = premise.two_sided or step.sign in ("\\gtrless", "\\lessgtr")
-    loose = loose_decimals(scope, step.right, False)
-    keep = () if x is None else (x,)
-
-    def test(first: Expr, second: Expr, domain: Domain) -> Outcome:
-        shared = (
-            x if x is not None and first.has(x) and second.has(x) else unknown_of(scope, second, Premise([first], 0))
-        )
-        return compare_conditions(scope, first, second, replace(domain, data={}), shared, not two_sided)
-
-    trial = search(
-        scope,
-        [premise.versions, claims],
-        test,
-        loose,
-        keep=tuple(k for k in keep if k not in scope.values or not symbols_of(*scope.values[k].versions)),
-    )
-    outcome, line = trial.outcome, premise.line
-    if outcome.holds:
-        record_decimals(scope, step.right, trial)
-        return verified(trial, f"it says the same as line {line}")
-    if doubt := _vocabulary_doubt(step, trial):
-        return Ruling("unchecked", doubt)
-    assert outcome.witness is not None
-    if outcome.status == "mixed" and not trial.domain.complete:
-        return Ruling("unchecked", "its direction depends on a sign that is not stated")
-    one_way = {"\\implies": "weaker", "\\impliedby": "stronger"}.get(arrow or "\\implies")
-    if outcome.remark == one_way and not (premise.is_rule or two_sided):
-        return Ruling(
-            "tested" if arrow else "unchecked",
-            f"it {'follows from' if one_way == 'weaker' else 'implies'} line {line}, but is not equivalent to it",
-        )
-    names = [sym(name) for name in outcome.witness.values]
-    where = at_point(outcome.witness, *trial.expanded, *(name for name in names if name.value == "statistic"))
-    if "statistic" in outcome.witness.values:
-        where = f"where the statistic is {number(outcome.witness, sym('statistic'))}, " + at_point(
-            outcome.witness, *trial.expanded
-        )
-        message = f"{where}it disagrees with line {line}"
-    else:
-        above = holds(outcome.witness, trial.expanded[0])
-        message = f"{where}line {line} {'holds, but this does not' if above else 'does not hold, but this does'}"
-    if outcome.remark == "reversed":
-        return Ruling(
-            "wrong",
-            f"{message}: the inequality points the wrong way. Dividing by a negative number reverses it",
-            "inequality-not-reversed",
-        )
-    first = trial.domain.exact(trial.expanded[0])
-    boundary = (
-        solution(difference(first), x, trial.domain) if x is not None and first.op in MASKS and first.has(x) else None
-    )
-    if boundary is not None and x is not None:
-        better = tidied(boundary) if boundary.free else number(outcome.witness, boundary)
-        message += (
-            f". Its two sides are equal at {shown(x)} = {better}".replace("Its", f"Line {line}'s") if better else ""
-        )
-    return Ruling("wrong", message, "threshold")

@@ -12,9 +12,10 @@ from symlik.algebra.conditions import conjuncts
 from symlik.algebra.expr import Expr, item, num, sym
 from symlik.algebra.rewrite import substitute
 from symlik.checking import prose
+from symlik.checking.distributions import rule_on_distribution
+from symlik.checking.families import statements_of
 from symlik.checking.lowering import Lowering
 from symlik.checking.names import name_of
-from symlik.checking.probability import statements_of
 from symlik.checking.prose import Context
 from symlik.checking.report import Ruling
 from symlik.checking.scope import INDEX, Definition, Scope, at_face_value
@@ -39,7 +40,13 @@ def take_survey(scope: Scope, clauses: Iterable[Clause]) -> None:
         is_solving = bool(clause.signs) and name is None
         for row in (
             trees,
-            *(node.args for o in clause.operands if o.tree for node in o.tree.walk() if node.kind in ("group", "term", "terms")),
+            *(
+                node.args
+                for o in clause.operands
+                if o.tree
+                for node in o.tree.walk()
+                if node.kind in ("group", "term", "terms")
+            ),
         ):
             if _DOTS in row[:-1] and (last := name_of(row[row.index(_DOTS) + 1])) and last.subscript is not EMPTY:
                 sizes[last.stem] = sizes.get(last.stem) or last.subscript
@@ -78,22 +85,17 @@ def declare(scope: Scope, clause: Clause, context: Context) -> Ruling | None:
     try:
         for subject in subjects if right else ():
             assert subject is not None and right is not None
+            if sign == "\\sim" and (ruling := rule_on_distribution(scope, subject, right, context)):
+                return ruling
             if sign == "\\sim":
                 _distribution(lowering, subject, right, context)
             elif sign == "\\in" or (sign == "=" and right.text[0] == " " and _DOTS in right.args):
                 _range(lowering, subject, right, context)
             elif sign == "=":
                 _data(lowering, subject, right)
-    except (Unread, ArithmeticError):
-        pass
-    if (
-        sign == "\\sim"
-        and (
-            name_of(subjects[-1]) is None or (name_of(subjects[-1]) or (0, 0))[1] or prose.FOLLOWS.search(context.lead)
-        )
-        and not context.says(prose.ASSUMES)
-    ):
-        return Ruling("unchecked", "the distribution of a statistic is not checked")
+    except (Unread, ArithmeticError) as trouble:
+        if sign == "\\sim" and name_of(subjects[-1]) is None and subjects[-1].text[1:2] != ",":
+            return Ruling("unchecked", f"it is not read: {trouble}")
     return Ruling(
         "given",
         {"\\sim": "a model", "\\in": "a condition", "\\to": "a limit that is being taken"}.get(

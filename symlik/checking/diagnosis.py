@@ -77,7 +77,8 @@ def repair_of(e: Expr, is_right: Callable[[Expr], bool], names: frozenset[str]) 
 def wrong_identity(
     left: Expr, right: Expr, witness: Point, domain: Domain, is_derivative: bool, what: str = "the left side"
 ) -> Ruling:
-    message = f"{at_point(witness, left, right)}{what} is {number(witness, left)}, but the right side is {number(witness, right)}"
+    where, values = at_point(witness, left, right), (number(witness, left), number(witness, right))
+    message = f"{where}{what} is {values[0]}, but the right side is {values[1]}"
     if not symbols_of(left, right):
         return Ruling("wrong", message, "arithmetic")
     near = domain.near(left, right)

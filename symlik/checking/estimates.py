@@ -12,6 +12,7 @@ from symlik.checking.comparing import JUMPS, Status, attempt, equal_at, value, v
 from symlik.checking.model import reindexed
 from symlik.checking.names import estimated
 from symlik.checking.sampling import Domain, holds, moved, points
+from symlik.checking.scope import are_inconsistent
 from symlik.derivation.estimate_values import maximisers
 from symlik.derivation.estimates import Case, Estimation, explicit
 from symlik.errors import Unsolved
@@ -21,13 +22,19 @@ _POINTS = 5
 
 @dataclass
 class Agreement:
-    """By the position of the case."""
+    """The sets hold positions of the record's cases."""
 
+    formula: Expr
+    record: Estimation
     agrees: set[int] = field(default_factory=set)
     differs: dict[int, tuple[Point, Expr]] = field(default_factory=dict)  # a witness, and the true estimate there
     left_out: set[int] = field(default_factory=set)  # no estimate exists, or the formula has no value
     is_ever_right: bool = False
     is_proved: bool = True
+
+    @property
+    def is_right(self) -> bool:
+        return bool(self.agrees) and not self.differs
 
 
 def compare(formula: Expr, parameter: Expr, record: Estimation, domain: Domain) -> Agreement:
@@ -36,7 +43,7 @@ def compare(formula: Expr, parameter: Expr, record: Estimation, domain: Domain) 
     formula = substitute(formula, {sym(n): sym(p) for n in formula.free if (p := estimated(n))})
     on_data = [c for c in domain.stated if not any((estimated(n) or n) in names for n in c.free)]
     on_data += [c for r in record.requirements for c in conjuncts(reindexed(r.condition))]
-    found = Agreement()
+    found = Agreement(formula, record)
     for position, case in enumerate(record.cases):
         here = replace(domain, stated=(*on_data, *conjuncts(reindexed(case.guard))), implied=())
         statuses = set()
@@ -57,7 +64,7 @@ def compare(formula: Expr, parameter: Expr, record: Estimation, domain: Domain) 
         elif "mixed" in statuses:
             found.left_out.add(position)
         else:
-            found.is_proved &= not statuses and attempt(lambda here=here: not here.facts().possible()) is True  # type: ignore[misc]
+            found.is_proved &= not statuses and are_inconsistent(*here.stated)
     return found
 
 

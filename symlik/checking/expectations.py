@@ -11,7 +11,8 @@ from symlik.checking import prose
 from symlik.checking.model import Model, reindexed
 from symlik.checking.prose import Context
 from symlik.checking.scope import Scope
-from symlik.derivation.decision_values import size_symbol, smallest_sample
+from symlik.derivation.decision_sizes import Designs
+from symlik.derivation.decision_values import size_symbol
 from symlik.errors import InputError, Unsolved
 from symlik.models.problem import DecisionProblem
 
@@ -52,7 +53,9 @@ def expected_of(scope: Scope, key: Expr, context: Context) -> tuple[list[Expr], 
     is_settled = scope.rule_is_confirmed and not scope.has_slipped and not context.says(prose.ANOTHER_RULE)
     if key is size_symbol(model.problem) and model.problem.power is not None and context.says(prose.SMALLEST):
         try:
-            return [num(smallest_sample(record, Point(model.problem.data))) for record in model.decisions[:1]], is_settled
+            return [
+                num(Designs(record, Point(model.problem.data)).smallest()) for record in model.decisions[:1]
+            ], is_settled
         except (Unsolved, InputError):
             return [], False
     if key.value in model.names:
@@ -60,7 +63,9 @@ def expected_of(scope: Scope, key: Expr, context: Context) -> tuple[list[Expr], 
     if kind := error_named(key.value):
         return errors_of(model, kind), is_settled
     if prose.CHANCE.search(context.lead):
-        return [case.randomisation.probability for r in model.decisions[:1] for case in r.cases if case.randomisation], False
+        return [
+            case.randomisation.probability for r in model.decisions[:1] for case in r.cases if case.randomisation
+        ], False
     last = scope.premises[-1].versions[0] if scope.premises and scope.premises[-1].is_ratio else None
     is_threshold = last is not None and last.op in MASKS and last.args[1] is key
     return model.thresholds if is_threshold or key.value in ("tau", "eta") else [], is_threshold

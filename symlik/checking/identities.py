@@ -2,44 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
-from itertools import product
+from dataclasses import replace
 
-from symlik.algebra.expr import ONE, ZERO, Expr, Undefined, is_finite, sym
+from symlik.algebra.expr import ONE, ZERO, Expr, is_finite, sym
 from symlik.algebra.rewrite import substitute
 from symlik.checking import prose
-from symlik.checking.analysis import unhatted
 from symlik.checking.comparing import Outcome, constant_in, identical, value
 from symlik.checking.diagnosis import wrong_identity
-from symlik.checking.names import estimate, estimated, is_greek, is_opaque, is_slack
-from symlik.checking.prose import Context
+from symlik.checking.doubts import doubt_about_identity
+from symlik.checking.names import estimate, is_greek, is_opaque, is_slack
 from symlik.checking.report import Ruling
 from symlik.checking.sampling import Domain
-from symlik.checking.scope import Scope, symbols_of
-from symlik.checking.sides import Side, Trial, loose_decimals, record_decimals, search
+from symlik.checking.scope import symbols_of
+from symlik.checking.sides import Step, Trial, loose_decimals, record_decimals, search
 from symlik.checking.wording import at_point, names_of, number, tidied
-
-_SWITCHES = frozenset({"indicator", "cases"})
-
-
-@dataclass
-class Step:
-    """Two sides, and what is known of the chain that they are part of."""
-
-    scope: Scope
-    context: Context
-    left: Side
-    sign: str
-    right: Side
-    seen: frozenset[str] = frozenset()  # the names that occur earlier in the chain
-    variables: list[frozenset[str]] = field(default_factory=list)  # what a proportionality may be in
-
-    @property
-    def unread(self) -> Ruling | None:
-        for side, which in ((self.right, "right"), (self.left, "left")):
-            if not side.versions:
-                return Ruling("unchecked", f"the {which} side is not read: {side.trouble}")
-        return None
 
 
 def verified(trial: Trial, what: str) -> Ruling:
@@ -53,48 +29,32 @@ def verified(trial: Trial, what: str) -> Ruling:
 
 def try_identity(step: Step) -> Trial:
     scope, left, right = step.scope, step.left.versions, step.right.versions
-    loose = loose_decimals(scope, step.right, step.sign == "\\approx")
-    if step.sign == "\\approx" and step.right.tree.kind == "number" and "." not in step.right.tree.text:
-        loose, right = loose | {"#" + step.right.tree.text}, [sym("#" + step.right.tree.text)]
     if step.sign == "\\propto":
         return _loosely(step, (True,))
+    loose = loose_decimals(scope, step.right, step.sign == "\\approx")
+    if step.sign == "\\approx" and step.right.tree.kind == "number":
+        loose, right = loose | {"#" + step.right.tree.text}, [sym("#" + step.right.tree.text)]
     trial = search(scope, [left, right], identical, loose)
-    is_primitive = any(name.startswith("~in ") and name[4:] in symbols_of(*right) for name in symbols_of(*left))
-    if is_primitive and not trial.outcome.holds:
-        return _loosely(
-            replace(step, left=replace(step.left, versions=[e for e in left if any(map(is_slack, e.free))])), (False,)
-        )
-    if not trial.outcome.holds and any(map(_is_constant, _slack_candidates(step, trial))):
-        return _loosely(
-            step, (False, True) if any(name == "~scale" for name in symbols_of(*trial.expanded)) else (False,)
-        )
-    if not trial.outcome.holds and (at_estimate := _at_the_estimate(step, trial, loose)):
-        return at_estimate
+    if trial.outcome.holds:
+        record_decimals(scope, step.right, trial)
+        return trial
+    if any(name.startswith("~in ") and name[4:] in symbols_of(*right) for name in symbols_of(*left)):
+        primitives = [e for e in left if any(map(is_slack, e.free))]
+        return _loosely(replace(step, left=replace(step.left, versions=primitives)), (False,))
+    if _has_a_constant(step, trial):
+        return _loosely(step, (False, True) if "~scale" in symbols_of(*trial.expanded) else (False,))
     spent = {"#" + digits for digits in step.right.numerals} & scope.rounded_decimals - right[0].free
     if spent and trial.outcome.status == "fails" and not symbols_of(*trial.expanded) and _is_close(trial, 100):
         return trial._replace(outcome=Outcome("rounded"))  # a rounded limit of an integral, or end of an event
-    if trial.outcome.holds:
-        record_decimals(scope, step.right, trial)
-    return trial
+    return _at_the_estimate(step, trial, loose) or trial
 
 
-def _slack_candidates(step: Step, trial: Trial) -> list[str]:
-    added = [term.value for e in trial.expanded for term in e.terms if term.op == "sym"]
-    return [
-        *filter(is_slack, symbols_of(*trial.expanded)),
-        *(
-            name
-            for name in added
-            if name[0] in "CcK"
-            and not (step.scope.model and name in step.scope.model.names)
-            and sum(name in term.free for e in trial.expanded for term in e.terms) <= 2
-            and step.variables
-        ),
-    ]
-
-
-def _is_constant(name: str) -> bool:
-    return is_slack(name) or name.rstrip("'0123456789") in ("C", "c", "K")
+def _has_a_constant(step: Step, trial: Trial) -> bool:
+    """An unnamed one, or a C that is only added on."""
+    terms = [term for e in trial.expanded for term in e.terms]
+    added = {t.value for t in terms if t.op == "sym" and t.value.rstrip("'0123456789") in ("C", "c", "K")}
+    added -= symbols_of(*[t for t in terms if t.op != "sym"]) | (step.scope.model.names if step.scope.model else set())
+    return any(map(is_slack, symbols_of(*trial.expanded))) or bool(added and step.variables)
 
 
 def _at_the_estimate(step: Step, trial: Trial, loose: set[str]) -> Trial | None:
@@ -163,81 +123,6 @@ def up_to_a_constant(step: Step, ratio: bool) -> Trial:
     return _loosely(step, (ratio,))
 
 
-def doubt_about(step: Step, trial: Trial) -> str | None:
-    """Why a failure may be no slip: the author may know something of these names that is not written as a formula."""
-    scope, outcome = step.scope, trial.outcome
-    names = symbols_of(*trial.expanded)
-    if unknown := sorted({scope.opaque.get(name, (name,))[0] for name in names if is_opaque(name)}):
-        return f"there is no formula for {', '.join(unknown)}"
-    if outcome.status == "unknown" or outcome.witness is None:
-        return outcome.remark or "it could not be decided"
-    if step.left.is_stale or step.right.is_stale or scope.is_stale(*trial.chosen):
-        return "it does not agree with a formula from elsewhere in the document, which may not apply here"
-    if mixed := {name for name in names if name.endswith("·") and name[:-1] in names}:
-        return f"{names_of(mixed)} stands both for the sample and for one number"
-    left, right = (
-        symbols_of(e) - trial.domain.data.keys() - scope.survey.indices - set(filter(is_slack, names))
-        for e in trial.expanded
-    )
-    gone, new = left - right, right - left
-    if gone and (step.left.is_distant or step.right.is_distant) and not step.left.contains("derivative", "prime"):
-        return "it does not agree with a formula under an earlier heading, which may not apply here"
-    familiar = (
-        step.seen
-        | symbols_of(*[s.density for laws in scope.laws.values() for s in laws], *scope.moments.values())
-        | (scope.model.names if scope.model else frozenset())
-    )
-    if new - familiar or (new and gone and not new | gone <= (scope.model.names if scope.model else frozenset())):
-        return f"it is not known how {names_of(new)} relate{'s' * (len(new) == 1)} to the other side"
-    if gone & (scope.tied | scope.survey.named - {key.value for key in scope.values}) and not trial.domain.complete:
-        return f"the value of {names_of(gone)} is not known here"
-    numerals = (
-        step.right.numerals
-        - step.left.numerals
-        - {"0", "1", "2"}
-        - {str(part.value) for part in trial.expanded[0].walk() if part.op == "num"}
-    )
-    if gone and (not right or numerals) and not (outcome.remark.startswith(("ratio", "diff")) and right):
-        return f"the value of {names_of(gone)} is not given as a formula"
-    if (
-        any(estimated(name) for name in names)
-        and unhatted(trial.expanded[0] - trial.expanded[1]) is not trial.expanded[0] - trial.expanded[1]
-    ):
-        if identical(unhatted(trial.expanded[0]), unhatted(trial.expanded[1]), trial.domain).holds or any(
-            estimated(n) for n in gone | new
-        ):
-            return "it is not clear at which value of the parameter this is taken"
-    if (gone and step.context.mentions(prose.HIDDEN_VALUES) and _holds_at_special_values(trial, gone)) or _needs_more(
-        step, trial
-    ):
-        return "it holds under a condition that may be stated in words"
-    if (
-        outcome.status == "mixed"
-        and not trial.domain.complete
-        and any(_SWITCHES.isdisjoint(e.ops) for e in trial.expanded)
-    ):
-        return f"it needs a condition that is not stated: it fails {at_point(outcome.witness, *trial.expanded)}".strip()
-    return None
-
-
-def _holds_at_special_values(trial: Trial, gone: frozenset[str]) -> bool:
-    for values in product((ZERO, ONE, ONE / 2), repeat=min(len(gone), 3)):
-        try:
-            left = substitute(trial.expanded[0], dict(zip(map(sym, sorted(gone)), values, strict=False)))
-            if identical(left, trial.expanded[1], replace(trial.domain, stated=(), implied=())).holds:
-                return True
-        except Undefined:
-            continue
-    return False
-
-
-def _needs_more(step: Step, trial: Trial) -> bool:
-    """Whether the words may constrain a sample, as "the weights sum to one" and "the inputs are centred" do."""
-    columns = {part.value for e in trial.expanded for part in e.walk() if part.op == "item"}
-    constrained = any(key.op == "sum" and key.free & columns for key in step.scope.values)
-    return bool(columns) and not trial.domain.complete and (constrained or step.context.mentions(prose.CONSTRAINS))
-
-
 def rule_on_identity(step: Step, trial: Trial, what: str = "the left side") -> Ruling:
     outcome = trial.outcome
     kind, _, names = outcome.remark.partition(" ")
@@ -249,7 +134,7 @@ def rule_on_identity(step: Step, trial: Trial, what: str = "the left side") -> R
             if is_loose
             else "the two sides are equal",
         )
-    if doubt := doubt_about(step, trial):
+    if doubt := doubt_about_identity(step, trial):
         return Ruling("unchecked", doubt)
     assert outcome.witness is not None
     left, right = trial.expanded

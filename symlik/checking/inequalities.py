@@ -7,21 +7,20 @@ from dataclasses import replace
 from symlik.algebra.conditions import MASKS, all_of, relation
 from symlik.algebra.expr import Expr
 from symlik.checking import prose
+from symlik.checking.chains import Chain, Opening, pose
 from symlik.checking.comparing import ordered
-from symlik.checking.consequences import inequality_from_above
-from symlik.checking.equations import Chain, pose
-from symlik.checking.identities import Step, verified
+from symlik.checking.identities import verified
 from symlik.checking.lowering import RELATIONS
 from symlik.checking.names import estimated, is_opaque
 from symlik.checking.report import Ruling
-from symlik.checking.scope import Premise, symbols_of
-from symlik.checking.sides import Side, loose_decimals, search
+from symlik.checking.scope import Premise, are_inconsistent, at_face_value, symbols_of
+from symlik.checking.sides import Side, Step, loose_decimals, search
+from symlik.checking.thresholds import TWO_SIDED, inequality_from_above
 from symlik.checking.wording import at_point, number
-from symlik.reading.latex.clauses import Clause
 
 CONDITION = Ruling("given", "a condition")
 POSED = Ruling("given", "an inequality that is being posed")
-TWO_SIDED = ("\\gtrless", "\\lessgtr")
+_NEARBY = 12  # lines
 
 
 def comparisons(left: Side, sign: str, right: Side) -> list[Expr]:
@@ -36,170 +35,170 @@ def joined(sides: list[Side], signs: list[str]) -> list[Expr]:
 
 
 def _as_claim(step: Step, claims: list[Expr], is_sure: bool) -> Ruling | None:
-    """The ruling if it holds throughout, or if it never holds and can only be meant as a claim."""
+    """The ruling if it holds throughout, or if it never holds and `is_sure` to be meant as a claim."""
     if step.sign in TWO_SIDED or claims[0].op in ("and", "or"):
         return None
     trial = search(step.scope, [claims], ordered, loose_decimals(step.scope, step.right, False))
-    outcome = trial.outcome
-    names = symbols_of(*trial.expanded)
+    outcome, names = trial.outcome, symbols_of(*trial.expanded)
     if outcome.holds and (outcome.status != "tested" or is_sure):
         return verified(trial, "it holds")
     if outcome.status != "fails" or outcome.witness is None or any(map(is_opaque, names)) or step.left.is_stale:
         return None
-    if not (is_sure and (step.right.is_zero or not names)) and symbols_of(*claims):
+    if symbols_of(*claims) and not (is_sure and (step.right.is_zero or not names)):
         return None
     sides = trial.expanded[0].args or (step.left.versions[0], step.right.versions[0])
-    where = at_point(outcome.witness, *sides)
+    where, (left, right) = at_point(outcome.witness, *sides), (number(outcome.witness, side) for side in sides)
     if names and not trial.domain.complete and not _signs_are_known(step, trial.expanded[0]):
         return Ruling("unchecked", f"it depends on signs that are not stated: it fails {where}".strip())
-    return Ruling(
-        "wrong",
-        f"{where}the left side is {number(outcome.witness, sides[0])} and the right side is {number(outcome.witness, sides[1])}",
-        "direction",
-    )
+    return Ruling("wrong", f"{where}the left side is {left} and the right side is {right}", "direction")
 
 
 def _signs_are_known(step: Step, claim: Expr) -> bool:
     domain = step.scope.domain(claim).near(claim)
-    bounded = frozenset().union(*[c.free for c in (*domain.stated, *domain.implied)])
+    bounded = symbols_of(*domain.stated, *domain.implied)
     return all((estimated(name) or name) in bounded or name.startswith("sigma") for name in symbols_of(claim))
 
 
-def _premise(step: Step, claims: list[Expr], line: int, above: Premise | None = None) -> Premise:
+def _pose(step: Step, claims: list[Expr], chain: Chain, above: Premise | None = None) -> Premise:
+    is_ratio = any(name.startswith(("Lambda", "LR", "LLR")) for name in step.left.functions)
     is_rule = (
-        step.sign in TWO_SIDED
-        or step.context.mentions(prose.DECIDES)
-        or any(name.startswith(("Lambda", "LR", "LLR")) for name in step.left.functions)
+        is_ratio or step.sign in TWO_SIDED or step.context.mentions(prose.DECIDES) or bool(above and above.is_rule)
     )
-    return pose(
-        step.scope,
-        Premise(claims, line, above.unknown if above else None, step.sign in TWO_SIDED, is_ratio=step.left.text.startswith("\\Lambda"), is_rule=is_rule or bool(above and above.is_rule)),
-    )
+    premise = Premise(claims, chain.line, above.unknown if above else None, step.sign in TWO_SIDED, is_rule=is_rule)
+    premise.is_ratio = is_ratio and step.left.text.startswith("\\Lambda")
+    chain.premise = pose(step.scope, premise)
+    return premise
 
 
-def _trend(step: Step, claims: list[Expr]) -> Premise | None:
-    """What words such as "L rises while" say: that the derivative, or the ratio of neighbours less 1, is positive."""
-    scope, said = step.scope, prose.TREND.search(step.context.lead)
+def opening_inequality(opening: Opening, claims: list[Expr]) -> Ruling:
+    step, context = opening.step, opening.step.context
+    is_reason = prose.REASONS.search(context.lead[-30:]) is not None and not opening.is_linked
+    above = next((premise for premise in step.scope.premises[-1:] if not premise.is_equation), None)
+    if ruling := _from_the_trend(opening, claims):
+        return ruling
+    tried = _from_above(opening, claims, above) if above and not is_reason else None
+    if tried and opening.chain.premise:
+        return tried
+    if ruling := _on_its_own(opening, claims, is_reason):
+        return ruling
+    if opening.link not in (None, "row"):
+        _pose(step, claims, opening.chain, above)
+        return Ruling("unchecked", tried.message if tried else "it could not be related to the line above")
+    if _is_a_condition(opening, claims, is_reason):
+        return _assumed(step, claims[0])
+    _pose(step, claims, opening.chain)
+    is_new = step.left.functions or prose.CHOOSES.search(context.after)
+    return Ruling("unchecked", tried.message) if tried and opening.follows and not is_new else POSED
+
+
+def _from_the_trend(opening: Opening, claims: list[Expr]) -> Ruling | None:
+    """Words such as "L rises while" say that the derivative, or the ratio of neighbours less 1, is positive."""
+    step, growth = opening.step, opening.step.scope.growth
+    said = prose.TREND.search(step.context.lead)
     if (
         said is None
-        or scope.growth is None
+        or growth is None
+        or growth.unknown is None
         or claims[0].op == "and"
-        or not claims[0].has(scope.growth.unknown or claims[0])
+        or not claims[0].has(growth.unknown)
     ):
         return None
     mask = MASKS["gt" if said["up"] else "lt"]
-    return replace(scope.growth, versions=[relation(c.args[0], mask, c.args[1]) for c in scope.growth.versions])
+    trend = replace(growth, versions=[relation(c.args[0], mask, c.args[1]) for c in growth.versions])
+    ruling = inequality_from_above(step, claims, trend, "\\iff")
+    if not (ruling.holds or (ruling.verdict == "wrong" and prose.EXACTLY.search(step.context.lead))):
+        return None
+    _pose(step, claims, opening.chain, trend)
+    return ruling
 
 
-def opening_inequality(step: Step, claims: list[Expr], clause: Clause, chain: Chain, link: str | None) -> Ruling:
-    """`link` is the arrow that leads to it, "row" for the next row of a display, or None."""
-    scope, context = step.scope, step.context
-    following = context.following
-    leads_on = bool(
-        following and (following.arrow or (following.joint == "row" and following.operands[0].tokens))
-    ) or bool(prose.EQUIVALENT.fullmatch(context.after))
-    leads_on &= not context.is_aside
-    above = next((p for p in scope.premises[-1:] if p.versions[0].op != "eq"), None)
-    follows = (
-        prose.FOLLOWS.search(context.lead) or context.says(prose.DECIDES) or (clause.display and step.sign in TWO_SIDED)
+def _from_above(opening: Opening, claims: list[Expr], above: Premise) -> Ruling | None:
+    """The attempt to derive it from the last inequality. It is final if the chain then has a premise."""
+    step, context = opening.step, opening.step.context
+    is_offered = opening.follows or context.says(prose.DECIDES) or (opening.clause.display and step.sign in TWO_SIDED)
+    if context.is_aside or not is_offered or not symbols_of(*claims):
+        return None
+    arrow = opening.link if opening.link != "row" else None
+    ruling = inequality_from_above(step, claims, above, arrow)
+    if not ruling.holds and above.before_the_slip:
+        again = inequality_from_above(step, claims, above.before_the_slip, arrow)
+        ruling = again if again.holds else ruling
+    if ruling.holds or (ruling.verdict == "wrong" and _continues(opening, claims, above)):
+        _pose(step, claims, opening.chain, above).before_the_slip = None if ruling.holds else above
+    return ruling
+
+
+def _continues(opening: Opening, claims: list[Expr], above: Premise) -> bool:
+    """Whether it can only be meant to say the same as the inequality above."""
+    step, context = opening.step, opening.step.context
+    if opening.is_linked:
+        return opening.link != "row" or _as_claim(step, claims, False) is None
+    is_stated = opening.clause.display or prose.DECIDES.search(context.lead) or context.lead.rstrip().endswith("is")
+    is_the_same_rule = (
+        above.is_rule and above.line >= opening.chain.line - _NEARBY and not context.says(prose.OTHER_RULE)
     )
-    ruling = None
-    if (trend := _trend(step, claims)) is not None:
-        ruling = inequality_from_above(step, claims, trend, "\\iff")
-        if ruling.holds or (ruling.verdict == "wrong" and prose.EXACTLY.search(context.lead)):
-            chain.premise = _premise(step, claims, chain.line, trend)
-            return ruling
-    is_reason = bool(prose.REASONS.search(context.lead[-30:])) and not link
-    if above and not is_reason and not context.is_aside and (link or follows) and symbols_of(*claims):
-        ruling = inequality_from_above(step, claims, above, link if link != "row" else None)
-        if not ruling.holds and above.before_the_slip is not None:
-            again = inequality_from_above(step, claims, above.before_the_slip, link if link != "row" else None)
-            ruling = again if again.holds else ruling
-        is_sure = link is not None or (
-            above.is_rule
-            and above.line >= chain.line - 12
-            and not context.says(prose.OTHER_RULE)
-            and not step.left.functions
-            and (clause.display or prose.DECIDES.search(context.lead) or context.lead.rstrip().endswith("is"))
-        )
-        if ruling.holds or (
-            ruling.verdict == "wrong" and is_sure and not (link == "row" and _as_claim(step, claims, False))
-        ):
-            chain.premise = _premise(step, claims, chain.line, above)
-            chain.premise.before_the_slip = None if ruling.holds else above
-            return ruling
-    is_worked = step.left.contains("derivative", "prime") or bool(step.left.functions) or not symbols_of(*claims)
-    is_bare = len(symbols_of(*claims)) == 1 and not is_worked
-    is_case = bool(prose.CASE.search(context.lead[-30:] or context.before[-30:]))
+    return bool(is_stated and is_the_same_rule and not step.left.functions)
+
+
+def _is_a_case(step: Step) -> bool:
+    return prose.CASE.search(step.context.lead[-30:] or step.context.before[-30:]) is not None
+
+
+def _on_its_own(opening: Opening, claims: list[Expr], is_reason: bool) -> Ruling | None:
+    """As a claim that holds for all values, if it may be one."""
+    step, context, names = opening.step, opening.step.context, symbols_of(*claims)
+    is_worked, is_case = step.left.is_worked or not names, _is_a_case(step)
+    is_offered = is_reason or (opening.follows and len(names) > 1) or (opening.clause.display and not context.is_aside)
+    if context.leads_on or not (is_worked or (is_offered and not is_case)):
+        return None
+    is_a_fact = is_reason and len(names) > 1 and step.scope.model is not None
+    return _as_claim(step, claims, is_a_fact or (is_worked and (is_case or not context.says(prose.POSES))))
+
+
+def _is_a_condition(opening: Opening, claims: list[Expr], is_reason: bool) -> bool:
+    step, context, clause = opening.step, opening.step.context, opening.clause
     if (
-        not leads_on
-        and (is_worked or is_reason or (follows and not is_bare) or clause.display)
-        and not (is_case and not is_worked)
-    ):
-        if found := _as_claim(step, claims, (is_worked and (is_case or not context.says(prose.POSES))) or (is_reason and not is_bare and scope.model is not None)):
-            return found
-    if link and link != "row":
-        chain.premise = _premise(step, claims, chain.line, above)
-        return (
-            ruling._replace(verdict="unchecked")
-            if ruling
-            else Ruling("unchecked", "it could not be related to the line above")
-        )
-    is_rule = (
-        context.says(prose.DECIDES)
-        and not is_reason
-        and not context.is_aside
-        and (is_case or clause.display or bool(prose.DECIDES.search(context.lead)))
-    )
-    if (
-        leads_on
-        or is_worked
-        or is_rule
-        or link
+        context.leads_on
+        or step.left.is_worked
+        or opening.is_linked
         or step.sign in TWO_SIDED
-        or (clause.display and clause.joint != "comma" and not context.is_aside and not is_bare)
+        or not symbols_of(*claims)
     ):
-        chain.premise = _premise(step, claims, chain.line)
-        return (
-            Ruling("unchecked", ruling.message)
-            if ruling and (link or prose.FOLLOWS.search(context.lead)) and not (step.left.functions or prose.CHOOSES.search(context.after))
-            else POSED
-        )
-    if not any(map(is_opaque, symbols_of(*claims))):
-        if is_case and not context.says(prose.ASSUMES):
-            scope.suppose(claims[0])
-        else:
-            scope.assume(claims[0], False)
+        return False
+    if context.is_aside:
+        return True
+    is_put_as_a_rule = _is_a_case(step) or clause.display or prose.DECIDES.search(context.lead)
+    if context.says(prose.DECIDES) and is_put_as_a_rule and not is_reason:
+        return False
+    return not clause.display or clause.joint == "comma" or len(symbols_of(*claims)) == 1
+
+
+def _assumed(step: Step, condition: Expr) -> Ruling:
+    scope, model = step.scope, step.scope.model
+    if any(map(is_opaque, condition.free)):
+        return CONDITION
+    if _is_a_case(step) and not step.context.says(prose.ASSUMES):
+        scope.suppose(condition)
+        return CONDITION
+    plain = scope.for_each(at_face_value(condition))
+    if model and are_inconsistent(*model.conditions, plain):
+        return Ruling("unchecked", "it contradicts the conditions of the stated problem")
+    scope.assume(condition, False)
     return CONDITION
 
 
 def closing_inequality(step: Step, chain: Chain) -> Ruling:
     """An inequality at the end of a chain, as in l'' = -n/p^2 < 0."""
-    claims = comparisons(step.left, step.sign, step.right)
-    following = step.context.following
-    is_posed = (
-        bool(following and following.arrow)
-        or step.context.says(prose.DECIDES)
-        or bool(prose.EQUIVALENT.fullmatch(step.context.after))
-    )
-    found = _as_claim(step, claims, not is_posed) if not is_posed or not symbols_of(*claims) else None
-    if found:
+    claims, context = comparisons(step.left, step.sign, step.right), step.context
+    is_posed = context.is_solved_next or context.says(prose.DECIDES)
+    chain.premise = None
+    if (not is_posed or not symbols_of(*claims)) and (found := _as_claim(step, claims, not is_posed)):
         return found
-    _premise(step, claims, chain.line)
-    if (
-        is_posed
-        or step.sign in TWO_SIDED
-        or step.context.says(prose.POSES)
-        or not step.right.is_zero
-        and not step.left.contains("operator")
-    ):
+    _pose(step, claims, chain)
+    is_a_level = not step.right.is_zero and not step.left.contains("operator")
+    if is_posed or is_a_level or step.sign in TWO_SIDED or context.says(prose.POSES):
         return POSED
-    if (
-        chain.target
-        and chain.target.call is None
-        and not chain.target.parameter
-        and not step.context.says(prose.FOLLOWS)
-    ):
+    if chain.target and chain.target.call is None and not chain.target.parameter and not context.says(prose.FOLLOWS):
         step.scope.assume(claims[0], False)
         return CONDITION
     return Ruling("unchecked", "it holds for some values and not for others, or could not be decided")

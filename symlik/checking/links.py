@@ -1,4 +1,4 @@
-"""The later links of a chain. Each is an identity, unless it sets the chain equal to a constant."""
+"""The later links of a chain. Each is an identity, unless it names the chain or sets it equal to a constant."""
 
 from __future__ import annotations
 
@@ -8,84 +8,47 @@ from symlik.algebra.conditions import MASKS, relation
 from symlik.algebra.expr import Expr, is_finite, sym
 from symlik.checking import prose
 from symlik.checking.analysis import unhatted
+from symlik.checking.chains import DEFINITION, POSED, Chain, equations_of, is_defining, is_posing
 from symlik.checking.consequences import equation_from_above
-from symlik.checking.equations import DEFINITION, POSED, Chain, equations_of, is_defining, is_posing, pose
-from symlik.checking.identities import Step, rule_on_identity, try_identity
-from symlik.checking.names import is_opaque, name_of
+from symlik.checking.identities import rule_on_identity, try_identity
+from symlik.checking.names import is_opaque
 from symlik.checking.report import Ruling
-from symlik.checking.scope import Premise, symbols_of
-from symlik.checking.sides import Trial
-from symlik.checking.targets import target_of
+from symlik.checking.scope import symbols_of
+from symlik.checking.sides import Step, Trial
+from symlik.checking.targets import Target, target_of
 from symlik.reading.latex.clauses import Sign
+
+_LEVELS = frozenset({"alpha", "beta", "tau", "eta", "gamma"})
 
 
 def later_equality(step: Step, sign: Sign, chain: Chain) -> Ruling:
-    scope, left, right = step.scope, step.left, step.right
-    if left.is_zero and chain.premise is not None:
-        step.left = left = chain.head
+    if step.left.is_zero and chain.premise is not None:
+        step.left = chain.head
     if unread := step.unread:
-        chain.last = right
-        _carry_on(step, chain, right.versions + chain.values)
+        chain.last = step.right
+        _carry_on(step, chain, step.right.versions + chain.values)
         return unread
     if is_posing(sign):
         return _posed(step, chain)
-    named = target_of(right, scope)
-    if named and named.known is None and not named.parameter and _is_new(named.key, step, sign):
-        named.define(scope, left.versions, chain.line)
+    if (named := target_of(step.right, step.scope)) and _names_the_chain(named, step, sign):
+        named.define(step.scope, step.left.versions, chain.line)
         return DEFINITION
     trial = try_identity(step)
     if not trial.outcome.holds and trial.chosen and step.sign != "\\propto":
         trial = _from_earlier(step, chain) or trial
     if trial.outcome.holds:
-        is_exact = trial.outcome.status != "rounded" and trial.stage < 2
-        chosen = right.versions[:1] if trial.chosen[1] not in right.versions else [trial.chosen[1]]
-        chain.last = replace(right, versions=chosen)
-        if not trial.outcome.remark.startswith("ratio"):
-            _carry_on(step, chain, chosen + chain.values * chain.is_split if is_exact else chain.values + chosen)
-        return rule_on_identity(step, trial)
-    if _is_posed(step, chain, trial):
-        return _posed(step, chain)
-    ruling = rule_on_identity(step, trial)
-    if (
-        chain.premise is not None
-        and chain.premise.versions
-        and chain.premise.versions[0].op == "eq"
-        and (ruling.verdict == "unchecked" or chain.is_split)
-    ):
-        claims = equations_of(chain.head.versions, right.versions)
-        found = equation_from_above(step, claims, chain.premise.unknown, True) if claims else None
-        ruling = found[0] if found and found[0].holds else ruling
-    spells_out = any(map(is_opaque, symbols_of(*trial.expanded[:1]))) and not any(
-        map(is_opaque, symbols_of(*trial.expanded[1:]))
-    )
-    scaled = [sym("~scale") * v for v in right.versions if is_finite(v)] if step.sign == "\\propto" else right.versions
-    chain.last, chain.is_split = right, not spells_out
-    _carry_on(step, chain, scaled + ([] if spells_out else chain.values or left.versions))
-    if (
-        spells_out
-        and sum(map(is_opaque, symbols_of(trial.expanded[0]))) == 1
-        and not left.contains("derivative", "prime", "integral")
-    ):
-        if (own := target_of(left, scope)) and own.call:
-            own.define(scope, right.versions, chain.line)
-            return DEFINITION
-    return ruling
+        return _held(step, chain, trial)
+    return _posed(step, chain) if _is_posed(step, chain, trial) else _failed(step, chain, trial)
 
 
-def _is_new(key: Expr, step: Step, sign: Sign) -> bool:
+def _names_the_chain(named: Target, step: Step, sign: Sign) -> bool:
+    if named.known or named.parameter:
+        return False
     if sign.text == "=:" or is_defining(sign):
         return True
-    is_unseen = (
-        key.op == "sym"
-        and key in step.right.versions
-        and key.value not in step.scope.scalars | step.seen | symbols_of(*step.left.versions)
-    )
-    is_level = (
-        key.value in ("alpha", "beta", "tau", "eta", "gamma")
-        or step.context.says(prose.POSES)
-        or bool(step.scope.model and key.value in step.scope.model.names)
-    )
-    return is_unseen and not is_level and not any(map(is_opaque, symbols_of(*step.left.versions)))
+    scope, left = step.scope, symbols_of(*step.left.versions)
+    is_unseen = named.key in step.right.versions and named.key.value not in scope.scalars | step.seen | left
+    return is_unseen and not (named.head in _LEVELS or step.context.says(prose.POSES) or any(map(is_opaque, left)))
 
 
 def _from_earlier(step: Step, chain: Chain) -> Trial | None:
@@ -95,36 +58,56 @@ def _from_earlier(step: Step, chain: Chain) -> Trial | None:
     return trial if trial and trial.outcome.holds else None
 
 
+def _held(step: Step, chain: Chain, trial: Trial) -> Ruling:
+    chosen = [trial.chosen[1]] if trial.chosen[1] in step.right.versions else step.right.versions[:1]
+    chain.last = replace(step.right, versions=chosen)
+    if trial.outcome.status == "rounded" or trial.stage == 2:
+        _carry_on(step, chain, chain.values + chosen)
+    elif not trial.outcome.remark.startswith("ratio"):
+        _carry_on(step, chain, chosen + chain.values * chain.is_split)
+    return rule_on_identity(step, trial)
+
+
+def _failed(step: Step, chain: Chain, trial: Trial) -> Ruling:
+    scope, left, right = step.scope, step.left, step.right
+    ruling = rule_on_identity(step, trial)
+    premise, claims = chain.premise, equations_of(chain.head.versions, right.versions)
+    if (
+        premise
+        and premise.versions
+        and premise.is_equation
+        and claims
+        and (ruling.verdict == "unchecked" or chain.is_split)
+    ):
+        found = equation_from_above(step, claims, premise.unknown, True)
+        ruling = found.ruling if found and found.ruling.holds else ruling
+    vague, still_vague = (sum(map(is_opaque, symbols_of(*trial.expanded[k : k + 1]))) for k in (0, 1))
+    spells_out = bool(vague) and not still_vague
+    scaled = [sym("~scale") * v for v in right.versions if is_finite(v)] if step.sign == "\\propto" else right.versions
+    chain.last, chain.is_split = right, not spells_out
+    _carry_on(step, chain, scaled + ([] if spells_out else chain.values or left.versions))
+    own = target_of(left, scope) if spells_out and vague == 1 and not left.is_derivative else None
+    if own and own.call:
+        own.define(scope, right.versions, chain.line)
+        return DEFINITION
+    return ruling
+
+
 def _is_posed(step: Step, chain: Chain, trial: Trial) -> bool:
     if not trial.expanded or step.sign != "=":
         return False
-    left, right = (symbols_of(e) for e in trial.expanded)
-    is_level = (
-        not right
-        and not step.right.contains("operator", "fraction", "binomial", "sup")
-        or name_of(step.right.tree) is not None
-        and not right <= left
-    ) and bool(left - right)
-    if step.right.is_zero and (chain.variable is not None or chain.head.contains("derivative", "prime")):
+    if step.right.is_zero and (chain.variable is not None or chain.head.is_derivative):
         return True
-    following = step.context.following
-    goes_on = bool(following and (following.arrow or following.operands[0].tokens and following.joint == "row"))
-    return (
-        (is_level or not right and bool(left))
-        and (step.context.says(prose.POSES) or goes_on)
-        and not (chain.target and chain.target.parameter)
-    )
+    left, right = map(symbols_of, trial.expanded)
+    is_a_level = bool(left - right) and (not right or (step.right.is_name and not right <= left))
+    is_an_estimate = chain.target is not None and chain.target.parameter is not None
+    return is_a_level and (step.context.says(prose.POSES) or step.context.leads_on) and not is_an_estimate
 
 
 def _posed(step: Step, chain: Chain) -> Ruling:
-    claims = equations_of(
-        [*step.left.versions, *(v for v in chain.values if v not in step.left.versions)], step.right.versions
-    )
-    chain.premise = pose(
-        step.scope,
-        Premise([unhatted(c) for c in claims], chain.line, chain.variable, is_stationary=chain.variable is not None),
-    )
-    chain.head, chain.last, chain.target, chain.variable, chain.values = step.left, step.right, None, None, []
+    claims = equations_of(list(dict.fromkeys(step.left.versions + chain.values)), step.right.versions)
+    chain.pose(step.scope, claims, chain.variable, chain.variable is not None)
+    chain.head, chain.last, chain.target, chain.values = step.left, step.right, None, []
     return POSED
 
 
@@ -132,14 +115,12 @@ def _carry_on(step: Step, chain: Chain, values: list[Expr]) -> None:
     """The chain's name, and its equation or inequality, now have these values on the right."""
     chain.take(step.scope, values)
     premise = chain.premise
-    if premise is not None and premise.versions and premise.versions[0].op in MASKS:
-        first = premise.versions[0]
-        head = first.args[0]
-        change = unhatted if first.op == "eq" else lambda e: e
-        restated = [relation(head, MASKS[first.op], change(value)) for value in values if is_finite(value)]
-        if not step.right.is_number or not all(value in premise.versions for value in restated):
-            restated = [c for c in restated if c.op in MASKS]
-            is_rounded = step.sign == "\\approx" or step.right.is_number
-            premise.versions = list(
-                dict.fromkeys([*premise.versions, *restated] if is_rounded else [*restated, *premise.versions])
-            )[:4]
+    if premise is None or not premise.versions or premise.versions[0].op not in MASKS:
+        return
+    first = premise.versions[0]
+    rights = [unhatted(value) if premise.is_equation else value for value in values if is_finite(value)]
+    restated = [c for right in rights if (c := relation(first.args[0], MASKS[first.op], right)).op in MASKS]
+    is_rounded = step.sign == "\\approx" or step.right.is_number
+    premise.versions = list(dict.fromkeys(premise.versions + restated if is_rounded else restated + premise.versions))[
+        :4
+    ]

@@ -15,6 +15,7 @@ from symlik.algebra import conditions
 from symlik.algebra.expr import INF, ONE, PI, ZERO, E, Expr, TooLarge, Undefined, is_finite, item, num, sqrt, sym
 from symlik.algebra.expr import node as raw
 from symlik.algebra.functions import aggregate, call, total
+from symlik.algebra.rewrite import substitute
 from symlik.checking import analysis, terms
 from symlik.checking.calls import bare_function
 from symlik.checking.names import Name, estimate, is_transpose, name_of, with_accent_inside
@@ -76,6 +77,7 @@ class Lowering:
         self.bound: dict[str, Expr] = {}  # the variables of the sums and integrals around this place
         self.implicit: Expr | None = None  # the index of a sum that leaves it out, as in \sum x^2
         self.is_stale = self.is_distant = False
+        self.in_event = False  # as in P(K >= k), where the two differ
         self.used: set[str] = set()
 
     def choose(self, key: Hashable, options: Sequence[_T]) -> _T:
@@ -130,8 +132,15 @@ class Lowering:
             return analysis.integral(self, node) if kind == "integral" else analysis.evaluated(self, node)
         if kind == "accent" and node.text == "bar":
             return terms.mean_of(self, args[0])
+        if kind == "accent" and node.text == "hat":  # by invariance, the function of the estimates
+            e, scope = self.expr(args[0]), self.scope
+            return substitute(e, {sym(n): estimate(n) for n in e.free if estimate(n) in scope.values})
         if kind == "words":
-            return sym("~const") if node.text.partition(" ")[0].strip("(.") in (*_SLACK, "terms") else self.opaque(node.text)
+            return (
+                sym("~const")
+                if node.text.partition(" ")[0].strip("(.") in (*_SLACK, "terms")
+                else self.opaque(node.text)
+            )
         raise Unread(_UNREAD.get(kind, "this notation is not read"))
 
     def raised(self, base: Expr, exponent: Node) -> Expr:
@@ -185,6 +194,13 @@ class Lowering:
         if stem in "sS" and (found := self.spread(name)) is not None:
             return found
         plain = scope.model.spelling(name.plain) if scope.model else name.plain
+        if (
+            scope.model
+            and not self.in_event
+            and plain not in scope.model.names
+            and plain.lower() in scope.model.observed - scope.sizes.keys()
+        ):
+            plain = plain.lower()  # the random variable K and its value k
         if name.is_estimate:
             return estimate(plain, name.tag if name.accent == "hat" else name.tag + name.accent)
         if plain in ("e", "pi") and name == Name(stem) and plain not in scope.scalars:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from functools import cached_property
 
-from symlik.algebra.conditions import all_of, any_of, cases, conjuncts, indicator
-from symlik.algebra.expr import BINDERS, HALF, ONE, Expr, exp, item, log, node, sym
+from symlik import decision, estimation
+from symlik.algebra.conditions import all_of, any_of, conjuncts, indicator
+from symlik.algebra.expr import BINDERS, ONE, Expr, exp, item, log, node, sym
 from symlik.algebra.rewrite import substitute, transform
-from symlik.checking.calls import LIKELIHOODS, LOG_LIKELIHOODS
+from symlik.checking.comparing import attempt
+from symlik.checking.names import LIKELIHOODS, LOG_LIKELIHOODS, estimate
 from symlik.checking.scope import INDEX, Definition, Scope
 from symlik.derivation.decisions import Decision
 from symlik.derivation.estimates import Estimation
+from symlik.derivation.properties import Lack
 from symlik.errors import Unsolved
+from symlik.estimation.properties import Properties
 from symlik.models.likelihood import joint_density
 from symlik.models.problem import DecisionProblem, EstimationProblem
 from symlik.models.statement import Statement
@@ -91,30 +94,61 @@ class Model:
                     scope.values[sym(name)] = Definition([value])
 
     @cached_property
-    def estimations(self) -> list[Estimation]:
-        """The engine's answer and, if there is a prior, its answer without the prior."""
-        from symlik.estimation import solve
-
-        if not isinstance(self.problem, EstimationProblem):
-            return []
+    def properties(self) -> Properties | None:
+        """The engine's estimation, and what follows from it."""
         try:
-            return [
-                solve(problem)
-                for problem in (self.problem, replace(self.problem, prior=()))[: 1 + bool(self.problem.prior)]
-            ]
+            return Properties(estimation.solve(self.problem)) if isinstance(self.problem, EstimationProblem) else None
         except Unsolved:
+            return None
+
+    @cached_property
+    def estimations(self) -> list[Estimation | None]:
+        """The engine's answer and, if there is a prior, its answer without the prior."""
+        if self.properties is None:
             return []
+        record = self.properties.record
+        return [record, attempt(lambda: Properties(record).without_prior, 4)] if record.problem.prior else [record]
 
     @cached_property
     def decisions(self) -> list[Decision]:
         """The engine's rule, and then those that it shows beside it."""
-        from symlik.decision import solve
-
         try:
-            record = solve(self.problem) if isinstance(self.problem, DecisionProblem) else None
+            record = decision.solve(self.problem) if isinstance(self.problem, DecisionProblem) else None
         except Unsolved:
             return []
         return [record, *record.rivals] if record else []
+
+    def interval(self, parameter: Expr) -> tuple[Expr, Expr] | None:
+        """The credible or confidence interval that the problem asks for, in the general case."""
+        problem = self.problem
+        if not isinstance(problem, EstimationProblem) or problem.level is None or self.properties is None:
+            return None
+        name = next((name for name, target in self.properties.targets.items() if target is parameter), None)
+        found = (
+            None
+            if name is None
+            else (self.properties.posterior if problem.prior else self.properties.confidence)[name].general
+        )
+        if found is None or isinstance(found, Lack) or not isinstance(found.ends, tuple):
+            return None
+        hats = {p: estimate(p.value) for p in problem.parameters}
+        return reindexed(substitute(found.ends[0], hats)), reindexed(substitute(found.ends[1], hats))
+
+    def _information(self) -> list[Expr]:
+        """Of the whole sample, and of one observation."""
+        fisher = self.properties.information.fisher if self.properties and len(self.parameters) == 1 else ()
+        if isinstance(fisher, Lack) or not fisher:
+            return []
+        return [reindexed(fisher[0][0] / size) for size in (ONE, *{size for _, size in self.problem.samples.values()})]
+
+    def _operating_characteristic(self) -> list[Definition]:
+        curves = [case.argument.roc for record in self.decisions[:1] for case in record.cases if case.argument]
+        explicit = [roc for roc in curves if roc and roc.parameter and roc.parameter is roc.false_alarm]
+        return [
+            Definition([reindexed(roc.detection)], " ", (roc.parameter,))
+            for roc in explicit[:1]
+            if roc.detection and roc.parameter
+        ]
 
     @property
     def likelihoods(self) -> list[Expr]:
@@ -153,7 +187,10 @@ class Model:
         if isinstance(problem, EstimationProblem):
             logs = [reindexed(problem.log_likelihood)] if problem.log_likelihood else [log(e) for e in self.likelihoods]
             versions = self.likelihoods * (head in LIKELIHOODS) + logs * (head in LOG_LIKELIHOODS)
+            versions += self._information() if head in ("I", "calI", "I_n") else []
             slots = problem.parameters
+        elif head.lower() in ("p_d", "p_detect", "p_detection"):
+            return self._operating_characteristic()
         else:
             versions = [self.ratio] * (head in ("Lambda", "L", "LR")) + [log(self.ratio)] * (head in ("LLR", "ell"))
             variables = [v for s in problem.h1 for v in s.variables]
@@ -179,4 +216,6 @@ class Model:
         if s.index is not None and x.op == "item":
             changes[s.variables[0]] = item(x.value, x.args[0])
         moving = self.parameters or (frozenset() if self.is_regular else s.variables[0].free)
-        return [substitute(e, changes) for e in densities_of((one,), moving)]
+        versions = densities_of((one,), moving)
+        versions += [substitute(versions[0], {s.event: ONE})] if s.event is not None and s.event.free else []
+        return [substitute(e, changes) for e in versions]

@@ -12,6 +12,9 @@ from symlik.reading.latex.spelling import GREEK
 from symlik.reading.latex.syntax import EMPTY, Node
 
 _ESTIMATE_TAGS = {"ML": "", "MLE": "", "ml": "", "mle": "", "MV": "", "MAP": "MAP", "map": "MAP"}
+LIKELIHOODS = frozenset({"L", "calL", "lik", "Lik"})
+LOG_LIKELIHOODS = frozenset({"ell", "l", "LL", "calL", "loglik"})
+DENSITIES = frozenset({"p", "P", "f", "pi"})
 _TRANSPOSES = (Node("name", "T"), Node("star", "\\top"))
 OBSERVATIONS = frozenset("ij")  # subscripts that run over a sample, even where no sum binds them
 
@@ -32,15 +35,10 @@ class Name(NamedTuple):
     def as_entry(self, indices: Container[str]) -> Name:
         """x_{1,i} and x_{1i} are entries of a sample x1."""
         parts = self.subscript.args if self.subscript.kind in ("term", "group") else ()
-        if (
-            len(parts) == 2
-            and parts[1].kind == "name"
-            and parts[1].text in indices
-            and parts[0].kind in ("number", "name")
-        ):
-            if parts[0].text not in OBSERVATIONS:
-                return self._replace(stem=self._replace(subscript=parts[0]).plain, subscript=parts[1])
-        return self
+        if len(parts) != 2 or parts[0].kind not in ("number", "name") or parts[0].text in OBSERVATIONS:
+            return self
+        is_entry = parts[1].kind == "name" and parts[1].text in indices
+        return self._replace(stem=self._replace(subscript=parts[0]).plain, subscript=parts[1]) if is_entry else self
 
     @property
     def is_estimate(self) -> bool:
@@ -64,7 +62,7 @@ def name_of(node: Node) -> Name | None:
         parts = script.args if script.kind == "group" and script.text == " , " else ()
         if parts and parts[-1].label in _ESTIMATE_TAGS:
             return base._replace(accent="hat", subscript=parts[0], tag=_ESTIMATE_TAGS[parts[-1].label])
-        if base.accent in ("hat", "bar") and script in (Node("name", "n"), Node("name", "N")):
+        if base.accent in ("hat", "bar") and base.stem != "G" and script in (Node("name", "n"), Node("name", "N")):
             return base
         return base._replace(subscript=script) if base.subscript is EMPTY else base._replace(tag=script.label)
     if script == Node("star", "*"):
@@ -127,11 +125,16 @@ class Survey:
     indices: set[str] = field(default_factory=lambda: set(OBSERVATIONS))
     matrices: set[str] = field(default_factory=set)
     has_spreads: bool = False  # whether the words speak of a sample variance or covariance
+    has_gamma_cdf: bool = False  # whether they explain G_a(x)
+    has_beta_cdf: bool = False  # or I_x(a, b)
     named: set[str] = field(default_factory=set)  # the symbols that are given a formula somewhere
 
     @staticmethod
-    def of(trees: Iterable[Node]) -> Survey:
+    def of(trees: Iterable[Node], words: str) -> Survey:
         survey = Survey()
+        survey.has_spreads = re.search(r"sample (co)?variance", words) is not None
+        survey.has_gamma_cdf = re.search(r"gamma distribution function|tail of the gamma", words) is not None
+        survey.has_beta_cdf = re.search(r"distribution function|incomplete beta", words) is not None
         for tree in trees:
             survey._take(tree)
         return survey

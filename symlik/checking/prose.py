@@ -24,38 +24,47 @@ def _cue(words: str) -> re.Pattern[str]:
 
 
 DEFINES = _cue(
-    r"let\b|defin|denot|call\b|writ(e|ing)\b(?! (this|it|the \w+) )|put\b|introduc|suppos|consider|assum|instead|another|other\b|now\b|new\b|second (model|sample)|alternativ|similarly|example|if\b|under\b|general|special|case\b|take\b|choos|moment|unbiased|correct|reparam|with respect to the new"
+    r"let\b|defin|denot|call\b|writ(e|ing)\b(?! (this|it|the \w+) )|put\b|introduc|suppos|consider|assum|instead"
+    r"|another|other\b|now\b|new\b|second (model|sample)|alternativ|similarly|example|if\b|under\b|general|special"
+    r"|case\b|take\b|choos|moment|unbiased|correct|reparam|with respect to the new"
 )
 POSES = _cue(
-    r"set(s|ting)?\b|equat(e|es|ing)\b|solv|requir|vanish|zero\b|must\b|need|want|such that|so that|satisf|choos|condition|cross|intersect|threshold|boundary|constrain|subject to|root|stationary|critical|if\b|when|suppos|assum"
+    r"set(s|ting)?\b|equat(e|es|ing)\b|solv|requir|vanish|zero\b|must\b|need|want|such that|so that|satisf|choos"
+    r"|condition|cross|intersect|threshold|boundary|constrain|subject to|root|stationary|critical|if\b|when|suppos"
+    r"|assum"
 )
 TO_ZERO = _cue(
     r"zero\b|vanish|stationary|critical point|score equation|likelihood equation|first.order|normal equation"
 )
 FOLLOWS = _cue(
-    r"so\b|hence|thus|therefore|giv(e|es|ing)\b|yield|get\b|obtain|find\b|solv|follow|impl(y|ies)|leads?\b|becomes?\b|reduc|simplif|rearrang|divid|multipl|taking|take (the )?log|i\.e|that is|equivalent|means\b|whence|root|solution|arriv|answer|which is|this is\W*$|or\W*$"
+    r"so\b|hence|thus|therefore|giv(e|es|ing)\b|yield|get\b|obtain|find\b|solv|follow|impl(y|ies)|leads?\b"
+    r"|becomes?\b|reduc|simplif|rearrang|divid|multipl|taking|take (the )?log|i\.e|that is|equivalent|means\b|whence"
+    r"|root|solution|arriv|answer|which is|this is\W*$|or\W*$"
 )
 EQUIVALENT = re.compile(
-    r"\W*(?:(?:and |which |this |that )?(?:is |holds |happens )?(?:if and only if|iff|exactly when|precisely when|exactly where|equivalent to)|that is|i\.e\.?|or,? equivalently|equivalently|in other words)\W*(?:when|if|for)?\W*",
+    r"\W*(?:(?:and |which |this |that )?(?:is |holds |happens )?(?:if and only if|iff|exactly when|precisely when"
+    r"|exactly where|equivalent to)|that is|i\.e\.?|or,? equivalently|equivalently|in other words)\W*(?:when|if"
+    r"|for)?\W*",
     re.IGNORECASE,
 )
 ASIDE = re.compile(
-    r"\W*(?:and )?(?:where|with|since|because|as|using|given|provided|here|noting|recalling|assuming|(?P<case>for|if|when|whenever|on|as long as))\b[^§]{0,60}(?:§[^§]{0,60}){0,3}",
+    r"\W*(?:and )?(?:where|with|since|because|as|using|given|provided|here|noting|recalling|assuming|(?P<case>for|if"
+    r"|when|whenever|on|as long as))\b[^§]{0,60}(?:§[^§]{0,60}){0,3}",
     re.IGNORECASE,
 )
 CASE = _cue(r"if\b|when|for\b|at\b|on\b|case|otherwise|unless|under\b|between|beyond|below|above|while")
 CONDITIONAL = _cue(r"if\b|when|case|otherwise|unless|provided|as long as|for §|unconstrained|ignoring")
-DECIDES = _cue(
-    r"declar|decid|reject|choos|accept|say|pick|announc|favou?r|region|rule\b|test is|detector|guess"
-)
+DECIDES = _cue(r"declar|decid|reject|choos|accept|say|pick|announc|favou?r|region|rule\b|test is|detector|guess")
 IDENTITY = _cue(
     r"note|recall|identity|expand|simplif|rewrit|since|because|using|use\b|observe|completing|decompos|factor|we have"
 )
 HIDDEN_VALUES = _cue(
-    r"standard (normal|gaussian)|unit\b|zero.mean|fair\b|equal(ly)? (prior|likely|prob|var|cost)|equiprob|uniform prior|flat\b|symmetr"
+    r"standard (normal|gaussian)|unit\b|zero.mean|fair\b|equal(ly)? (prior|likely|prob|var|cost)|equiprob"
+    r"|uniform prior|flat\b|symmetr"
 )
 CONSTRAINS = _cue(
-    r"cent(e?red|ring)|orthogonal|(sum|add)s? (up )?to (one|zero|1|0)|normali[sz]ed|standardi[sz]ed|binary|bernoulli|indicators?\b|residuals sum"
+    r"cent(e?red|ring)|orthogonal|(sum|add)s? (up )?to (one|zero|1|0)|normali[sz]ed|standardi[sz]ed|binary|bernoulli"
+    r"|indicators?\b|residuals sum"
 )
 FIXES = _cue(r"known|fixed|function of|conditional")
 LOOSELY = _cue(r"up to|constant|ignor|drop|omit|neglect|proportional|irrelevant|not depend|free of|not involv|without")
@@ -63,45 +72,64 @@ APPROXIMATES = _cue(r"approx|large|stirling|taylor|asymptot|roughly|first.order|
 REASONS = _cue(r"since|because|as\W*$|by\W*$|note|clearly")
 ASSUMES = _cue(r"let\b|suppos|assum|throughout|given")
 OTHER_RULE = _cue(
-    r"instead|another|other|now\b|suppos|compar|similarly|otherwise|whereas|while|equal priors|special|example|with §|for §|miss|alarm|error|H0 (if|when)|accept"
+    r"instead|another|other|now\b|suppos|compar|similarly|otherwise|whereas|while|equal priors|special|example"
+    r"|with §|for §|miss|alarm|error|H0 (if|when)|accept"
 )
 HYPOTHESES = _cue(r"under\b|H[01]\b|hypothes|if\b|when")
 BOUNDARY = _cue(r"otherwise|boundary|end.?point|negative|if §|if not|unless|clip|truncat|constrain|nearest|round")
 LIKELIHOOD_ALONE = _cue(r"mle?\b|maximum.likelihood")
 OTHER_ESTIMATOR = _cue(
-    r"moment|unbiased|corrected|another|instead|alternativ|posterior mean|bayes|unconstrained|naive|ignoring|flat|uniform prior|tends|limit"
+    r"moment|unbiased|corrected|another|instead|alternativ|posterior mean|bayes|unconstrained|naive|ignoring|flat"
+    r"|uniform prior|tends|limit"
 )
 IN_WORDS = _cue(
-    r"otherwise|unless|unconstrained|ignoring|other case|(if|when|case)\b(?![^.,]{0,12}§)|§ (is|are|lies) (?!(not )?(an integer|(all )?equal)|largest)|every §"
+    r"otherwise|unless|unconstrained|ignoring|other case|(if|when|case)\b(?![^.,]{0,12}§)|§ (is|are"
+    r"|lies) (?!(not )?(an integer|(all )?equal)|largest)|every §"
 )
 COVERS = _cue(
-    r"boundary|no estimate|not all|all (the )?§? ?(are )?equal|undefined|not exist|degenerate|distinct|at least (one|two)"
+    r"boundary|no estimate|not all|all (the )?§? ?(are )?equal|undefined|not exist|degenerate|distinct|at least (one"
+    r"|two)"
 )
 ANOTHER_RULE = _cue(
-    r"instead|another|suppos|would|were\b|might|naive|rule of thumb|compar|whereas|tempt|also|randomi|with probability")
+    r"instead|another|suppos|would|were\b|might|naive|rule of thumb|compar|whereas|tempt|also|randomi|with probability"
+)
 PART_OF_A_RULE = _cue(r"or\b|and\W*(\||$)")
 PEAK = _cue(r"largest|maximum|maximi[sz]ed|peaks?\b|greatest|highest")
 ROOT = _cue(r"(changes|vanishes|is zero|zero|root)\b[^.§]{0,32}\b(at|for|when)\s*$")
 TREND = _cue(
-    r"(?:(?P<up>ris(es|ing)|increas\w+|exceeds|positive)|falls|decreas\w+|negative)\W*(?:§\W*)?(?:exactly when|if and only if|iff|while|once|as long as|for|when)\W*$"
+    r"(?:(?P<up>ris(es|ing)|increas\w+|exceeds|positive)|falls|decreas\w+|negative)\W*(?:§\W*)?(?:exactly when"
+    r"|if and only if|iff|while|once|as long as|for|when)\W*$"
 )
 EXACTLY = _cue(r"exactly|only if|iff|while|once|as long as")
 PUTS_BACK = _cue(r"(put|substitut|plugg?)\w* (this|it|these|them)( \w+)? (back|in)|profile")
 TAKES_LOGS = _cue(
-    r"(its|the|take|taking) (natural )?log(arithm)?s?\b(?![- ](like|prior|odds|ratio|dens|of the (prior|dens)))|log.posterior"
+    r"(its|the|take|taking) (natural )?log(arithm)?s?\b(?![- ](like|prior|odds|ratio|dens|of the (prior|dens)))"
+    r"|log.posterior"
 )
 NEGATED = _cue(r"negative|minus|divid|averag|multipl|scal")
-SETS_UP = _cue(r"suppos|consider|let\b|assum|distribut|density|drawn|i\.?i\.?d|independent(ly)? (of each|and|\w+ variables)|a sample|we (see|observe|flip|toss|have §)|follows? an?\b|prior")
+SETS_UP = _cue(
+    r"suppos|consider|let\b|assum|distribut|density|drawn|i\.?i\.?d|independent(ly)? (of each|and|\w+ variables)"
+    r"|a sample|we (see|observe|flip|toss|have §)|follows? an?\b|prior"
+)
 SMALLEST = _cue(r"smallest|least|minimum|need|suffic")
 CHANCE = _cue(r"with probability\W*$")
 INTRODUCES_A_CASE = _cue(r"(if|iff|when|whenever|for)\W*$")
 CHOOSES = _cue(r"choos\w* §|§ (is )?chosen")
+RESULTS = _cue(r"then\W*$|gives?\W*$|get\W*$")
+SETS_APART = _cue(r"suppose|case\b|assum")
+POSTERIOR = _cue(r"posterior|kernel")
+INTERVAL = _cue(r"interval")
+EXACT = _cue(r"exact|credible")
+NAMES_A_FUNCTION = _cue(r"fisher|cdf|distribution function|survival")
+OBSERVED_INFORMATION = _cue(r"observed")
 LOGARITHM = _cue(r"log")
 OTHER_OBJECTIVE = _cue(
-    r"negative|loss|average|per.observation|single|one observation|each observation|posterior|penali[sz]|profile|lagrang|ratio|cost|objective"
+    r"negative|loss|average|per.observation|single|one observation|each observation|posterior|penali[sz]|profile"
+    r"|lagrang|ratio|cost|objective"
 )
 OTHER_ESTIMATE = _cue(
-    r"moment|unbiased|correct|another|instead|alternativ|defin|consider|let\b|compar|posterior mean|bayes|smooth|shrink|boundary|constrain|naive|usual"
+    r"moment|unbiased|correct|another|instead|alternativ|defin|consider|let\b|compar|posterior mean|bayes|smooth"
+    r"|shrink|boundary|constrain|naive|usual"
 )
 ANNOUNCES = _cue(r"theorem|show that|prove|claim|given by")
 COUNTS = _cue(r"integer|whole number|count|number of")
@@ -116,6 +144,16 @@ class Context:
     sentence: int = 0
     is_aside: bool = False  # a "where ..." or "for ..." that qualifies the formula before it
     following: Clause | None = None  # the next relation, if no words come between
+
+    @property
+    def is_solved_next(self) -> bool:
+        return bool(self.following and self.following.arrow) or EQUIVALENT.fullmatch(self.after) is not None
+
+    @property
+    def leads_on(self) -> bool:
+        """Whether an arrow, or the next row, works on this relation."""
+        is_above_a_row = self.following and self.following.joint == "row" and not self.following.is_continuation
+        return not self.is_aside and (self.is_solved_next or bool(is_above_a_row))
 
     def says(self, cue: re.Pattern[str]) -> bool:
         return cue.search(self.before) is not None

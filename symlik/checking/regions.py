@@ -19,7 +19,12 @@ Joined = list[tuple[str, int]]  # the word before each clause, and its position
 
 def _is_plain(part: Part) -> bool:
     signs = {sign.text for sign in part.signs} if isinstance(part, Clause) else set()
-    return isinstance(part, Clause) and bool(signs) and signs <= {*RELATIONS, "\\in"} and all(o.tree for o in part.operands)
+    return (
+        isinstance(part, Clause)
+        and bool(signs)
+        and signs <= {*RELATIONS, "\\in"}
+        and all(o.tree for o in part.operands)
+    )
 
 
 def joined_clauses(parts: Sequence[Part], position: int) -> Joined:

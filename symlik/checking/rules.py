@@ -5,24 +5,25 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
-from symlik.algebra.conditions import FALSE, MASKS, all_of, any_of, conjuncts, eq, gt, negate
+from symlik.algebra.conditions import FALSE, MASKS, TRUE, all_of, any_of, conjuncts, eq, gt, negate
 from symlik.algebra.expr import Expr, sym
 from symlik.checking import prose
 from symlik.checking.comparing import Outcome
-from symlik.checking.consequences import compare_conditions
-from symlik.checking.identities import Step, verified
-from symlik.checking.inequalities import TWO_SIDED
+from symlik.checking.identities import verified
 from symlik.checking.model import Model, reindexed
 from symlik.checking.report import Ruling
 from symlik.checking.sampling import Domain, holds
 from symlik.checking.scope import symbols_of
-from symlik.checking.sides import Trial, loose_decimals, search
+from symlik.checking.sides import Step, Trial, loose_decimals, search
+from symlik.checking.solving import STATISTIC
+from symlik.checking.thresholds import TWO_SIDED, compare_conditions
 from symlik.checking.wording import at_point, shown
 from symlik.derivation.decisions import Decision
 from symlik.models.problem import DecisionProblem
 
 _VERB = re.compile(
-    r"\b(?:(?P<not>not|fail to|never|cannot) )?(?P<verb>declar|decid|choos|pick|accept|say|announc|favou?r|reject|guess|retain)\w*(?P<object>[^.]{0,40})",
+    r"\b(?:(?P<not>not|fail to|never|cannot) )?(?P<verb>declar|decid|choos|pick|accept|say|announc|favou?r|reject"
+    r"|guess|retain)\w*(?P<object>[^.]{0,40})",
     re.IGNORECASE,
 )
 _ML_RULE = re.compile(r"\bML\b|maximum.likelihood|equal priors", re.IGNORECASE)
@@ -82,6 +83,18 @@ def rule_on_region(step: Step, claims: list[Expr], ruling: Ruling) -> Ruling | N
                 if ruling.verdict != "proved"
                 else Ruling("proved", "it is the rule that the problem leads to")
             )
+    cases = model.decisions[0].cases if model.decisions and side and len(model.decisions[0].cases) > 1 else ()
+    for case in (case for case in cases if case.region is not None):
+        trial = _compared(
+            step, model, claims, reindexed(case.region or FALSE), reindexed(case.tie or FALSE), reindexed(case.guard)
+        )
+        if trial.outcome.holds:
+            what = f"it is the rule in the case {shown(case.guard)}"
+            return (
+                verified(trial, what)
+                if scope.cases_mentioned
+                else Ruling("unchecked", what + ", but not in every case")
+            )
     scope.rule_is_confirmed &= side is None
     is_excused = (
         scope.has_slipped
@@ -95,7 +108,7 @@ def rule_on_region(step: Step, claims: list[Expr], ruling: Ruling) -> Ruling | N
     return _wrong(step, model, claims, trials[0])
 
 
-def _compared(step: Step, model: Model, claims: list[Expr], region: Expr, ties: Expr) -> Trial:
+def _compared(step: Step, model: Model, claims: list[Expr], region: Expr, ties: Expr, guard: Expr = TRUE) -> Trial:
     required = [
         c for record in model.decisions[:1] for r in record.requirements for c in conjuncts(reindexed(r.condition))
     ]
@@ -104,7 +117,9 @@ def _compared(step: Step, model: Model, claims: list[Expr], region: Expr, ties: 
     def test(first: Expr, second: Expr, domain: Domain) -> Outcome:
         on_data = [c for c in domain.stated if c in model.conditions or not c.free & model.observed]
         is_tied = ties is not FALSE and "sum" not in ties.ops
-        domain = replace(domain, stated=(*on_data, *required, *[negate(ties)] * is_tied), implied=(), data={})
+        domain = replace(
+            domain, stated=(*on_data, *required, *conjuncts(guard), *[negate(ties)] * is_tied), implied=(), data={}
+        )
         x = sym(observed[0]) if len(observed) == 1 else None
         outcome = compare_conditions(step.scope, first, second, domain, x, step.sign not in TWO_SIDED)
         if not outcome.holds and ties is not FALSE and not is_tied:
@@ -127,7 +142,7 @@ def _compared(step: Step, model: Model, claims: list[Expr], region: Expr, ties: 
 def _wrong(step: Step, model: Model, claims: list[Expr], trial: Trial) -> Ruling:
     witness, (region, claim) = trial.outcome.witness, trial.expanded
     assert witness is not None and isinstance(model.problem, DecisionProblem)
-    truth = holds(witness, region) if "statistic" not in witness.values else None
+    truth = holds(witness, region) if STATISTIC.value not in witness.values else None
     where = (
         f"{at_point(witness, region, claim)}the problem calls for H{'₁' if truth else '₀'}, but this does not. "
         if truth is not None
@@ -142,7 +157,7 @@ def _wrong(step: Step, model: Model, claims: list[Expr], trial: Trial) -> Ruling
         if _compared(step, model, claims, gt(model.ratio, 1 / threshold), FALSE).outcome.holds:
             slip, words = (
                 "priors-swapped",
-                f"The threshold on the ratio is upside down, as when the priors are swapped: it is {shown(threshold)}. ",
+                f"The priors look swapped: the threshold on the ratio is {shown(threshold)}. ",
             )
     return Ruling(
         "wrong",

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import partial
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
@@ -19,7 +20,7 @@ from symlik.algebra.expr import AGGREGATES, Expr, Undefined, num, sym
 from symlik.algebra.facts import Facts
 from symlik.algebra.rewrite import outermost, substitute, transform
 from symlik.checking.comparing import attempt, separated
-from symlik.checking.names import Survey, estimate, estimated, is_decimal, is_opaque, is_slack
+from symlik.checking.names import Survey, estimated, is_decimal, is_opaque, is_slack
 from symlik.checking.sampling import Domain, notation_implies
 from symlik.models.statement import Statement
 
@@ -31,6 +32,7 @@ _MAX_CONDITIONS = 40
 _MAX_SIZE = 20_000  # characters in the canonical spelling of an expression
 _PROBABILITIES = frozenset({"p", "q", "p0", "p1", "pi0", "pi1"})
 INDEX = sym("i")
+DUMMY = sym("t′")  # a variable that no document has
 
 
 @dataclass
@@ -60,6 +62,10 @@ class Premise:
     before_the_slip: Premise | None = None  # what it should have followed from
     is_stationary: bool = False  # it started as a derivative set to zero
 
+    @property
+    def is_equation(self) -> bool:
+        return self.versions[0].op == "eq"
+
 
 @dataclass
 class Scope:
@@ -76,6 +82,7 @@ class Scope:
     cases_at_hand: list[list[Expr]] = field(default_factory=list)  # of the present sentence: any one list holds
     implied: dict[Expr, None] = field(default_factory=dict)
     laws: dict[str, list[Statement]] = field(default_factory=dict)  # from `~`, under each convention for the family
+    posteriors: dict[str, list[Statement]] = field(default_factory=dict)
     scalars: set[str] = field(default_factory=set)  # the names that have been used as numbers
     tied: set[str] = field(default_factory=set)  # the names in equations that were posed, or not read
     moments: dict[str, Expr] = field(default_factory=dict)  # a mean and a variance that are stated without a law
@@ -89,6 +96,7 @@ class Scope:
     passage: int = 0  # counts the headings
     rule_is_confirmed: bool = False  # whether the rule last stated is the engine's
     has_slipped: bool = False
+    cases_mentioned: bool = False  # whether the prose has set a case apart
     counts_mentioned: bool = False  # whether the prose speaks of integers
 
     def successor(self, survey: Survey, model: Model | None) -> Scope:
@@ -109,8 +117,14 @@ class Scope:
             passage=self.passage + 1,
         )
 
-    def forget_working(self) -> None:
-        """A new likelihood starts a new argument."""
+    def without_formula(self, names: Iterable[str]) -> str:
+        """The complaint, if some of the names are of quantities that have none."""
+        unknown = sorted({self.opaque.get(name, ("a quantity",))[0] for name in names if is_opaque(name)})
+        return f"there is no formula for {', '.join(unknown)}" if unknown else ""
+
+    def forget_working(self, heads: Iterable[str]) -> None:
+        """A new likelihood starts a new argument, without these functions."""
+        self.functions = {head: found for head, found in self.functions.items() if head not in heads}
         self.slopes, self.premises, self.implied, self.slips = {}, [], {}, {}
 
     def end_sentence(self) -> None:
@@ -134,7 +148,7 @@ class Scope:
                 continue
             kept = [new]
             for old in reversed([c for c in self.conditions if c.free & new.free and c is not new]):
-                if attempt(lambda old=old: not Facts.of(*kept, old).possible()):  # type: ignore[misc]
+                if are_inconsistent(*kept, old):
                     del self.conditions[old]
                 else:
                     kept.append(old)
@@ -173,7 +187,7 @@ class Scope:
         """The conditions, in the terms of a stage of `expanded`."""
         names = frozenset().union(*[e.free for e in expressions])
         stated = [*(self.model.conditions if self.model else ()), *self.conditions]
-        if self.model and not attempt(lambda: Facts.of(*stated).possible()):
+        if self.model and are_inconsistent(*stated):
             stated = list(self.conditions)
         mentioned = frozenset().union(*[c.free for c in stated])
         implied = [
@@ -200,7 +214,7 @@ class Scope:
     def _in_stage(
         self, conditions: list[Expr], hats: dict[Expr, Expr], stage: int, keep: tuple[Expr, ...]
     ) -> list[Expr]:
-        done = []
+        done: list[Expr] = []
         for condition in conditions:
             try:
                 for version in dict.fromkeys((condition, substitute(condition, hats))):
@@ -209,14 +223,8 @@ class Scope:
                 continue
         return [c for c in done if c.free]
 
-    def value_of(self, key: Expr) -> Definition | None:
-        parameter = estimated(key.value) if key.op == "sym" else None
-        return self.values.get(key) or (
-            self.values.get(estimate(parameter)) if parameter and key.value.endswith("MAP") else None
-        )
-
     def expanded(self, expressions: list[Expr], stage: int, keep: tuple[Expr, ...] = ()) -> Iterator[list[Expr]]:
-        """Each version of the expressions with named values put in: none at stage 0, formulas at 1, numbers too at 2."""
+        """Each version, with named values put in: none at stage 0, formulas at 1, numbers too at 2."""
         active = {key: d for key, d in self.values.items() if stage > _is_numeric(d) and key not in keep}
         reached = frozenset().union(*[e.free for e in expressions])
         for _ in range(4):
@@ -236,6 +244,10 @@ class Scope:
 
     def is_stale(self, *expressions: Expr) -> bool:
         return any(d.stale and any(e.free & key.free for e in expressions) for key, d in self.values.items())
+
+
+def are_inconsistent(*conditions: Expr) -> bool:
+    return bool(attempt(lambda: not Facts.of(*conditions).possible()))
 
 
 def _is_numeric(definition: Definition) -> bool:
@@ -262,7 +274,7 @@ def _put_in(e: Expr, values: dict[Expr, Expr]) -> Expr:
         if any(key.free <= e.free for key in statistics):
             e = substitute(e, statistics)
             if any(key.free <= e.free for key in statistics) and e.op not in (*MASKS, "every", "and", "or", "whole"):
-                e = substitute(attempt(lambda e=e: separated(e, Facts.of())) or e, statistics)  # type: ignore[misc]
+                e = substitute(attempt(partial(separated, e, Facts.of())) or e, statistics)
         e = substitute(e, plain)
         if e is before or len(e.key) > _MAX_SIZE:
             break

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice, product
 from typing import NamedTuple
 
+from symlik.algebra.columns import Values
 from symlik.algebra.expr import Expr, Undefined
 from symlik.checking.comparing import Outcome
 from symlik.checking.lowering import readings
-from symlik.checking.names import is_decimal
+from symlik.checking.names import is_decimal, name_of
+from symlik.checking.prose import Context
+from symlik.checking.report import Ruling
 from symlik.checking.sampling import Domain
 from symlik.checking.scope import Scope, at_face_value
 from symlik.reading.latex.clauses import Operand
@@ -55,8 +58,41 @@ class Side:
     def is_zero(self) -> bool:
         return self.tree == Node("number", "0")
 
+    @property
+    def is_name(self) -> bool:
+        return name_of(self.tree) is not None
+
+    @property
+    def is_derivative(self) -> bool:
+        return self.contains("derivative", "prime")
+
+    @property
+    def is_worked(self) -> bool:
+        """Whether it asks for something to be worked out, so that what follows it is the result."""
+        return bool(self.functions) or self.contains("derivative", "prime", "integral", "at")
+
     def contains(self, *kinds: str) -> bool:
         return any(node.kind in kinds for node in self.tree.walk())
+
+
+@dataclass
+class Step:
+    """Two sides, and what is known of the chain that they are part of."""
+
+    scope: Scope
+    context: Context
+    left: Side
+    sign: str
+    right: Side
+    seen: frozenset[str] = frozenset()  # the names that occur earlier in the chain
+    variables: list[frozenset[str]] = field(default_factory=list)  # what a proportionality may be in
+
+    @property
+    def unread(self) -> Ruling | None:
+        for side, which in ((self.right, "right"), (self.left, "left")):
+            if not side.versions:
+                return Ruling("unchecked", f"the {which} side is not read: {side.trouble}")
+        return None
 
 
 def loose_decimals(scope: Scope, right: Side, is_approximate: bool) -> set[str]:
@@ -87,7 +123,7 @@ def search(
     keep: tuple[Expr, ...] = (),
     stages: Iterable[int] = (0, 1, 2),
 ) -> Trial:
-    """The first reading that holds. Failing that, one that is undecided, or else the usual one with all values put in."""
+    """The first reading that holds. Failing that, one that is in doubt, or else the usual one with its values in."""
     tried: set[tuple[object, ...]] = set()
     usual, doubtful = Trial(Outcome("unknown", remark="it has no value")), None
     combinations = sorted(
@@ -102,6 +138,7 @@ def search(
                 except Undefined:
                     continue
                 domain = scope.domain(*exact, stage=stage, keep=keep, loose=loose)
+                domain = replace(domain, data=data_for(scope, domain.data, exact[0].free & exact[-1].free))
                 key = (*exact, *domain.near(*exact).stated, any(e.free & domain.data.keys() for e in exact))
                 if key in tried:
                     continue
@@ -116,6 +153,15 @@ def search(
                 elif trial.outcome.status == "mixed":
                     doubtful = doubtful or trial
     return doubtful or usual
+
+
+def data_for(scope: Scope, data: Values, general: frozenset[str]) -> Values:
+    """A name that a step keeps as a letter is general. The data of an example must not make such a step true."""
+    if general & scope.sizes.keys() & data.keys():
+        general |= scope.sizes.keys()
+    kept = {name: value for name, value in data.items() if name not in general}
+    sizes = [scope.size_of(name).value for name in kept if name in scope.sizes]
+    return kept | {name: data[name] for name in sizes if name in data and not general & scope.sizes.keys()}
 
 
 def record_decimals(scope: Scope, side: Side, trial: Trial) -> None:

@@ -14,7 +14,7 @@ from itertools import pairwise
 from symlik.algebra.cells import LINE
 from symlik.algebra.chart import truth_chart
 from symlik.algebra.conditions import MASKS, NIL, difference, eq, negate, relation, whole
-from symlik.algebra.expr import AGGREGATES, Expr, add, by_key, fresh, num
+from symlik.algebra.expr import AGGREGATES, Expr, add, by_key, fresh, num, sym
 from symlik.algebra.facts import Facts, Split
 from symlik.algebra.functions import root
 from symlik.algebra.numbers import Point
@@ -34,6 +34,7 @@ from symlik.checking.comparing import (
 )
 from symlik.checking.sampling import Domain, holds, moved, points
 
+STATISTIC = sym("the statistic")
 _SAMPLES = 6
 _MAX_SPLITS = 12
 _POSITIVE_GRID = sorted(
@@ -185,7 +186,7 @@ def _gaps(condition: Expr) -> list[Expr]:
     return [gap for part in condition.args for gap in _gaps(part)] if condition.op in ("and", "or") else []
 
 
-def by_statistic(first: Expr, second: Expr, domain: Domain) -> tuple[Expr, Expr, Expr, Domain] | None:
+def by_statistic(first: Expr, second: Expr, domain: Domain) -> tuple[Expr, Expr, Domain, Expr] | None:
     """Both conditions in terms of a symbol for the one statistic through which they see a sample, and its domain."""
     domain = domain.near(first, second)
     facts = domain.facts(first, second)
@@ -198,10 +199,16 @@ def by_statistic(first: Expr, second: Expr, domain: Domain) -> tuple[Expr, Expr,
     if len(statistics) != 1:
         return None
     (statistic,) = statistics
-    t = fresh("statistic", first, second)
+    t = STATISTIC
     known = [relation(t, facts.signs(statistic)), *([whole(t)] if facts.is_whole(statistic) else [])]
     both = [substitute(c, {statistic: t}) for c in (first, second)]
-    return both[0], both[1], t, replace(domain, stated=(*domain.stated, *known))
+    return both[0], both[1], replace(domain, stated=(*domain.stated, *known)), statistic
+
+
+def listed_values(x: Expr, domain: Domain) -> list[Expr]:
+    """The values of x, if a condition lists them."""
+    parts = [part for condition in domain.stated if condition.op == "or" for part in condition.walk()]
+    return [part.args[1] for part in parts if part.op == "eq" and part.args[0] is x]
 
 
 def _probes(gaps: list[tuple[Expr, list[Expr] | None]], x: Expr, point: Point, integer: bool) -> list[Fraction]:
@@ -233,12 +240,18 @@ def conditions_agree(premise: Expr, claim: Expr, x: Expr | None, domain: Domain,
     facts = domain.facts(premise, claim)
     gaps = _gaps(premise) + _gaps(claim)
     integer = x is not None and whole(x) in (*domain.stated, *domain.implied)
+    listed = listed_values(x, domain) if x else []
     solved: list[tuple[Expr, list[Expr] | None]] = []
-    tallies, witnesses, rounded = [], {}, False
+    witnesses: dict[tuple[bool | None, bool | None], Point] = {}
+    tallies, rounded = [], False
     for point in points(domain, *gaps, count=_SAMPLES if x is not None else 40 * _SAMPLES):
         if x is not None and not (solved and all(formulas != [] for _, formulas in solved)):
             solved = [(gap, landmarks(gap, x, domain, point)) for gap in gaps if gap.has(x)]
-        probes = [point] if x is None else [moved(point, x.value, num(t)) for t in _probes(solved, x, point, integer)]
+        probes = (
+            [point]
+            if x is None
+            else [moved(point, x.value, t) for t in listed or map(num, _probes(solved, x, point, integer))]
+        )
         tally = set()
         for probe in probes:
             pair = holds(probe, premise), holds(probe, claim)
@@ -260,7 +273,7 @@ def _judged(
     blind: bool,
 ) -> Outcome | None:
     lost, gained = (True, False), (False, True)
-    if not tallies or (blind and len(witnesses) < 2):
+    if len(witnesses) < 2 and (blind or not witnesses.keys() & {lost, gained}):
         return Outcome("unknown", remark="no point tells the two apart")
     if lost not in witnesses and gained not in witnesses:
         return Outcome("rounded") if rounded else None

@@ -9,7 +9,7 @@ from symlik.algebra.conditions import eq, gt, negate, whole
 from symlik.algebra.expr import Expr, item
 from symlik.algebra.functions import aggregate
 from symlik.checking import prose
-from symlik.checking.inequalities import TWO_SIDED, joined
+from symlik.checking.inequalities import joined
 from symlik.checking.lowering import RELATIONS
 from symlik.checking.names import estimated, is_opaque
 from symlik.checking.prose import Context
@@ -17,6 +17,7 @@ from symlik.checking.report import Ruling
 from symlik.checking.scope import INDEX, Scope
 from symlik.checking.sides import Side
 from symlik.checking.targets import statistic_of, target_of
+from symlik.checking.thresholds import TWO_SIDED
 from symlik.reading.latex.clauses import Clause, Prose
 from symlik.reading.latex.documents import Part
 
@@ -67,7 +68,9 @@ def suppose(scope: Scope, clause: Clause, context: Context, is_open: bool) -> Ru
 def suppose_in_words(scope: Scope, parts: Sequence[Part]) -> None:
     """A formula with no sign, of which the next words say something."""
     match parts:
-        case [Prose(before), Clause([operand]), Prose(" is " | " are " | " equals "), Clause([other])] if re.search(r"\b([Ii]f|[Ww]hen)( every| all( the)?)? $", before):
+        case [Prose(before), Clause([operand]), Prose(" is " | " are " | " equals "), Clause([other])] if re.search(
+            r"\b([Ii]f|[Ww]hen)( every| all( the)?)? $", before
+        ):
             found, level = Side.read(operand, scope).versions, Side.read(other, scope).versions
             if found and level:
                 scope.suppose(eq(found[0], level[0]))

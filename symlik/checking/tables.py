@@ -7,35 +7,33 @@ likelihood under that hypothesis or for the joint probability, whichever fits mo
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from functools import partial
-from symlik.algebra.conditions import negate
-from symlik.algebra.rewrite import substitute
-from symlik.checking.expectations import error_named, error_probability, errors_of
-from symlik.checking.regions import conditions_of, joined_clauses, tree_of
-from symlik.checking.lowering import RELATIONS
-from symlik.checking.names import is_opaque
-from symlik.checking.probability import chance
-from symlik.reading.latex.clauses import Clause
 from dataclasses import replace
+from functools import partial
 
 from symlik.algebra.budget import budget
-from symlik.algebra.conditions import MASKS, TRUE, cases, gt, lt, relation
+from symlik.algebra.conditions import MASKS, TRUE, cases, gt, lt, negate, relation
 from symlik.algebra.expr import INF, ZERO, Expr, TooLarge, Undefined, is_finite, sym
+from symlik.algebra.rewrite import substitute
 from symlik.checking.analysis import put, slope
 from symlik.checking.comparing import ordered
-from symlik.checking.identities import Step, rule_on_identity, try_identity, verified
+from symlik.checking.expectations import error_named, error_probability, errors_of
+from symlik.checking.identities import rule_on_identity, try_identity, verified
 from symlik.checking.lowering import Lowering, readings
 from symlik.checking.model import support_of
+from symlik.checking.moments import chance
+from symlik.checking.names import is_opaque
 from symlik.checking.probability import hypothesis_of
 from symlik.checking.prose import Context
+from symlik.checking.regions import conditions_of, joined_clauses, tree_of
 from symlik.checking.report import Ruling
 from symlik.checking.sampling import Domain
 from symlik.checking.scope import Scope, symbols_of
-from symlik.checking.sides import Side, search
+from symlik.checking.sides import Side, Step, search
 from symlik.checking.wording import at_point, number
 from symlik.errors import Unsolved
 from symlik.models.likelihood import joint_density
 from symlik.models.problem import DecisionProblem
+from symlik.reading.latex.clauses import Clause
 from symlik.reading.latex.documents import Cell
 from symlik.reading.latex.syntax import EMPTY, Node, Unread
 from symlik.reading.latex.tokens import Token
@@ -120,7 +118,11 @@ def _entries(scope: Scope, grid: Grid, is_joint: bool, context: Context) -> Iter
         names = symbols_of(*label.versions)
         if names & symbols_of(*variables) and not any(map(is_opaque, names)):
             for heading, cell in zip(grid[0][1:], row[1:], strict=True):
-                if cell.token and heading.clause and (ruling := _guarded(partial(_entry, scope, label, variables, heading, cell, context))):
+                if (
+                    cell.token
+                    and heading.clause
+                    and (ruling := _guarded(partial(_entry, scope, label, variables, heading, cell, context)))
+                ):
                     yield cell.token, ruling
 
 
@@ -132,7 +134,9 @@ def _guarded(work: Callable[[], Ruling | None]) -> Ruling | None:
         return Ruling("unchecked", "this entry could not be evaluated")
 
 
-def _entry(scope: Scope, label: Side, variables: list[Expr], heading: Cell, cell: Cell, context: Context) -> Ruling | None:
+def _entry(
+    scope: Scope, label: Side, variables: list[Expr], heading: Cell, cell: Cell, context: Context
+) -> Ruling | None:
     assert heading.clause is not None
     place, entry = _parts(scope, heading, -1), _side(scope, cell)
     if cell.text in _SIGNS and len(place) == 2 * len(variables) == 2:
@@ -141,7 +145,9 @@ def _entry(scope: Scope, label: Side, variables: list[Expr], heading: Cell, cell
     if not (is_point and entry.versions) or symbols_of(*place) & symbols_of(*variables):
         return None
     try:
-        values = readings(scope, lambda w: put(w, w.choose("label", label.versions), list(zip(variables, place, strict=True))))
+        values = readings(
+            scope, lambda w: put(w, w.choose("label", label.versions), list(zip(variables, place, strict=True)))
+        )
     except Unread:
         return Ruling("tested", "the denominator is 0") if entry.versions == [INF] else None
     return _compared(scope, values.versions, entry, context)
@@ -150,7 +156,9 @@ def _entry(scope: Scope, label: Side, variables: list[Expr], heading: Cell, cell
 def _compared(scope: Scope, values: list[Expr], entry: Side, context: Context) -> Ruling:
     step = Step(scope, context, Side(EMPTY, values), "=", entry, symbols_of(*values))
     ruling = rule_on_identity(step, try_identity(step))
-    return ruling._replace(message=ruling.message.replace("the left side is", "the entry should be").replace("the right side is", "it is"))
+    return ruling._replace(
+        message=ruling.message.replace("the left side is", "the entry should be").replace("the right side is", "it is")
+    )
 
 
 def _error_entries(scope: Scope, rows: Grid, context: Context) -> Iterator[tuple[Token, Ruling]]:
@@ -173,12 +181,14 @@ def _region_in(cell: Cell) -> Node | None:
     return tree_of(cell.parts, joined) if joined and len(joined) == len(clauses) else None
 
 
-def _error_entry(scope: Scope, problem: DecisionProblem, rule: Node, heading: Expr, cell: Cell, context: Context) -> Ruling | None:
+def _error_entry(
+    scope: Scope, problem: DecisionProblem, rule: Node, heading: Expr, cell: Cell, context: Context
+) -> Ruling | None:
     regions, entry = conditions_of(scope, rule), _side(scope, cell)
     if not (entry.versions and regions):
         return None
     region, lowering = regions[0], Lowering(scope, {})
-    alarm, miss = chance(lowering, problem.h0, region), chance(lowering, problem.h1, negate(region))
+    alarm, miss = chance(lowering.scope, problem.h0, region), chance(lowering.scope, problem.h1, negate(region))
     if alarm is None or miss is None:
         return None
     values = {sym(name): error_probability(str(error_named(name)), alarm, miss, problem) for name in heading.free}
@@ -187,7 +197,10 @@ def _error_entry(scope: Scope, problem: DecisionProblem, rule: Node, heading: Ex
     ruling = _compared(scope, [substitute(heading, values)], entry, context)
     if ruling.verdict == "wrong" and rounded:  # the threshold is rounded too, so compare with the engine's own rules
         assert scope.model is not None
-        own = [substitute(heading, dict(zip(values, found, strict=True))) for found in zip(*[errors_of(scope.model, str(error_named(key.value))) for key in values], strict=True)]
+        own = [
+            substitute(heading, dict(zip(values, found, strict=True)))
+            for found in zip(*[errors_of(scope.model, str(error_named(key.value))) for key in values], strict=True)
+        ]
         return again if own and (again := _compared(scope, own, entry, context)).holds else ruling
     return ruling
 

@@ -10,25 +10,16 @@ from symlik.algebra.expr import AGGREGATES, Expr, Undefined, exp, sym
 from symlik.algebra.rational import linear_in
 from symlik.algebra.rewrite import outermost
 from symlik.checking.analysis import opened
-from symlik.checking.calls import (
-    DENSITIES,
-    LIKELIHOODS,
-    LOG_LIKELIHOODS,
-    Call,
-    lookup,
-    parse_call,
-    signature,
-    unknown_quantity,
-    variables_of,
-)
+from symlik.checking.calls import Call, lookup, parse_call, signature, unknown_quantity, variables_of
 from symlik.checking.lowering import Lowering
-from symlik.checking.names import estimated, is_greek, is_opaque, name_of
-from symlik.checking.probability import MOMENTS
+from symlik.checking.moments import MOMENTS
+from symlik.checking.names import DENSITIES, LIKELIHOODS, LOG_LIKELIHOODS, estimated, is_greek, is_opaque, name_of
 from symlik.checking.scope import MAX_VERSIONS, Definition, Scope, symbols_of
 from symlik.checking.sides import Side
 from symlik.reading.latex.syntax import EMPTY, Node, Unread
 
-_DEFINABLE = frozenset({"Q", "Phi", "phi", "psi", "B", "C"})
+_OVERLOADS = 12
+STANDARD_LETTERS = frozenset({"Q", "Phi", "phi", "psi", "B", "C"})
 
 
 @dataclass
@@ -44,6 +35,14 @@ class Target:
     @property
     def head(self) -> str:
         return self.call.head if self.call else self.key.value if self.key.op == "sym" else ""
+
+    @property
+    def stem(self) -> str | None:
+        return self.call.name.stem if self.call else None
+
+    @property
+    def is_symbol(self) -> bool:
+        return self.call is None and self.key.op == "sym" and not is_opaque(self.key.value)
 
     @property
     def parameter(self) -> str | None:
@@ -62,70 +61,49 @@ class Target:
             versions = [v for v in dict.fromkeys(map(self.undo, values)) if self.key not in v.walk()][:MAX_VERSIONS]
         except Undefined:
             versions = []
-        if (
-            self.call
-            and self.call.head in ("E", "Var")
-            and len(self.slots) == 1
-            and self.slots[0].op in ("sym", "item")
-            and versions
-        ):
-            if (
-                not any(map(is_opaque, versions[0].free))
-                and "item" not in versions[0].ops
-                and not estimated(self.slots[0].value)
-            ):
-                is_same = scope.moments.get("of", self.slots[0]).value == self.slots[0].value
-                scope.moments = {**(scope.moments if is_same else {}), self.call.head: versions[0], "of": self.slots[0]}
         definition = Definition(versions, self.shape, self.slots, line, scope.passage, is_passing)
+        scope.values.pop(self.key, None)
         if self.call is not None:
-            lowering, names = Lowering(scope, {}), symbols_of(*self.slots)
-            definition.versions = [opened(lowering, version, names) for version in versions]
-            others = [
-                d
-                for d in scope.functions.get(self.head, ())
-                if d is not self.known and (d.shape, d.slots) != (self.shape, self.slots)
-            ]
-            is_function = (
-                bool(versions)
-                and self.call.name.stem not in MOMENTS
-                and bool(variables_of(definition))
-                and not any(map(estimated, names))
-            )
-            is_function = is_function and not all(
-                sym(name) in scope.values and is_opaque(name) for name in symbols_of(versions[0]) or ("",)
-            )
-            if (
-                is_function
-                or len(others) < len(scope.functions.get(self.head, ()))
-                and (self.known is None or self.known.slots == self.slots)
-            ):
-                scope.functions[self.head] = (others[-12:] if self.call.name.stem in DENSITIES else []) + [
-                    definition
-                ] * is_function
-                if not scope.functions[self.head]:
-                    del scope.functions[self.head]
-            if is_function:
-                scope.values = {
-                    k: d
-                    for k, d in scope.values.items()
-                    if k is not self.key and (k not in self.slots or symbols_of(*d.versions))
-                }
-                scope.imply(definition.versions[0])
+            definition.versions = [opened(Lowering(scope, {}), v, symbols_of(*self.slots)) for v in versions]
+            if self._as_a_function(scope, definition):
                 return
         if versions:
-            for key in (
-                [
-                    key
-                    for key, d in scope.values.items()
-                    if key.op == "sym" and versions[0].has(key) and d.versions[0].has(self.key) and not self.parameter
-                ]
-                if self.key.op == "sym"
-                else ()
-            ):
-                del scope.values[key]  # it has been solved for this name
+            self._note_moment(scope, versions[0])
+            self._break_cycles(scope, versions[0])
             scope.values[self.key] = definition
-        else:
-            scope.values.pop(self.key, None)
+
+    def _as_a_function(self, scope: Scope, definition: Definition) -> bool:
+        """Unless it is one number, as P(D) and E[X] are."""
+        names = symbols_of(*definition.versions[:1])
+        is_function = bool(names) and self.stem not in MOMENTS and bool(variables_of(definition))
+        is_function &= not any(map(estimated, symbols_of(*self.slots)))
+        is_function &= not all(is_opaque(name) and sym(name) in scope.values for name in names)
+        others = [d for d in scope.functions.pop(self.head, ()) if (d.shape, d.slots) != (self.shape, self.slots)]
+        if is_function:
+            others = [d for d in others[-_OVERLOADS:] if d is not self.known and self.stem in DENSITIES] + [definition]
+            scope.values = {k: d for k, d in scope.values.items() if k not in self.slots or symbols_of(*d.versions)}
+            scope.imply(definition.versions[0])
+        scope.functions |= {self.head: others} if others else {}
+        return is_function
+
+    def _note_moment(self, scope: Scope, value: Expr) -> None:
+        """E[X] = mu and Var(X) = sigma^2 say what can be said of X without its law."""
+        if self.head not in ("E", "Var") or len(self.slots) != 1 or self.slots[0].op not in ("sym", "item"):
+            return
+        x = self.slots[0]
+        if not (any(map(is_opaque, value.free)) or "item" in value.ops or estimated(x.value)):
+            is_same = scope.moments.get("of", x).value == x.value
+            scope.moments = {**(scope.moments if is_same else {}), self.head: value, "of": x}
+
+    def _break_cycles(self, scope: Scope, value: Expr) -> None:
+        """A definition that has been solved for this name gives way."""
+        if self.key.op == "sym" and not self.parameter:
+            solved = [
+                key
+                for key, d in scope.values.items()
+                if key.op == "sym" and value.has(key) and d.versions[0].has(self.key)
+            ]
+            scope.values = {key: d for key, d in scope.values.items() if key not in solved}
 
 
 def target_of(side: Side, scope: Scope) -> Target | None:
@@ -151,7 +129,7 @@ def _named(lowering: Lowering, row: tuple[Node, ...]) -> Target | None:
             return None
         shape, slots = signature(lowering, found)
         if found.name.stem in ("Gamma", "erf", "erfc") or (
-            found.head in _DEFINABLE and not all(s.op == "sym" and symbols_of(s) for s in slots)
+            found.head in STANDARD_LETTERS and not all(s.op == "sym" and symbols_of(s) for s in slots)
         ):
             return None
         key, known = (
@@ -174,8 +152,8 @@ def _named(lowering: Lowering, row: tuple[Node, ...]) -> Target | None:
         and name.plain not in scope.scalars
         and name.stem not in DENSITIES
     ):
-        known = scope.functions[name.plain][-1]
-        return Target(sym(name.plain), call=Call(name, EMPTY), shape=known.shape, slots=known.slots, known=known)
+        last = scope.functions[name.plain][-1]
+        return Target(sym(name.plain), call=Call(name, EMPTY), shape=last.shape, slots=last.slots, known=last)
     if name.plain in LIKELIHOODS | LOG_LIKELIHOODS | {"Lambda"} and not name.accent:
         return Target(sym(name.plain), known=scope.values.get(sym(name.plain)))
     if name.plain in ("pi", "e") and not name.accent:

@@ -246,17 +246,18 @@ def _aggregate(lowering: Lowering, row: Row, at: int) -> tuple[Expr, int]:
     return aggregate(kind, body, index, high, low), end
 
 
+def _starts_again(node: Node, index: str) -> bool:
+    """Whether it is another sum or product over the same index, which cannot lie inside the first."""
+    if not _is_operator(node, *_AGGREGATES):
+        return False
+    return index_of(node) == index or (index_of(node) is None and node.text in ("sum", "prod"))
+
+
 def _body_end(lowering: Lowering, row: Row, at: int, index: str) -> int:
-    end = len(row)
-    for place in range(at + 2, len(row)):
-        if (
-            _is_operator(row[place], *_AGGREGATES)
-            and (index_of(row[place]) or index) == index
-            and row[place - 1].kind != "operator"
-        ):
-            if row[place].text in ("sum", "prod") or index_of(row[place]):
-                end = place - (row[place - 1].kind in ("times", "slash"))
-                break
+    end = next(
+        (k for k in range(at + 2, len(row)) if _starts_again(row[k], index) and row[k - 1].kind != "operator"), len(row)
+    )
+    end -= end < len(row) and row[end - 1].kind in ("times", "slash")
     if row[at].text == "sum":
         return end
     using = [place for place in range(at + 1, end) if Node("name", index) in row[place].walk()]

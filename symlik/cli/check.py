@@ -147,11 +147,10 @@ def _summarise(files: list[Path], outcomes: list[Report | InputError], strict: b
             click.echo(f"{name}  {'':>26}  {click.style('not read', fg='red')}")
             continue
         counts, status = outcome.counts, outcome.status(strict)
+        verified = counts["proved"] + counts["tested"]
         slips = ", ".join(f"line {f.line}" + f" ({f.slip})" * bool(f.slip) for f in outcome.wrong[:3])
         result = click.style(
             slips or ("fine" if status == FINE else "needs reading"),
             fg={FINE: "green", WRONG: "red"}.get(status, "yellow"),
         )
-        click.echo(
-            f"{name}  {counts['proved'] + counts['tested']:>8}  {counts['wrong']:>5}  {counts['unchecked']:>9}  {result}"
-        )
+        click.echo(f"{name}  {verified:>8}  {counts['wrong']:>5}  {counts['unchecked']:>9}  {result}")

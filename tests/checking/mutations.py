@@ -37,7 +37,10 @@ def changes(line, column):
     if sign.group() in OPPOSITE:
         yield "direction", line[: sign.start()] + OPPOSITE[sign.group()] + line[start:]
     for found in re.finditer(r" [-+] ", side):
-        yield "sign", line[: start + found.start()] + (" + " if "-" in found.group() else " - ") + line[start + found.end() :]
+        yield (
+            "sign",
+            line[: start + found.start()] + (" + " if "-" in found.group() else " - ") + line[start + found.end() :],
+        )
     for found in re.finditer(r"(?<!=1\})\^\{?(2)\b", side):
         yield "exponent", line[: start + found.start(1)] + "3" + line[start + found.end(1) :]
     if sign.group() != r"\propto" and side.strip(" .,}\\") != "0" and not side.strip().startswith(("(", r"\infty")):
@@ -48,7 +51,9 @@ def mutants(text, report):
     lines = text.split("\n")
     for finding in report.findings:
         line = lines[finding.line - 1]
-        if finding.verdict in ("proved", "tested") and (SIGN.match(line, finding.column - 1) or line[finding.column - 1 :].startswith(r"\iff")):
+        if finding.verdict in ("proved", "tested") and (
+            SIGN.match(line, finding.column - 1) or line[finding.column - 1 :].startswith(r"\iff")
+        ):
             for kind, changed in changes(line, finding.column):
                 yield kind, finding, "\n".join([*lines[: finding.line - 1], changed, *lines[finding.line :]])
 
@@ -77,8 +82,11 @@ def main(share=1.0):
                 report = checked(mutant, problem)
                 counts[result := outcome(report, finding)] += 1
                 if result != "found":
-                    said = next((f for f in report.findings if (f.line, f.column) == (finding.line, finding.column)), finding)
-                    print(f"{problem.stem}:{finding.line} {result} {kind}: {said.message[:70]} | {said.source[finding.column - 1 :][:70]}")
+                    said = next(
+                        (f for f in report.findings if (f.line, f.column) == (finding.line, finding.column)), finding
+                    )
+                    step = said.source[finding.column - 1 :][:70]
+                    print(f"{problem.stem}:{finding.line} {result} {kind}: {said.message[:70]} | {step}")
     print(dict(counts))
 
 

@@ -79,7 +79,11 @@ def test_what_is_not_mathematics(name, text, write):
         ("a.tex", r"\input{a}", "includes itself"),
         ("a.tex", "\n" + r"\def\a{\a} $\a$", r"a.tex:2: the macro \\a expands without end"),
         ("a.tex", r"\def\a#1{\a{#1#1}} $\a x$", "expands without end"),
-        ("a.tex", "".join(rf"\def\{'m' * (k + 1)}{{\{'m' * (k + 2)}\{'m' * (k + 2)}}}" for k in range(30)) + r"$\m$", "without end"),
+        (
+            "a.tex",
+            "".join(rf"\def\{'m' * (k + 1)}{{\{'m' * (k + 2)}\{'m' * (k + 2)}}}" for k in range(30)) + r"$\m$",
+            "without end",
+        ),
         ("a.tex", "\n$x = 1\n\nText.", r"a.tex:2: this \$ is never closed"),
         ("a.tex", r"\begin{align} x = 1", "never ended"),
         ("a.md", "$$x = 1", "never closed"),
@@ -101,7 +105,16 @@ def test_bad_input(name, text, words, write):
 
 @pytest.mark.parametrize(
     "formula",
-    ["(" * 20_000 + "1" + ")" * 20_000, "{" * 2000 + "1" + "}" * 2000, "9^{9^{9^9}}", "999999999!", "1" * 4000, r"\log" * 900 + "2", r"\text{}", r"\sum_{k=1}^{10^{12}} \sqrt k"],
+    [
+        "(" * 20_000 + "1" + ")" * 20_000,
+        "{" * 2000 + "1" + "}" * 2000,
+        "9^{9^{9^9}}",
+        "999999999!",
+        "1" * 4000,
+        r"\log" * 900 + "2",
+        r"\text{}",
+        r"\sum_{k=1}^{10^{12}} \sqrt k",
+    ],
     ids=range(8),
 )
 def test_a_formula_beyond_the_limits_is_not_approved(formula, write):
@@ -121,7 +134,14 @@ def test_damaged_documents_never_crash(write):
 
 @pytest.mark.parametrize(
     ("text", "options", "status"),
-    [(RIGHT, [], 0), (WRONG, [], 1), (OPEN, [], 0), (OPEN, ["--strict"], 3), (r"$1 = \unknown$", [], 3), ("Text.", [], 3)],
+    [
+        (RIGHT, [], 0),
+        (WRONG, [], 1),
+        (OPEN, [], 0),
+        (OPEN, ["--strict"], 3),
+        (r"$1 = \unknown$", [], 3),
+        ("Text.", [], 3),
+    ],
 )
 def test_exit_status(text, options, status, write):
     assert run(write("a.tex", text), *options).exit_code == status

@@ -78,7 +78,12 @@ def test_what_is_in_doubt_is_neither_approved_nor_called_wrong(steps):
         ([r"-2x > 6 \iff x > -3"], None, "inequality-not-reversed", "wrong way"),
         ([r"\frac{d}{dx} x^3 = 3x^3"], None, "wrong-exponent", "It should be 3x²"),
         ([r"Declare $H_1$ if $\Lambda(k) > \frac15$."], PHOTONS, "priors-swapped", "k ≥ 6"),
-        ([r"\hat\mu = \bar x"], {**NORMAL, "estimate": "mu", "assume": "mu >= 0"}, "missed-boundary", "maximum is at 0"),
+        (
+            [r"\hat\mu = \bar x"],
+            {**NORMAL, "estimate": "mu", "assume": "mu >= 0"},
+            "missed-boundary",
+            "maximum is at 0",
+        ),
     ],
 )
 def test_a_common_slip_is_named(steps, problem, slip, words):
@@ -125,7 +130,9 @@ def test_a_tie_may_go_either_way_unless_the_problem_says():
 
 
 def test_a_case_that_is_left_out_is_noted():
-    report = symlik.check_steps([r"\hat\lambda = 1/\bar x"], {"model": "x[i] ~ Poisson(1/lambda)", "estimate": "lambda"})
+    report = symlik.check_steps(
+        [r"\hat\lambda = 1/\bar x"], {"model": "x[i] ~ Poisson(1/lambda)", "estimate": "lambda"}
+    )
     assert report.ok
     assert "no estimate exists" in report.notes[0]
 

@@ -9,19 +9,21 @@ from dataclasses import dataclass, field
 from symlik.reading.latex.formulas import BRACKETS, parse
 from symlik.reading.latex.spelling import TEXTS, environment_end, standardise
 from symlik.reading.latex.syntax import Node, Unread
-from symlik.reading.latex.tokens import Token, argument, spell, word
+from symlik.reading.latex.tokens import Token, argument, spell, word, words_in
 
 ARROWS = frozenset({"\\implies", "\\iff", "\\impliedby"})
-SIGNS = frozenset(r"= := =: \equiv \approx \propto < > \le \ge \ne \gtrless \lessgtr \sim \in \to \ll \gg".split())
-ALIGNMENTS = frozenset(
-    "equation align aligned alignat alignedat flalign split gather gathered multline multlined eqnarray IEEEeqnarray displaymath math dmath".split()
+SIGNS = words_in(r"= := =: \equiv \approx \propto < > \le \ge \ne \gtrless \lessgtr \sim \in \to \ll \gg")
+ALIGNMENTS = words_in(
+    "equation align aligned alignat alignedat flalign split gather "
+    "gathered multline multlined eqnarray IEEEeqnarray displaymath math dmath"
 )
 _WITH_COLUMNS = frozenset({"alignat", "alignedat", "IEEEeqnarray", "array"})
 _OPENERS, _CLOSERS = {"{", "\\begin", *BRACKETS}, {"}", "\\end", *BRACKETS.values()}
 _JOINERS = frozenset({"+", "-", "\\cdot", "/", "\\pm"})
-_LINKING_WORDS = frozenset(
-    "and or if iff for where so with when since otherwise else then thus hence as at by gives is i.e under".split()
+_LINKING_WORDS = words_in(
+    "and or if iff for where so with when since otherwise else then thus hence as at by gives is i.e under"
 )
+_PSEUDOCODE = re.compile(r"(?:\\\w*quad|\\hspace\*?\{[^}]*\}|\s)*\\mathbf\{(?:if|else|return|function|while|for|end)\b")
 _STACKED = re.compile(
     r"\\(?:overset|underset)|\\begin\{\w+\}(?:\{c\})?|\\end\{\w+\}|\\substack|\\mathcal|\\mathrm|\\atop|\\\\|[{}]"
 )
@@ -61,8 +63,14 @@ class Clause:
     joint: str = "start"  # what parts it from the clause before: "start" of a formula, a "row", a "comma" or "words"
     fellows: list[Operand] = field(default_factory=list)  # a and b, in a, b, c > 0
 
+    @property
+    def is_continuation(self) -> bool:
+        return not self.operands[0].tokens
+
 
 def read_clauses(tokens: Sequence[Token], display: bool) -> list[Prose | Clause]:
+    if any(token.text == "\\gets" for token in tokens) or _PSEUDOCODE.match(spell(tokens[:30])):
+        return []
     splitter = _Splitter(display)
     for row in _rows(_flattened(standardise(tokens))):
         splitter.read_row(row)

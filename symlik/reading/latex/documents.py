@@ -12,18 +12,18 @@ from symlik.reading.latex.clauses import ALIGNMENTS, Clause, Prose, read_clauses
 from symlik.reading.latex.macros import Expander
 from symlik.reading.latex.markdown import tokenise_markdown
 from symlik.reading.latex.spelling import cells, environment_end, standardise
-from symlik.reading.latex.tokens import PARAGRAPH, Source, Token, argument, past_option, tokenise, word
+from symlik.reading.latex.tokens import PARAGRAPH, Source, Token, argument, past_option, tokenise, word, words_in
 
 SUFFIXES = (".tex", ".md", ".qmd", ".txt", ".markdown", ".rmd", ".ltx")
 
-_HEADINGS = frozenset(r"\part \chapter \section \subsection \subsubsection \paragraph \question \problem".split())
-_THEOREMS = frozenset("problem exercise question example theorem proposition lemma corollary frame".split())
+_HEADINGS = words_in(r"\part \chapter \section \subsection \subsubsection \paragraph \question \problem")
+_THEOREMS = words_in("problem exercise question example theorem proposition lemma corollary frame")
 _TABLES = frozenset({"tabular", "tabularx", "longtable"})
-_RULES = frozenset(r"\hline \toprule \midrule \bottomrule \underline".split())
+_RULES = words_in(r"\hline \toprule \midrule \bottomrule \underline")
 _MARKUP = frozenset({"$", "\\(", "\\)", "\\mathbf"})
 _NUMBER = re.compile(r"-?\d*\.?\d+(/\d+)?")
 _CLOSERS = {"$": "$", "\\(": "\\)", "\\[": "\\]"}
-_UNSPOKEN = frozenset(r"\label \ref \eqref \cref \cite \documentclass \includegraphics \vspace \hspace".split())
+_UNSPOKEN = words_in(r"\label \ref \eqref \cref \cite \documentclass \includegraphics \vspace \hspace")
 
 
 @dataclass

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from symlik.reading.latex.spelling import GREEK, cells, environment_end, standardise
 from symlik.reading.latex.syntax import EMPTY, Node, Unread, term
-from symlik.reading.latex.tokens import Token, argument, word
+from symlik.reading.latex.tokens import Token, argument, word, words_in
 
 MAX_NESTING = 40
 MAX_TOKENS = 5000
 
-OPERATORS = frozenset(
-    "sum prod median max min sup inf lim argmax argmin log exp sin cos tan arctan arcsin sinh cosh tanh nabla".split()
+OPERATORS = words_in(
+    "sum prod median max min sup inf lim argmax argmin log exp sin cos tan arctan arcsin sinh cosh tanh nabla"
 )
 COMPARISONS = frozenset({"=", "<", ">", "\\le", "\\ge", "\\ne", "\\in", "\\to", "\\sim"})
 BRACKETS = {"(": ")", "[": "]", "\\{": "\\}", "\\lfloor": "\\rfloor", "\\lceil": "\\rceil", "\\lvert": "\\rvert"}
@@ -87,7 +87,8 @@ class _Parser:
         return Node("relation", " ".join(signs), tuple(operands)) if signs else operands[0]
 
     def terms(self) -> Node:
-        parts, signs = [], ""
+        parts: list[Node] = []
+        signs = ""
         while not parts or self.next in ("+", "-", "\\pm"):
             sign = "+"
             while found := self.take("+", "-", "\\pm"):

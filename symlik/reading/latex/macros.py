@@ -74,7 +74,7 @@ class Expander:
         elif name in _INPUTS:
             self._input(token, depth)
         elif name == "\\usepackage":
-            self._package(token, depth)
+            self._package()
         else:
             return False
         return True
@@ -185,16 +185,17 @@ class Expander:
             name.append(self.pending.pop()[0])
         return name
 
-    def _package(self, use: Token, depth: int) -> None:
+    def _package(self) -> None:
         """A style file beside the document is where many authors keep their macros."""
         self._option()
         for name in self._name().split(","):
             path = self.root / f"{name.strip()}.sty"
-            if name.strip().replace("-", "_").isidentifier() and len(name) < 100 and path.is_file():
-                if path.resolve().is_relative_to(self.root) and depth == 0:
-                    rest = self.pending
-                    self.expand([t for t in tokenise(Source.read(path)) if t.text != "\\usepackage"])
-                    self.pending = rest
+            is_plain = name.strip().replace("-", "_").isidentifier() and len(name) < 100
+            if is_plain and path not in self.read and path.is_file() and path.resolve().is_relative_to(self.root):
+                self.read.add(path)
+                rest = self.pending
+                self.expand([t for t in tokenise(Source.read(path)) if t.text != "\\usepackage"])
+                self.pending = rest
 
     def _include(self, path: Path, use: Token, depth: int) -> None:
         tokens = tokenise(Source.read(path))

@@ -3,11 +3,11 @@
 import unicodedata
 from collections.abc import Sequence
 
-from symlik.reading.latex.tokens import PARAGRAPH, Token, argument, past_option, word
+from symlik.reading.latex.tokens import PARAGRAPH, Token, argument, past_option, word, words_in
 
-GREEK = frozenset(
-    """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi
-    omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell""".split()
+GREEK = words_in(
+    """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi
+    psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell """
 )
 TEXTS = frozenset({"\\text", "\\intertext"})
 
@@ -79,15 +79,15 @@ _SYNONYMS = {
 _STANDARD = {other: usual for usual, others in _SYNONYMS.items() for other in others.split()}
 _PAIRS = {("<", "="): "\\le", (">", "="): "\\ge", (":", "="): ":=", ("=", ":"): "=:", ("\\not", "="): "\\ne"}
 _PAIRS |= {("=", ">"): "\\implies", ("\\le", ">"): "\\iff", (".", "."): "\\dots", ("\\dots", "."): "\\dots"}
-_SILENT = frozenset(
-    r"""\, \; \: \! \> ~ \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \thinspace \enspace
-    \medspace \thickspace \allowbreak \qedhere \qed \square \blacksquare \checkmark \mathstrut \strut \relax \hline
-    \small \large \Large \normalsize \footnotesize \scriptsize \displaybreak \mathop \mathrel \mathbin \mathord
-    \toprule \midrule \bottomrule \boxed \fbox \lefteqn \smash \mathclap \shoveleft \shoveright \cancel \bcancel
-    \underbracket \/ \- \centering""".split()
+_SILENT = words_in(
+    r"""\, \; \: \! \> ~ \displaystyle \textstyle \scriptstyle \limits \nolimits \nonumber \notag \thinspace
+    \enspace \medspace \thickspace \allowbreak \qedhere \qed \square \blacksquare \checkmark \mathstrut
+    \strut \relax \hline \small \large \Large \normalsize \footnotesize \scriptsize \displaybreak \mathop
+    \mathrel \mathbin \mathord \toprule \midrule \bottomrule \boxed \fbox \lefteqn \smash \mathclap
+    \shoveleft \shoveright \cancel \bcancel \underbracket \/ \- \centering """
 ) | {" ", PARAGRAPH, "\u200b", "\ufeff"}
-_UNWRAPPED = frozenset(r"\boxed \fbox \lefteqn \shoveleft \shoveright \mathrel \mathbin".split())
-_SILENT_WITH_ARGUMENT = frozenset(r"\label \tag \hspace \vspace \phantom \vphantom \hphantom \color \textcolor".split())
+_UNWRAPPED = words_in(r"\boxed \fbox \lefteqn \shoveleft \shoveright \mathrel \mathbin")
+_SILENT_WITH_ARGUMENT = words_in(r"\label \tag \hspace \vspace \phantom \vphantom \hphantom \color \textcolor")
 _SIZES = frozenset(f"\\{size}{side}" for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m"))
 _OLD_FONTS = {"\\rm": "\\mathrm", "\\cal": "\\mathcal", "\\bf": "\\mathbf", "\\it": "\\mathrm"}
 _BARS = {"\\left": "\\lvert", "\\right": "\\rvert", "\\middle": "\\mid"}
@@ -115,6 +115,12 @@ def standardise(tokens: Sequence[Token]) -> list[Token]:
             inside, at = argument(tokens, at)
             bracket = _STANDARD.get(inside[0].text, inside[0].text) if inside else "."
             done += [] if bracket == "." else [token.respelt(_BARS[text] if bracket == "|" else bracket)]
+        elif (
+            text == "}"
+            and [t.text for t in done[-2:]] in (["{", "-"], ["{", "+"])
+            and not (len(done) > 2 and done[-3].text in "^_")
+        ):
+            del done[-2]
         elif text in _OLD_FONTS and done and done[-1].text == "{":
             done.insert(-1, token.respelt(_OLD_FONTS[text]))
         elif done and done[-1].offset + 2 >= token.offset > done[-1].offset and (done[-1].text, text) in _PAIRS:

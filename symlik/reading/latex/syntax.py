@@ -27,7 +27,7 @@ whether p(1-p) is a call, depend on what the symbols mean.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 
@@ -60,5 +60,5 @@ class Node(NamedTuple):
 EMPTY = Node("empty")
 
 
-def term(factors: tuple[Node, ...] | list[Node]) -> Node:
+def term(factors: Sequence[Node]) -> Node:
     return factors[0] if len(factors) == 1 else Node("term", "", tuple(factors))

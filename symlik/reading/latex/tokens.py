@@ -11,10 +11,11 @@ from typing import NamedTuple
 from symlik.errors import InputError
 
 MAX_BYTES = 5_000_000
+_LONGEST_LINE = 5000
 PARAGRAPH = "\n\n"
 
 _TOKEN = re.compile(
-    r"""(?P<skip>\\begin\{(?P<env>verbatim\*?|comment|lstlisting|minted|tikzpicture)\}.*?(?:\\end\{(?P=env)\}|\Z)
+    r"""(?P<skip>\\begin\{(?P<env>verbatim\*?|comment|lstlisting|minted|tikzpicture|algorithmic)\}.*?(?:\\end\{(?P=env)\}|\Z)
                | \\verb\*?(?P<fence>[^a-zA-Z\s])[^\n]*?(?:(?P=fence)|$) | \\(?:url|href)\{[^}\n]*\}? )
       | (?P<comment>%[^\n]*)
       | (?P<space>\s+)
@@ -42,6 +43,12 @@ class Source:
         if "\0" in text:
             raise InputError(f"{path}: the file is not UTF-8 text; save it as UTF-8")
         return Source(path, text)
+
+    def line_at(self, offset: int) -> tuple[str, int]:
+        """The line that holds an offset, and the column there, from 1. Of a very long line, only a part."""
+        first = max(offset - _LONGEST_LINE, 0)
+        start = max(self.text.rfind("\n", first, offset) + 1, first)
+        return self.text[start : offset + _LONGEST_LINE].partition("\n")[0], offset - start + 1
 
 
 class Token(NamedTuple):
@@ -75,6 +82,10 @@ def tokenise(source: Source, start: int = 0, end: int | None = None, line: int =
             tokens.append(Token(text, source, line, match.start()))
         line += breaks
     return tokens
+
+
+def words_in(text: str) -> frozenset[str]:
+    return frozenset(text.split())
 
 
 def spell(tokens: Iterable[Token]) -> str:
