@@ -2,16 +2,18 @@
 
 from dataclasses import replace
 
+from symlik.algebra.budget import budget
 from symlik.algebra.cells import Interval
 from symlik.algebra.columns import Column, Values
 from symlik.algebra.conditions import CONDITIONS, truth
-from symlik.algebra.expr import BINDERS, Expr, is_finite, node, num
+from symlik.algebra.expr import AGGREGATES, BINDERS, Expr, is_finite, node, num
 from symlik.algebra.functions import call
 from symlik.algebra.numbers import Point
 from symlik.algebra.rewrite import descend, written_out
 from symlik.errors import InputError
+from symlik.export.doubles import attempt
 
-_SETTLED = frozenset({"floor", "ceil", "sign", "abs", "max", "min"}) | BINDERS
+_SETTLED = frozenset({"floor", "ceil", "sign", "abs", "max", "min"}) | AGGREGATES
 _WRITTEN_OUT = frozenset({"sum", "product", "mean", "greatest", "least", "every"})
 _LONGEST = 256
 
@@ -34,12 +36,15 @@ class Baker:
 
     def __call__(self, e: Expr, bound: frozenset[str] = frozenset()) -> Expr:
         """Raises Undefined if `e` has no value with these values."""
+        if not self.values:
+            return e
         is_known = e.free <= self.values.keys() - bound and is_finite(e)
         if is_known and e.op in CONDITIONS:
-            return truth(self.point.holds(e))
+            with budget():
+                return truth(self.point.holds(e))
         if is_known and e.op in ("sym", "item"):
             return self.point.put(e)
-        if is_known and e.op in _SETTLED and (exact := self.point.number(e).rational) is not None:
+        if is_known and e.op in _SETTLED and (exact := attempt(lambda: self.point.number(e).rational, 2)) is not None:
             return num(exact)
         if not e.args:
             return e

@@ -58,10 +58,10 @@ _T = TypeVar("_T")
 Scaled = tuple[Expr, Expr]
 
 
-def attempt(work: Callable[[], _T]) -> _T | None:
-    """The prover only chooses between equal forms here, so it may fail."""
+def attempt(work: Callable[[], _T], seconds: float = 0.5) -> _T | None:
+    """For work that only chooses between equal forms, and so may fail."""
     try:
-        with budget(0.5):
+        with budget(seconds):
             return work()
     except (Unsolved, Undefined, TooLarge):
         return None

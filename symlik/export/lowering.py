@@ -16,7 +16,7 @@ from symlik.algebra.numbers import Point
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.vectors import columns_read
 from symlik.export.arithmetic import Arithmetic
-from symlik.export.doubles import ROUTINES, Doubles
+from symlik.export.doubles import ROUTINES, Doubles, attempt
 from symlik.export.naming import name_for
 from symlik.export.printers.base import identifier
 from symlik.export.program import (
@@ -54,12 +54,13 @@ class Module:
     taken: set[str]
     functions: list[Function] = field(default_factory=list)
     names: dict[Expr, str] = field(default_factory=dict)
+    constants: dict[Expr, Term | None] = field(default_factory=dict)
     repeated: set[Expr] = field(default_factory=set)  # the long formulas that some path needs twice
     is_rehearsal: bool = False  # it is only finding those
 
     def rehearsal(self) -> Module:
         self.repeated.clear()
-        return Module(self.sizes, set(self.taken), list(self.functions), dict(self.names), self.repeated, True)
+        return replace(self, taken=set(self.taken), functions=list(self.functions), names={}, is_rehearsal=True)
 
     def fresh(self, stem: str) -> str:
         self.taken.add(text := unused_name(stem, self.taken))
@@ -67,6 +68,13 @@ class Module:
 
     def start_function(self, taken: Iterable[str]) -> None:
         self.taken, self.names = set(taken), {}
+
+    def folded(self, e: Expr) -> Term | None:
+        """A constant as a number. After one has proved too hard, the code is left to compute any that may be."""
+        is_hard = None in self.constants.values() and not BINDERS.isdisjoint(e.ops)
+        if e not in self.constants and not is_hard:
+            self.constants[e] = attempt(lambda: constant(e), seconds=2)
+        return self.constants.get(e)
 
     def label(self, key: str) -> str:
         """The variable that holds a result."""
@@ -156,7 +164,8 @@ class Block(Arithmetic):
         for key, e in results.items():
             value = self.doubles.value(e)
             self.module.repeated.discard(value)
-            term = self.term(value) if e.free or not is_finite(e) or e is UNDEFINED else constant(e)
+            is_constant = not e.free and is_finite(e) and e is not UNDEFINED
+            term = (is_constant and self.module.folded(e)) or self.term(value)
             if len(results) > 1 and e.free and e.args and term.op != "name":
                 term = self.known[value] = self.assign(self.module.label(key), term)
             values.append(term)
@@ -188,8 +197,8 @@ class Block(Arithmetic):
         if self.bound.isdisjoint(e.free) and e in self.known:
             self.module.repeated |= {e} if self.module.is_rehearsal and _is_long(e) else set()
             return self.known[e]
-        if not e.free and e.args and is_finite(e) and self._is_better_as_number(e):
-            return constant(e)
+        if not e.free and e.args and is_finite(e) and self._is_better_as_number(e) and (n := self.module.folded(e)):
+            return n
         if e.op == "item" and e.args[0] is self.entry:
             return Term("entry", (), e.value)
         if e.op in ("and", "or"):
