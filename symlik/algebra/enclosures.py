@@ -8,6 +8,7 @@ from flint import arb, ctx, fmpq, fmpz
 
 from symlik.algebra.budget import spend
 from symlik.algebra.expr import LogOfZero, Undefined
+from symlik.algebra.incomplete import beta_tail, binomial_tail, gamma_tail
 
 Value = Any  # an fmpq or an arb
 _EXACT_BITS = 200_000
@@ -106,28 +107,18 @@ def _gaussian_quantile(p: Value) -> Value:
 
 
 def _gamma_p(a: Value, x: Value) -> Value:
-    return fmpq(0) if x == 0 else _within(x, 0).gamma_lower(arb(a), regularized=1)
+    return fmpq(0) if x == 0 else gamma_tail(arb(a), _within(x, 0), is_upper=False)
 
 
 def _gamma_q(a: Value, x: Value) -> Value:
-    return fmpq(1) if x == 0 else _within(x, 0).gamma_upper(arb(a), regularized=1)
-
-
-def _binomial_tail(least: int, trials: int, p: Value) -> Value:
-    """The probability of at least that many successes, exactly."""
-    if 2 * least <= trials:
-        return 1 - _binomial_tail(trials - least + 1, trials, 1 - p)
-    total, term = fmpz(0), p.p**trials
-    for k in range(trials, least - 1, -1):
-        total, term = total + term, term * (p.q - p.p) * k // (p.p * (trials - k + 1))
-    return fmpq(total, p.q**trials)
+    return fmpq(1) if x == 0 else gamma_tail(arb(a), _within(x, 0), is_upper=True)
 
 
 def _beta_i(a: Value, b: Value, x: Value) -> Value:
     is_binomial = _is_whole(a) and _is_whole(b) and isinstance(x, fmpq) and min(a, b) > 0 and 0 < x < 1
     if is_binomial and (a + b) * x.height_bits() < _EXACT_TAIL_BITS:
-        return _binomial_tail(int(a.p), int(a.p + b.p) - 1, x)
-    return x if x == 0 or x == 1 else _within(x, 0, 1).beta_lower(arb(a), arb(b), regularized=1)
+        return binomial_tail(int(a.p), int(a.p + b.p) - 1, x)
+    return x if x == 0 or x == 1 else beta_tail(arb(a), arb(b), _within(x, 0, 1))
 
 
 def _quantile(rising: Callable[[Value], Value], p: Value, at_zero: int, high: Value | None) -> Value:

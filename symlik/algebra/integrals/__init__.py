@@ -23,6 +23,7 @@ from symlik.algebra.integrals.substitutions import substitutions
 from symlik.algebra.integrals.terms import Term, terms_of
 from symlik.algebra.inverses import inverted, runs
 from symlik.algebra.limits import limit
+from symlik.algebra.rational import cancel
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.sums import holds_in_a_sum
 from symlik.errors import Unsolved
@@ -121,7 +122,7 @@ def _by_substitution(terms: list[Term], x: Expr, cell: Cell, facts: Facts, depth
             back = inverted(run.formula, x, u, run.cell.inside(x, facts)) if run.direction else None
             if back is None:
                 break
-            changed = run.direction * expanded_exponents(substitute(f, {x: back}) * derivative(back, u))
+            changed = run.direction * expanded_exponents(substitute(f, {x: back}) * cancel(derivative(back, u)))
             if (value := _attempt(changed, u, run.image(x, facts), facts, depth)) is None:
                 break
             parts.append(value)

@@ -52,6 +52,8 @@ def _term(constant: Expr, monomial: Expr, x: Expr, inside: Facts) -> Term:
                     growth[g] = growth.get(g, ZERO) + r
         elif k.has(x):
             powers[base**k] = ONE
+        elif base.op in ("add", "mul") and not k.is_integer and (roots := _radicands(base, inside)):
+            pending += [(b, m * k) for b, m in roots]
         elif base.op == "add" and k.is_integer and (parts := _positive_factors(base, inside)) != [(base, 1)]:
             pending += [(b, j * k * m) for part, m in parts for b, j in map(split_power, part.factors)]
         else:
@@ -68,6 +70,12 @@ def _positive_factors(e: Expr, inside: Facts) -> list[tuple[Expr, int]]:
             factor, c = -factor, -c if k % 2 else c
         parts.append((factor, k))
     return parts if c == 1 else [(num(c), 1), *parts]
+
+
+def _radicands(e: Expr, inside: Facts) -> list[tuple[Expr, int]]:
+    """Its factors, if there are several and all are positive, so that a fractional power can be taken of each."""
+    parts = _positive_factors(e, inside)
+    return parts if parts != [(e, 1)] and all(inside.signs(part) == POSITIVE for part, _ in parts) else []
 
 
 def _without_zeros(weights: dict[Expr, Expr]) -> dict[Expr, Expr]:

@@ -103,6 +103,10 @@ def _large_sample(target: Expr, tail: Expr, setting: Setting, information: Infor
     )
 
 
+def _is_defined(f: Expr, x: Expr, inside: Facts) -> bool:
+    return all(inside.proves(need) for need in conjuncts(domain(f)) if need.has(x))
+
+
 def _in_order(solutions: list[tuple[Expr, int]], facts: Facts) -> tuple[tuple[Expr, Expr], bool]:
     """The ends that the upper and the lower tail give, each with the way in which the law moves with the parameter."""
     (first, direction), (second, other_direction) = solutions
@@ -197,7 +201,7 @@ class _Exact:
         cell = Cell(space.low, space.high)
         inside = cell.inside(x, facts)
         slope = strict_sign(derivative(f, x), inside)
-        if slope is None or not inside.proves(domain(f)):
+        if slope is None or not _is_defined(f, x, inside):
             raise Unsolved("the law of the statistic is not shown to move one way with the parameter")
         value = inverted(f, x, y, inside) or root(slope * (f - y), x, *cell)
         image, (first, last) = Run(cell, f, slope).image(x, facts), cell[::slope]
@@ -249,7 +253,7 @@ class _Exact:
         x, space = self.x, self._range()
         inside = Cell(space.low, space.high).inside(x, self.constants)
         slope = strict_sign(derivative(target, x), inside)
-        if slope is None or not inside.proves(domain(target)):
+        if slope is None or not _is_defined(target, x, inside):
             raise Unsolved("the function is not monotone")
 
         def image(end: Expr) -> Expr:

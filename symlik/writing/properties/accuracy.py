@@ -3,14 +3,14 @@
 from collections.abc import Callable
 
 from symlik.algebra.conditions import TRUE, all_of
-from symlik.algebra.expr import ONE, ZERO, Expr, is_finite
+from symlik.algebra.expr import INF, ONE, ZERO, Expr, is_finite
 from symlik.algebra.numbers import Point
 from symlik.algebra.tidy import length
 from symlik.derivation.properties import Accuracy, Lack
 from symlik.derivation.property_values import number_at, part_at
 from symlik.writing.notation import ordered_product, ordered_sum, verbatim
 from symlik.writing.phrases import data_in_words, equals, listed
-from symlik.writing.properties.section import Section, value_in_words
+from symlik.writing.properties.section import Section, capital, value_in_words
 
 _Part = tuple[Expr, Expr | Lack]
 _UNWIELDY = 32
@@ -88,7 +88,7 @@ def _state_estimator(section: Section, record: Accuracy, start: Callable[..., No
         subject = "Each $@$ has" if "item" in term.ops else "Here $@$ has"
         page.say(subject + " mean @ and variance @.", tex.inline(term), mean, variance)
     if record.statistic is not None:
-        section.introduce(record.statistic)
+        section.introduce(record.statistic, record.statistic.value is estimator and length(estimator) <= _LONG)
 
 
 def _how(record: Accuracy, stands_first: bool) -> str:
@@ -130,6 +130,10 @@ def _state_exceptions(section: Section, record: Accuracy, said: list[_Part]) -> 
         for guard, value in quantity.parts[1:]:
             if (guard, value) not in said:
                 by_guard.setdefault(guard, []).append((subject, value))
+    if len(by_guard) == 2 and all(len(values) == 1 and values[0][1] is INF for values in by_guard.values()):
+        clauses = [f"{values[0][0]} is infinite if {section.words(guard)}" for guard, values in by_guard.items()]
+        section.page.say("@.", capital(", and ".join(clauses)))
+        return
     for guard, values in by_guard.items():
         _state_case(section, guard, values)
 

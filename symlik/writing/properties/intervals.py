@@ -36,7 +36,7 @@ def _state_numbers(section: Section, parts: Parts[Confidence]) -> None:
     def describe() -> str:
         own = part_at(parts, section.data)
         ends = in_digits(interval_at(own, section.properties.record, section.data))
-        return f"For these data {'it' if own.is_exact else 'the approximate interval'} is ${ends}$."
+        return f"For these data the {'' if own.is_exact else 'approximate '}interval is ${ends}$."
 
     section.example(describe)
 

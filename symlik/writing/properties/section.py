@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from symlik.algebra.conditions import TRUE, all_of, conjuncts, gt, lt
-from symlik.algebra.expr import INF, MINUS_INF, ONE, ZERO, Expr, node
-from symlik.algebra.functions import INVERSES
+from symlik.algebra.expr import INF, MINUS_INF, ONE, Expr
 from symlik.algebra.numbers import Point
 from symlik.algebra.tidy import length
 from symlik.derivation.properties import Lack, Statistic
@@ -18,8 +17,6 @@ from symlik.writing.notation import Notation, ratio, symbols, verbatim
 from symlik.writing.page import Page
 from symlik.writing.phrases import glossary, in_words, law, support_of
 
-_SPECIAL = frozenset({"polygamma", "root", *INVERSES})
-_INVERTED = {inverse: name for name, inverse in INVERSES.items()}
 _LONG_INLINE = 14
 _REASONS = {
     "map": "By a change of variable,",
@@ -84,9 +81,9 @@ class Section:
 
     def explain(self, *expressions: Expr) -> None:
         """Say what the special functions are, the first time that they appear."""
-        used = {_INVERTED.get(op, op) for e in expressions for op in e.ops}
-        new, self._explained = (_SPECIAL & used) - self._explained, self._explained | used
-        self.page.say("@", glossary(*[node(op, (ZERO,) * 4) for op in new]))
+        used = {"Q" if op == "Qinv" else op for e in expressions for op in e.ops} - {"indicator"}
+        new, self._explained = used - self._explained, self._explained | used
+        self.page.say("@", glossary(*new))
 
     def state_lack(self, subject: str, lack: Lack, guard: Expr = TRUE) -> None:
         """`subject` is what has no value, as in "the variance"."""
@@ -108,14 +105,16 @@ class Section:
         letter = self._letters[statistic.value]
         return capital(letter), letter
 
-    def introduce(self, statistic: Statistic) -> None:
-        """Its name and its distribution, unless they have been given."""
+    def introduce(self, statistic: Statistic, is_at_hand: bool = False) -> None:
+        """Its name and its distribution, unless they have been given. One at hand has just been written out."""
         page, account, is_new = self.page, statistic.account, statistic.value not in self._letters
         name = self.name_of(statistic)[0]
         if not is_new or statistic.value.op == "sym":
             return
         tex = self.random.naming({x: self.hat(x) for x in self.problem.parameters})
-        if length(statistic.definition) > _LONG_INLINE:
+        if is_at_hand:
+            page.say("Call it $@$.", name)
+        elif length(statistic.definition) > _LONG_INLINE:
             page.say("Write")
             page.display("@ = @.", name, tex(statistic.definition))
         else:

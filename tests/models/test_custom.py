@@ -1,0 +1,71 @@
+"""Whether a formula is a distribution, and the parameter space that it brings."""
+
+import pytest
+
+import symlik
+from symlik.algebra.conditions import all_of, conjuncts
+from symlik.algebra.facts import Facts
+from symlik.errors import InputError
+from symlik.models.custom import checked
+from symlik.reading.expressions import read_condition
+from symlik.reading.statements import read_statement
+
+
+def check(text, *assume):
+    return checked(read_statement(text), conjuncts(all_of(*[read_condition(c).value for c in assume])))
+
+
+@pytest.mark.parametrize(
+    ("text", "space"),
+    [
+        ("k ~ pmf((1-q)*q^k, k >= 0)", "0 <= q < 1"),
+        ("x[i] ~ pdf(t*x^(t-1), 0 < x < 1)", "t > 0"),
+        ("x ~ pdf((1+t*x)/2, -1 <= x <= 1)", "-1 <= t <= 1"),
+        ("x ~ pdf(1/(b-a), a < x < b)", "a < b"),
+        ("x ~ pdf(exp(-(x-m)^2/(2s^2))/(s*sqrt(2pi)))", "s > 0"),
+        ("x ~ pdf(a*exp(a*x)/(exp(a)-1), 0 < x < 1)", "a != 0"),
+        ("x ~ pdf(a*m^a/x^(a+1), x >= m)", "a > 0 and m > 0"),
+        ("k ~ pmf(a^k*exp(-a)/k!, k >= 0)", "a >= 0"),
+        ("k ~ pmf(-p^k/(k*log(1-p)), k >= 1)", "0 < p < 1"),
+        ("x ~ Table(0: a, 1: b, 2: c)", "a >= 0 and b >= 0 and c >= 0 and a + b + c = 1"),
+    ],
+)
+def test_a_formula_brings_its_space(text, space):
+    statement, wanted = check(text), read_condition(space).value
+    assert not statement.taken_as_given
+    assert Facts.of(statement.space).proves(wanted)
+    assert Facts.of(wanted).proves(statement.space)
+
+
+@pytest.mark.parametrize(
+    ("text", "assume"), [("k ~ pmf((1-q)*q^k, k >= 0)", "0 <= q <= 1"), ("x ~ pdf(t*x^(t-1), 0 < x < 1)", "t >= 0")]
+)
+def test_a_closed_range_is_kept_where_the_formula_degenerates(text, assume):
+    assert check(text, assume) == read_statement(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "assume", "message"),
+    [
+        ("x ~ pdf(x, 0 < x < 1)", (), "totals 1/2, not 1"),
+        ("x ~ pdf(t*x, 0 < x < 1)", (), "totals .* at t = "),
+        ("x ~ pdf(1/x, x > 0)", (), "totals infinity"),
+        ("x ~ pdf(exp(-x^4-x))", (), "totals about 2.1387"),
+        ("x ~ Table(0: 0.3, 1: 0.3)", (), "totals 3/5"),
+        ("k ~ pmf((1-q)*q^k, k >= 1)", ("0 < q < 1",), "totals 1/2 at q = 1/2"),
+        ("x ~ pdf((1+t*x)/2, -1 <= x <= 1)", ("t > 0",), "negative .* at t = 2"),
+        ("x ~ pdf(4x-1, 0 < x < 1)", (), "negative"),
+    ],
+)
+def test_what_is_not_a_distribution_is_refused(text, assume, message):
+    with pytest.raises(InputError, match=message):
+        check(text, *assume)
+
+
+def test_an_undecided_total_is_taken_as_given():
+    assert check("x ~ pdf(sqrt(a/(2pi*x^3))*exp(-a*(x-1)^2/(2x)), x > 0)", "a > 0").taken_as_given
+
+
+def test_a_custom_lifetime_can_be_censored():
+    result = symlik.estimate("t[i] ~ Censored(pdf(2*a*t*exp(-a*t^2), t > 0), d[i])", "a")
+    assert result.at(t=[1, 2, 3], d=[1, 0, 1]).estimate["a"] == pytest.approx(2 / 14)
