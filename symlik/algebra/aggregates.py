@@ -257,9 +257,9 @@ def _on_hull(e: Expr, x: Expr, binder: Expr, facts: Facts) -> int | None:
     return {POSITIVE: 1, NEGATIVE: -1}.get(inside.signs(substitute(e, {x: between})))
 
 
-def subject(atom: Expr) -> Expr:
-    """What an atom is about, so that facts on one order statistic of a column are found for another."""
-    return node("least", atom.args[:4]) if atom.op in _ORDERED else atom
+def are_ordered(a: Expr, b: Expr) -> bool:
+    """Whether a lemma may compare two aggregates: they are of the same terms, and one is an order statistic."""
+    return b.op in AGGREGATES and a.args[:4] == b.args[:4] and (a.op in _ORDERED or b.op in _ORDERED)
 
 
 def lemmas_for(atom: Expr, earlier: list[Expr], facts: Facts) -> list[Expr]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from symlik.algebra import aggregates, lemmas
 from symlik.algebra.conditions import MASKS, any_of, difference, eq, ge, le
-from symlik.algebra.expr import Expr
+from symlik.algebra.expr import AGGREGATES, Expr
 from symlik.algebra.memo import memo
 from symlik.algebra.solver import Clause, encode
 
@@ -34,8 +34,9 @@ def relevant(start: Iterable[Expr], facts: Facts) -> list[Clause]:
 
 
 def _bears_on(clause: Clause, atom: Expr) -> bool:
-    subject = aggregates.subject(atom)
-    return atom in clause.atoms or (subject.op == "least" and subject in map(aggregates.subject, clause.atoms))
+    return atom in clause.atoms or (
+        atom.op in AGGREGATES and any(aggregates.are_ordered(atom, a) for a in clause.atoms)
+    )
 
 
 def _lemmas(atom: Expr, earlier: list[Expr], facts: Facts) -> list[Expr]:

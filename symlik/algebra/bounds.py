@@ -15,7 +15,7 @@ from symlik.algebra.conditions import (
     mirror,
     relation,
 )
-from symlik.algebra.expr import ONE, ZERO, Expr, add, partition, sym
+from symlik.algebra.expr import HALF, ONE, ZERO, Expr, add, partition, sym
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate, call
 from symlik.algebra.rational import collect, factored, linear_in, product_of
@@ -99,6 +99,7 @@ def _essential(gap: Expr, facts: Facts) -> Expr:
     c, factors = factored(facts.normal(gap))
     signs = [facts.signs(factor**k) for factor, k in factors]
     kept = tuple(pair for pair, own in zip(factors, signs, strict=True) if own not in (POSITIVE, NEGATIVE))
+    kept = tuple((f.args[0] if f.op == "pow" and f.args[1] is HALF and k > 0 else f, k) for f, k in kept)
     return product_of((1 if c > 0 else -1) * (-1) ** signs.count(NEGATIVE), kept) if c else ZERO
 
 

@@ -88,6 +88,8 @@ def domain(e: Expr) -> Expr:
             needs.append(any_of(negate(all_of(untaken, condition)), domain(value)))
             untaken = all_of(untaken, negate(condition))
         return all_of(*needs, negate(untaken))
+    if op == "ranked":
+        return all_of(every(domain(args[0]), args[1], args[3]), ge(args[4], 1), le(args[4], args[3]))
     if op in BINDERS:
         return TRUE if op in ("integral", "root") else every(domain(args[0]), args[1], args[3], args[2])
     return all_of(*map(domain, args), _own_domain(e))

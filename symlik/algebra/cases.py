@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from symlik.algebra.budget import spend
+from symlik.algebra.budget import budget, spend
 from symlik.algebra.conditions import FALSE
 from symlik.algebra.expr import Expr, TooLarge, Undefined
 from symlik.algebra.facts import Contradiction, Facts, Split
@@ -12,6 +12,7 @@ from symlik.errors import Unsolved
 
 T = TypeVar("T")
 MAX_BRANCHES = 400
+ROOTS = frozenset({"root"})
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,19 @@ def explore(facts: Facts, work: Callable[[Facts], T], about: frozenset[str] | No
                 raise Unsolved("a case split does not settle its own question") from None
             pending += [((*guard, condition), known.given(condition)) for condition in reversed(split.alternatives)]
     return branches
+
+
+def briefly(facts: Facts, work: Callable[[Facts], T], seconds: float, shun: frozenset[str] = ROOTS) -> T | None:
+    """The result of the work, or None if it fails, needs more than this small budget, or splits on these ops."""
+    try:
+        with budget(seconds):
+            return work(facts)
+    except Split as split:
+        if not split.involves(shun):
+            raise
+    except Unsolved:
+        spend(0)
+    return None
 
 
 def without_splits(facts: Facts, work: Callable[[Facts], T]) -> T | None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,6 +26,8 @@ class Cell(NamedTuple):
 
 
 LINE = Cell(MINUS_INF, INF)
+Chart = list[tuple[Cell, int | None]]  # signs from left to right; None where the expression is undefined
+Charter = Callable[[Expr, Cell], Chart]
 
 
 @dataclass(frozen=True)

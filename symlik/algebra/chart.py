@@ -11,7 +11,7 @@ from typing import TypeVar
 from symlik.algebra import crossings, solving
 from symlik.algebra.budget import spend
 from symlik.algebra.calculus import domain
-from symlik.algebra.cells import Cell
+from symlik.algebra.cells import Cell, Chart
 from symlik.algebra.conditions import MASKS, NEGATIVE, POSITIVE, all_of, conjuncts, difference, mask_of, truth
 from symlik.algebra.expr import BINDERS, Expr, Undefined, num
 from symlik.algebra.facts import Facts
@@ -24,7 +24,6 @@ from symlik.errors import Unsolved
 
 T = TypeVar("T")
 U = TypeVar("U")
-Chart = list[tuple[Cell, int | None]]  # in increasing order; None where the expression is undefined
 _MAX_DEPTH = 30  # a change of variable counts 1, and a derivative `crossings.STEP`
 _KINKS = frozenset({"abs", "sign", "max", "min", "cases", "indicator", "floor", "ceil"})
 

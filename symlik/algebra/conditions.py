@@ -133,6 +133,8 @@ def cases(*branches: tuple[Expr, Expr]) -> Expr:
             args += [value, condition]
         if condition is TRUE:
             break
+    if args and args[-1] is TRUE and len(set(args[::2])) == 1:
+        return args[0]
     return node("cases", tuple(args)) if args else node("undefined")
 
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from symlik.algebra.budget import Exhausted
 from symlik.algebra.calculus import derivative, domain
-from symlik.algebra.cells import Cell
+from symlik.algebra.cells import Cell, Chart
 from symlik.algebra.conditions import NEGATIVE, POSITIVE, conjuncts
 from symlik.algebra.expr import Expr
 from symlik.algebra.facts import Facts
@@ -16,7 +16,7 @@ from symlik.algebra.functions import root
 from symlik.algebra.limits import limit
 from symlik.algebra.rational import atoms_of, coefficients, linear_in
 from symlik.algebra.signs import SIGN_OF
-from symlik.algebra.solving import Chart, crossing, times
+from symlik.algebra.solving import crossing, times
 from symlik.algebra.sums import holds_in_a_sum
 from symlik.errors import Unsolved
 

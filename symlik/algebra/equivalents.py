@@ -24,6 +24,8 @@ _MAX_EXPONENT = 8
 def same_sign(factor: Expr, facts: Facts) -> Expr | None:
     if factor.op == "log":
         return factor.args[0] - 1
+    if factor.op in ("asin", "atan"):
+        return factor.args[0]
     if factor.op == "abs":
         return factor.args[0] ** 2
     for op, rule in (("log", _without_logs), ("e", _without_exponentials), ("root", _without_root)):

@@ -46,6 +46,7 @@ from symlik.errors import Unsolved
 
 _T = TypeVar("_T")
 _WRITTEN_OUT = 6  # a fact about a sample this small is also stated for x[1], x[2], ...
+_ELIMINATED = AGGREGATES - {"ranked", "median"}  # those two would lose their order among themselves
 _RELATIONS = frozenset(MASKS)
 _ITEM = frozenset({"item"})
 
@@ -55,6 +56,10 @@ class Split(Exception):
 
     def __init__(self, *alternatives: Expr) -> None:
         self.alternatives = alternatives
+
+    def involves(self, ops: frozenset[str]) -> bool:
+        """Whether it is on the sign of an expression with one of these ops."""
+        return self.alternatives[0].op in MASKS and not ops.isdisjoint(self.alternatives[0].ops)
 
 
 class Contradiction(Exception):
@@ -372,7 +377,7 @@ def _only(mask: int) -> int:
 
 def _solved_for_an_atom(e: Expr) -> tuple[Expr, Expr] | None:
     """From e = 0. An observation goes before a statistic, and that before a symbol, which may be a sample's size."""
-    kinds = _ITEM if is_particular(e) else AGGREGATES if AGGREGATES & e.ops else {"sym", "item"}
+    kinds = _ITEM if is_particular(e) else _ELIMINATED if AGGREGATES & e.ops else {"sym", "item"}
     for term in sorted(e.terms, key=lambda term: "least" in term.ops):
         c, atom = split_coefficient(term)
         rest = e - term

@@ -48,8 +48,8 @@ _LARGEST_FACTORIAL = 5000  # beyond it the value stays symbolic, and is evaluate
 
 # At an end of the last argument's range, or at a centre of symmetry: {function: {last argument: value}}.
 _SPECIAL_VALUES = {
-    "sin": {ZERO: ZERO, PI / 2: ONE, -PI / 2: -ONE, PI: ZERO, -PI: ZERO, 2 * PI: ZERO, PI / 6: HALF},
-    "cos": {ZERO: ONE, PI / 2: ZERO, -PI / 2: ZERO, PI: -ONE, -PI: -ONE, 2 * PI: ONE, PI / 3: HALF},
+    "sin": {ZERO: ZERO, PI / 6: HALF, 5 * PI / 6: HALF, -PI / 6: -HALF},
+    "cos": {ZERO: ONE, PI / 3: HALF},
     "tan": {ZERO: ZERO, PI / 4: ONE, -PI / 4: -ONE},
     "asin": {ZERO: ZERO, ONE: PI / 2, -ONE: -PI / 2, HALF: PI / 6},
     "atan": {ZERO: ZERO, ONE: PI / 4, -ONE: -PI / 4},
@@ -75,13 +75,27 @@ def call(name: str, *operands: Operand) -> Expr:
         return last
     if last.op == INVERSES.get(name) and last.args[:-1] == args[:-1]:
         return last.args[-1]
-    if last.op == "asin" and name in ("sin", "cos"):
-        return last.args[0] if name == "sin" else sqrt(1 - last.args[0] ** 2)
+    if name in ("sin", "cos") and (known := _of_an_angle(name, last)) is not None:
+        return known
     if all(arg.op == "num" for arg in args) and (exact := _exact(name, args)) is not None:
         return exact
     if name == "binomial" and (last is ZERO or last is ONE or last is args[0]):
         return args[0] if last is ONE else ONE
     return _SPECIAL_VALUES.get(name, {}).get(last) or node(name, args)
+
+
+def _of_an_angle(name: str, angle: Expr) -> Expr | None:
+    """With whole quarter turns taken out, and an inverse function undone."""
+    turns = next((c for term in angle.terms for c, rest in [split_coefficient(term)] if rest is PI), 0)
+    if quarters := math.floor(2 * turns) if (2 * turns).denominator == 1 else 0:
+        phase = (quarters + (name == "cos")) % 4
+        return (-1 if phase > 1 else 1) * call("cos" if phase % 2 else "sin", angle - turns * PI)
+    c, inverse = split_coefficient(angle)
+    if inverse.op not in ("asin", "atan") or c not in (1, -1):
+        return None
+    v = inverse.args[0]
+    cosine = sqrt(1 - v**2) if inverse.op == "asin" else 1 / sqrt(1 + v**2)
+    return cosine if name == "cos" else c * (v if inverse.op == "asin" else v * cosine)
 
 
 def _exact(name: str, args: tuple[Expr, ...]) -> Expr | None:

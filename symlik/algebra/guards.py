@@ -35,7 +35,7 @@ def telling_apart(inside: Sequence[Branch[Any]], outside: Sequence[Branch[Any]],
     clauses = [_widened(common, outside, facts, True)] if is_convex else []
     for branch in () if is_convex else inside:
         if not any(set(clause) <= set(branch.guard) or _follows(all_of(*clause), branch.facts) for clause in clauses):
-            clauses.append(_widened(_merged(branch.guard), outside, facts, may_prove))
+            clauses.append(_widened(merged(branch.guard), outside, facts, may_prove))
     for clause in clauses[:-1] if may_prove else ():
         others = [all_of(*other) for other in clauses if other is not clause]
         if _follows(any_of(*others), facts.given(*clause)):
@@ -51,10 +51,10 @@ def _shared(branches: Sequence[Branch[Any]]) -> list[Expr]:
     """What holds on all of them, among the conditions of their guards and those made weak."""
     own = [condition for branch in branches for condition in branch.guard]
     weak = [relation(c.args[0], MASKS[c.op] | NIL, c.args[1]) for c in own if c.op in ("lt", "gt")]
-    return _merged([c for c in dict.fromkeys(own + weak) if all(_follows(c, branch.facts) for branch in branches)])
+    return merged([c for c in dict.fromkeys(own + weak) if all(_follows(c, branch.facts) for branch in branches)])
 
 
-def _merged(guard: Sequence[Expr]) -> list[Expr]:
+def merged(guard: Sequence[Expr]) -> list[Expr]:
     """With one relation for each expression."""
     masks: dict[Expr, int] = {}
     for condition in guard:

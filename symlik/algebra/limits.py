@@ -306,7 +306,8 @@ class _Expander:
         rates = coefficients(size.growth, _W) or {}
         if not others and series.error is None and set(rates) == {1} and not any(p.has(index) for p in size[1:]):
             top = self.facts.normal(aggregate("greatest", rates[1], index, high, low))
-            if not (c := substitute(c, {rates[1]: top})).has(index):
+            scale, core = aggregates.split_off_constant(rates[1], index)
+            if not (c := substitute(c, {core: top / scale})).has(index):
                 count = call("max", 1, aggregate("sum", indicator(eq(rates[1], top)), index, high, low))
                 size = size._replace(growth=top * _W)
                 return self.gathered([(c * count, size)], [size.times(_Size(power=num(-self.length)))])

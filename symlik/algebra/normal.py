@@ -208,6 +208,11 @@ def _guard_division(e: Expr, facts: Facts) -> Expr:
     return _power(e, facts)
 
 
+def _angle(e: Expr, facts: Facts) -> Expr:
+    reduced = call(e.op, expand(e.args[0]))
+    return reduced if reduced.op == e.op else facts.normal(reduced)
+
+
 def _function(e: Expr, facts: Facts) -> Expr:
     return rebuild(e, [cancel(arg) if is_finite(arg) and "pow" in arg.ops else arg for arg in e.args])
 
@@ -221,5 +226,7 @@ _RULES = {
     "floor": _rounded,
     "ceil": _rounded,
     "sign": _sign,
+    "sin": _angle,
+    "cos": _angle,
     **dict.fromkeys(("Q", "Qinv", "atan", "gamma", "polygamma", "gamma_p", "gamma_q"), _function),
 }

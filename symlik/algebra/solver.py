@@ -13,9 +13,9 @@ from symlik.algebra.expr import E, Expr, Rational, num, power, split_power
 from symlik.algebra.memo import memo
 from symlik.algebra.rational import factored, powers_in
 
-_RLIMIT = 150_000  # z3's own repeatable measure of work
+_RLIMIT = 50_000  # z3's own repeatable measure of work
 _MILLISECONDS = 700  # because rlimit alone does not bound time
-_TACTIC = "(then simplify tseitin-cnf-core simplify nlsat)"
+_TACTIC = "(then (with simplify :elim_and true) tseitin-cnf-core simplify nlsat)"
 _MAX_DEGREE = 12
 _MAX_LENGTH = 20_000
 _FORMS = {1: "(< {} 0)", 2: "(= {} 0)", 3: "(<= {} 0)", 4: "(> {} 0)", 5: "(not (= {} 0))", 6: "(>= {} 0)"}

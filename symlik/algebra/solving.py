@@ -6,14 +6,14 @@ Roots are placed by the signs at the ends of the cell wherever those settle it.
 """
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
 
 from flint import fmpq, fmpq_poly
 
+from symlik.algebra import trigonometry
 from symlik.algebra.balls import exact_value, precision
-from symlik.algebra.cells import Cell
-from symlik.algebra.conditions import POSITIVE, le, ne
+from symlik.algebra.cells import Cell, Chart, Charter
+from symlik.algebra.conditions import POSITIVE, ne
 from symlik.algebra.equivalents import combined_logs
 from symlik.algebra.expr import (
     HALF,
@@ -35,15 +35,12 @@ from symlik.algebra.expr import (
     sqrt,
 )
 from symlik.algebra.facts import Facts
-from symlik.algebra.functions import call, root
+from symlik.algebra.functions import root
 from symlik.algebra.lemmas import MONOTONE, as_call, inverse
 from symlik.algebra.limits import limit
 from symlik.algebra.rational import atoms_of, cancel, coefficients, collect, fraction, linear_in, ratio
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.signs import SIGN_OF
-
-Chart = list[tuple[Cell, int | None]]
-Charter = Callable[[Expr, Cell], Chart]
 
 _RANGES = {
     "exp": (ZERO, INF),
@@ -92,11 +89,11 @@ def closed_form(factor: Expr, x: Expr, cell: Cell, facts: Facts, chart: Charter)
             return _low_degree([weights.get(k, ZERO) for k in range(3)], x, cell, facts)
         if (base is not x or unit != 1) and (parts := _by_substitution(base, unit, weights, x, cell, facts, chart)):
             return parts
-        if max(weights) <= 2 and _is_invertible(base, x) and _is_on_one_branch(base, cell.inside(x, facts)):
+        if max(weights) <= 2 and _is_invertible(base, x, cell, facts):
             return _in_a_function(base, unit, weights, x, cell, facts, chart)
         if base is x and unit.denominator == 1 and all(c.op == "num" for c in weights.values()):
             return _rational_polynomial(factor, {int(k * unit): c.value for k, c in weights.items()}, x, cell, facts)
-    for method in (_logarithms, _two_terms, _square_root):
+    for method in (_logarithms, _two_terms, _square_root, trigonometry.combination_chart):
         if (parts := method(terms, x, cell, facts, chart)) is not None:
             return parts
     return None
@@ -121,18 +118,11 @@ def _as_polynomial(terms: dict[Expr, Expr]) -> tuple[Expr, Rational, dict[int, E
     return (exp(first * unit), 1, weights) if base is E else (base, num(unit).value, weights)
 
 
-def _is_invertible(g: Expr, x: Expr) -> bool:
+def _is_invertible(g: Expr, x: Expr, cell: Cell, facts: Facts) -> bool:
     name, args = as_call(g)
+    if name in ("sin", "cos"):
+        return trigonometry.spans_few_turns(g, cell.inside(x, facts))
     return g is x or g.op in ("add", "mul") or (name in _RANGES and not any(arg.has(x) for arg in args[:-1]))
-
-
-def _as_sine(g: Expr) -> Expr:
-    """u such that g is sin u."""
-    return g.args[0] if g.op == "sin" else PI / 2 - g.args[0]
-
-
-def _is_on_one_branch(g: Expr, inside: Facts) -> bool:
-    return g.op not in ("sin", "cos") or inside.proves(le(call("abs", _as_sine(g)), PI / 2))
 
 
 def _low_degree(weights: list[Expr], x: Expr, cell: Cell, facts: Facts) -> Chart:
@@ -236,12 +226,14 @@ def _level(g: Expr, unit: Rational, level: Expr, x: Expr, cell: Cell, facts: Fac
     name, args = as_call(g)
     if name not in _RANGES:
         return chart(g - level, cell)
-    if facts.compare(level, _RANGES[name][0]) <= 0:
-        return [(cell, 1)]
-    if facts.compare(level, _RANGES[name][1]) >= 0:
-        return [(cell, -1)]
+    for side, end in zip((-1, 1), _RANGES[name], strict=True):
+        order = facts.compare(level, end)
+        if order == side or (order == 0 and name not in ("sin", "cos")):
+            return [(cell, -side)]
+        if order == 0:  # reached, but only at single points
+            return trigonometry.touching_chart(g, side, cell, chart)
     if name in ("sin", "cos"):
-        return chart(_as_sine(g) - call("asin", level), cell)
+        return trigonometry.level_chart(g, level, cell, chart)
     return times(MONOTONE[name][0], chart(args[-1] - facts.normal(inverse(name, args, level)), cell))
 
 

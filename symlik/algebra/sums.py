@@ -5,12 +5,14 @@ A sum that cannot be separated stays a sum that holds the variable.
 """
 
 from collections.abc import Iterable
+from functools import partial
 
-from symlik.algebra.expr import Expr, add, is_finite, mul, split_power
+from symlik.algebra.conditions import branches_of, cases
+from symlik.algebra.expr import ZERO, Expr, add, is_finite, mul, split_power
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate
-from symlik.algebra.rational import cancel, collect
-from symlik.algebra.rewrite import outermost, transform
+from symlik.algebra.rational import cancel, collect, expand
+from symlik.algebra.rewrite import outermost, rebuild, substitute, transform
 
 _SUM = frozenset({"sum"})
 
@@ -27,10 +29,22 @@ def separate(e: Expr, variables: Iterable[Expr], facts: Facts) -> Expr:
             return part
         body, index, low, high = part.args
         body = mul(*[_factored_below(factor) for factor in body.factors])
+        body = transform(body, partial(_out_of_cases, names)) if "cases" in body.ops else body
         terms = [c * monomial for monomial, c in collect(body, names).items()]
         return add(*[facts.general.normal(aggregate("sum", term, index, high, low)) for term in terms])
 
     return facts.normal(transform(e, rule))
+
+
+def _out_of_cases(names: frozenset[str], e: Expr) -> Expr:
+    """Where the data alone choose the branch, a polynomial in the names, with the choice inside its coefficients."""
+    if e.op != "cases" or names.isdisjoint(e.free) or any(names & condition.free for condition in e.args[1::2]):
+        return e
+    branches = [(collect(value, names), condition) for value, condition in branches_of(e)]
+    monomials = dict.fromkeys(monomial for terms, _ in branches for monomial in terms)
+    if not all(monomial.free <= names for monomial in monomials):
+        return e
+    return add(*[m * cases(*[(terms.get(m, ZERO), condition) for terms, condition in branches]) for m in monomials])
 
 
 def _factored_below(factor: Expr) -> Expr:
@@ -38,6 +52,14 @@ def _factored_below(factor: Expr) -> Expr:
     if base.op == "add" and exponent.is_integer and exponent.value < 0 and "e" not in base.ops:
         return cancel(factor)
     return factor
+
+
+def multiplied_out(e: Expr, facts: Facts) -> Expr:
+    """With every sum expanded into sums of monomials, if that makes it shorter, as where squares cancel."""
+    e = facts.normal(e)
+    sums = [part for part in outermost(e, _SUM) if is_finite(part.args[3])]
+    expanded = {s: facts.normal(rebuild(s, (expand(s.args[0]), *s.args[1:]))) for s in sums}
+    return min(e, cancel(substitute(e, expanded)), key=lambda form: len(form.key)) if sums else e
 
 
 def holds_in_a_sum(e: Expr, variable: Expr) -> bool:

@@ -44,6 +44,7 @@ from symlik.algebra.rational import atoms_of, collect, expand, factored, linear_
 from symlik.algebra.rewrite import descend, outermost, rebuild, substitute
 from symlik.algebra.signs import structural
 
+_NESTING = 2  # of brackets that regrouping brings in
 _LONG = 90  # beyond this length, regrouping takes more time than it saves the reader
 _SUM = frozenset({"sum"})
 _PLAIN = frozenset({"sym", "item", "mean", "sum", "greatest", "least", "pi", "e"})
@@ -70,9 +71,8 @@ def length(e: Expr) -> float:
         is_awkward = args[0].op == "num" and any(arg.op == "mean" and arg.args[0].op != "item" for arg in args)
         return is_awkward + sum(0.6 if arg is MINUS_ONE else length(arg) + 0.3 * (arg.op == "add") for arg in args)
     if op == "add":
-        return sum(length(-arg if _is_negative(arg) else arg) + 0.7 for arg in args) - 0.7 * (
-            not all(map(_is_negative, args))
-        )
+        signs = len(args) - (not all(map(_is_negative, args)))
+        return sum(length(-arg if _is_negative(arg) else arg) for arg in args) + 0.7 * signs + 0.1 * _is_backwards(e)
     return 1 + sum(map(length, args))
 
 
@@ -181,7 +181,7 @@ def as_written(e: Expr, facts: Facts) -> Expr:
     return tidy(e, facts)
 
 
-def one_fraction(e: Expr, facts: Facts) -> Expr:
+def one_fraction(e: Expr, facts: Facts, depth: int = _NESTING) -> Expr:
     """Factored, over a common denominator, and each factor turned so that it is positive if that is known."""
     c, factors = factored(e)
     turned: list[tuple[Expr, int]] = []
@@ -197,7 +197,7 @@ def one_fraction(e: Expr, facts: Facts) -> Expr:
     if c < 0 and free:
         position = max(free, key=lambda position: turned[position][1])
         turned[position], c = (-turned[position][0], turned[position][1]), -c
-    result = _joined_powers(mul(num(c), *[_polynomial(factor, facts) ** k for factor, k in turned]), facts)
+    result = _joined_powers(mul(num(c), *[_polynomial(factor, facts, depth) ** k for factor, k in turned]), facts)
     return shortest([result, *_absorbed(result, facts)])
 
 
@@ -215,16 +215,16 @@ def _absorbed(e: Expr, facts: Facts) -> list[Expr]:
     return [e / (growth * f) / as_written(add(*[term / growth for term in f.args[0].args]), facts) for f in below]
 
 
-def _polynomial(e: Expr, facts: Facts) -> Expr:
+def _polynomial(e: Expr, facts: Facts, depth: int) -> Expr:
     """Expanded, or with a common factor taken out of some of its terms, or as one sum."""
     if e.op != "add":
         return tidy(e, facts)
     forms = [as_written(e, facts)]
     counts = Counter(split_power(f)[0] for term in e.args for f in term.factors if f.op != "num" and _is_whole_power(f))
-    for base, count in counts.most_common(2) if len(e.args) <= 12 and length(e) < _LONG else ():
+    for base, count in counts.most_common(2) if depth and len(e.args) <= 12 and length(e) < _LONG else ():
         if 1 < count < len(e.args):
             mine = add(*[t for t in e.args if any(split_power(f)[0] is base for f in t.factors)])
-            forms.append(one_fraction(mine, facts) + one_fraction(e - mine, facts))
+            forms.append(one_fraction(mine, facts, depth - 1) + one_fraction(e - mine, facts, depth - 1))
     if "log" in e.ops and (found := as_one_sum(e)) is not None and {"sum", "mean"}.isdisjoint(found[0].ops):
         forms.append(aggregate("sum", one_fraction(found[0], facts.general), found[1].args[1], found[1].args[3]))
     return shortest(forms)

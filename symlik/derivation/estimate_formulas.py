@@ -1,7 +1,8 @@
 """An estimation's answer as formulas."""
 
 from symlik.algebra.conditions import TRUE, all_of, branches_of, cases, eq, ge
-from symlik.algebra.expr import INF, ONE, UNDEFINED, Expr, Undefined, exp
+from symlik.algebra.expr import INF, UNDEFINED, Expr, Undefined
+from symlik.algebra.maxima.heights import as_powers
 from symlik.algebra.maxima.records import Peak
 from symlik.algebra.rewrite import substitute
 from symlik.derivation.estimates import Case, Estimation, explicit
@@ -49,16 +50,7 @@ def _value(case: Case, parameter: Expr) -> Expr:
 
 
 def _no_lower(peak: Peak, other: Peak) -> Expr:
-    return ge(peak.height, INF) if other.height is INF else ge(likelihood_at(peak), likelihood_at(other))
-
-
-def likelihood_at(peak: Peak) -> Expr:
-    """The exponential of the height, as a product of powers, which has a value even where it is 0."""
-    result = ONE
-    for term in peak.height.terms:
-        logs = [factor for factor in term.factors if factor.op == "log"]
-        result *= logs[0].args[0] ** (term / logs[0]) if len(logs) == 1 else exp(term)
-    return result
+    return ge(peak.height, INF) if other.height is INF else ge(as_powers(peak.height), as_powers(other.height))
 
 
 def equation(record: Estimation) -> Expr:

@@ -3,6 +3,7 @@
 from symlik.algebra.aggregates import canonical, split_off_constant
 from symlik.algebra.conditions import NEGATIVE, POSITIVE, all_of
 from symlik.algebra.expr import (
+    MINUS_ONE,
     ONE,
     ZERO,
     E,
@@ -15,9 +16,10 @@ from symlik.algebra.expr import (
 )
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate
+from symlik.algebra.maxima.heights import as_powers
 from symlik.algebra.rational import coefficients
 from symlik.algebra.rewrite import outermost
-from symlik.algebra.tidy import tidy
+from symlik.algebra.tidy import shortest, tidy
 from symlik.derivation.estimates import Objective
 from symlik.models.likelihood import Likelihood, joint_density
 from symlik.models.problem import EstimationProblem
@@ -29,11 +31,11 @@ def objective_of(
     facts = likelihood.facts
     names = frozenset(x.value for x in problem.parameters)
     joint = joint_density(problem.model) if problem.model else problem.likelihood
-    forms = () if joint is None else tuple(dict.fromkeys([joint, _multiplied_out(joint, facts)]))
+    forms = () if joint is None else _forms_of(joint, likelihood, bool(problem.prior))
     posterior: tuple[Expr, ...] = ()
     if problem.prior:
         own = forms[-1] if forms else exp(problem.log_likelihood or ZERO)
-        parts = [_kernel(part, names) for part in (own, joint_density(problem.prior))]
+        parts = [kernel(part, names) for part in (own, joint_density(problem.prior))]
         posterior = (parts[0], parts[1], mul(*parts))
     return Objective(
         likelihood=forms,
@@ -60,8 +62,23 @@ def _with_subject(condition: Expr, names: frozenset[str], facts: Facts) -> Expr:
     return node(condition.op, sides if signs == POSITIVE else sides[::-1])
 
 
-def _kernel(e: Expr, names: frozenset[str]) -> Expr:
+def kernel(e: Expr, names: frozenset[str]) -> Expr:
     return mul(ONE, *partition(e.factors, names)[1])
+
+
+def _forms_of(joint: Expr, likelihood: Likelihood, has_prior: bool) -> tuple[Expr, ...]:
+    """As a product over the sample, and multiplied out."""
+    gathered = _multiplied_out(joint, likelihood.facts)
+    left = [part for factor in gathered.factors if factor.op == "product" for part in factor.args[0].factors]
+    if not has_prior and any(split_power(part)[0].op == "mul" for part in left):
+        gathered = shortest([gathered, as_powers(likelihood.height + likelihood.constant)])
+    return tuple(dict.fromkeys(map(_without_reciprocals, (joint, gathered))))
+
+
+def _without_reciprocals(e: Expr) -> Expr:
+    """t^-n for (1/t)^n."""
+    powers = map(split_power, e.factors)
+    return mul(*[(1 / b) ** -k if split_power(b)[1] is MINUS_ONE and k.op == "sym" else b**k for b, k in powers])
 
 
 def _multiplied_out(e: Expr, facts: Facts) -> Expr:

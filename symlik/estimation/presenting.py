@@ -75,8 +75,17 @@ def _specialness(leaf: Leaf) -> tuple[object, ...]:
     ascents = [stage.ascent for stage in leaf.result.stages]
     turns = sum({1, -1} <= {sign for _, sign in ascent.slopes} for ascent in ascents)
     stationary = sum(0 in {sign for _, sign in ascent.slopes} for ascent in ascents)
+    reach = sum(len(end.free) for ascent in ascents for part in ascent.domain for end in (part.low, part.high))
     is_answered = bool(attained or case.searches)
-    return case.unproved is not None, not is_answered, equations, -turns, -stationary, -len(attained) * case.tied
+    return (
+        case.unproved is not None,
+        not is_answered,
+        equations,
+        -turns,
+        -stationary,
+        -len(attained) * case.tied,
+        -reach,
+    )
 
 
 def _presented(record: Estimation, possible: list[Leaf], leaves: list[Leaf], facts: Facts) -> Estimation:
@@ -116,7 +125,11 @@ def _reads_alike(first: Leaf, leaf: Leaf, is_general: bool) -> bool:
         limits = [(c.variable, c.value) for peak in finding.case.peaks for c in peak.choices if c.is_limit]
         return charts if is_general else runs, limits, finding.case.outcome
 
-    return shape(first.result) == shape(leaf.result)
+    def cuts(finding: Finding) -> list[Expr]:
+        return [cell.low for stage in finding.stages if is_general for cell, _ in stage.ascent.slopes]
+
+    pairs = zip(cuts(first.result), cuts(leaf.result), strict=False)
+    return shape(first.result) == shape(leaf.result) and all(_agrees(*pair, leaf.facts) for pair in pairs)
 
 
 def _shown_throughout(case: Case, members: list[Leaf], facts: Facts) -> Case:

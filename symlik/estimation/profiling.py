@@ -13,8 +13,9 @@ from symlik.algebra.cases import explore
 from symlik.algebra.conditions import TRUE, all_of, difference, whole
 from symlik.algebra.expr import INF, ZERO, Expr, add
 from symlik.algebra.facts import Facts, Split
+from symlik.algebra.guards import merged
 from symlik.algebra.maxima import integer, real
-from symlik.algebra.maxima.layout import Task
+from symlik.algebra.maxima.layout import Searching, Task
 from symlik.algebra.maxima.records import Ascent, Choice, Peak, Piece
 from symlik.algebra.rational import by_logarithms, cancel, coefficients
 from symlik.algebra.rewrite import substitute
@@ -52,7 +53,7 @@ def orders(landscape: Landscape, parameters: Sequence[Expr], facts: Facts) -> It
     return islice(permutations(sorted(parameters, key=difficulty)), _MOST_ORDERS)
 
 
-def profile(landscape: Landscape, order: tuple[Expr, ...], facts: Facts, may_search: bool) -> list[Stage]:
+def profile(landscape: Landscape, order: tuple[Expr, ...], facts: Facts, search: Searching = "never") -> list[Stage]:
     """The stages, of which the last holds the answer."""
     stages, pieces, constraints, order = _without_equations(landscape, order)
     for position, x in enumerate(order):
@@ -64,7 +65,7 @@ def profile(landscape: Landscape, order: tuple[Expr, ...], facts: Facts, may_sea
         task = Task(x, pieces, own if later else all_of(*constraints, own), later, landscape.concave)
         maximise = integer.maximise if x in landscape.integers else real.maximise
         if not later:
-            return [*stages, Stage(TRUE, maximise(task, facts, may_search))]
+            return [*stages, Stage(TRUE, maximise(replace(task, search=search), facts))]
         known = facts.given(*constraints, *[whole(y) for y in later if y in landscape.integers])
         about = frozenset(y.value for y in later)
         try:
@@ -72,7 +73,7 @@ def profile(landscape: Landscape, order: tuple[Expr, ...], facts: Facts, may_sea
         except Split as split:
             landscape.asked_by.update(dict.fromkeys(split.alternatives, x))
             raise
-        premise = all_of(*[c for c in facts.stated if landscape.asked_by.get(c) is x])
+        premise = all_of(*merged([c for c in facts.stated if landscape.asked_by.get(c) is x]))
         found = [Stage(all_of(*branch.guard), branch.result, (), premise) for branch in branches if branch.result.peaks]
         stages += found
         pieces = [_as_piece(stage.region, stage.ascent.peaks, aside) for stage in found]

@@ -1,5 +1,6 @@
 """The stages of an argument, with their derivatives in the forms in which a textbook would print them."""
 
+from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby
 
@@ -8,17 +9,18 @@ from symlik.algebra.calculus import derivative
 from symlik.algebra.cases import Branch, without_splits
 from symlik.algebra.cells import Cell
 from symlik.algebra.conditions import CONDITIONS, NEGATIVE, POSITIVE, TRUE, all_of, conjuncts
-from symlik.algebra.expr import ZERO, Expr, add, exp, is_finite, mul
+from symlik.algebra.expr import INF, ZERO, Expr, Undefined, add, exp, is_finite, mul
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate
 from symlik.algebra.guards import telling_apart
 from symlik.algebra.maxima.records import Ascent, Peak, Stretch
 from symlik.algebra.rational import coefficients, expand
-from symlik.algebra.rewrite import outermost
+from symlik.algebra.rewrite import outermost, substitute
 from symlik.algebra.sums import holds_in_a_sum
 from symlik.algebra.tidy import as_written, length, one_fraction, shortest, sides, tidy, variants, with_means
 from symlik.derivation.estimates import Estimation, Slope, Stage
 from symlik.estimation.formulas import shown, shown_interval, shown_peak
+from symlik.estimation.objective import kernel
 
 _SWITCHES = frozenset({"abs", "cases", "indicator", "max", "min"})
 
@@ -40,7 +42,9 @@ def shown_stages(
                 original, premise = None, all_of(*[c for c in facts.stated if c not in known.stated])
             premise, known = tidy(premise, known), known.given(premise)
             slopes = tuple(_slope(ascent, stretch, original, known) for stretch in ascent.stretches)
-            values = tuple(_value(peak, record, facts) for peak in ascent.candidates if len(ascent.candidates) > 1)
+            if len(slopes) > 1 and len({(slope.forms, slope.sign_of) for slope in slopes}) == 1:
+                slopes = (replace(slopes[0], region=TRUE, height=original or slopes[0].height),)
+            values = _values(ascent.candidates, record, facts) if len(ascent.candidates) > 1 else ()
             result.append(Stage(stage.region, _shown_ascent(ascent, facts, True), slopes, premise, values))
         original = None
     return tuple(result)
@@ -67,11 +71,17 @@ def _merged(stages: list[Stage], facts: Facts) -> list[Stage]:
     ]
 
 
-def _value(peak: Peak, record: Estimation, facts: Facts) -> Expr:
-    if not is_finite(peak.height):
-        return peak.height if peak.height.op == "inf" or record.problem.log_likelihood is not None else ZERO
-    height = facts.normal(peak.height)
-    return tidy(height if record.problem.log_likelihood is not None else exp(expand(height)), facts)
+def _values(peaks: tuple[Peak, ...], record: Estimation, facts: Facts) -> tuple[Expr, ...]:
+    """At plain numbers, the likelihood's own formula is the clearest."""
+    objective, (x, *others) = record.objective, record.problem.parameters
+    if objective.likelihood and not others and all(p.attained and p.choices[0].value.op == "num" for p in peaks):
+        product = objective.posterior[2] if objective.posterior else kernel(objective.likelihood[-1], x.free)
+        with suppress(Undefined):
+            return tuple(substitute(product, {x: peak.choices[0].value}) for peak in peaks)
+    heights = [facts.normal(peak.height) for peak in peaks]
+    if record.problem.log_likelihood is None:
+        heights = [exp(expand(h)) if is_finite(h) else h if h is INF else ZERO for h in heights]
+    return tuple(tidy(height, facts) for height in heights)
 
 
 def _shown_ascent(ascent: Ascent, facts: Facts, in_full: bool) -> Ascent:

@@ -6,10 +6,12 @@ from functools import partial
 
 from symlik.algebra.bounds import as_bounds, independent
 from symlik.algebra.budget import SECONDS, budget
-from symlik.algebra.cases import Branch, explore
-from symlik.algebra.conditions import TRUE, all_of, difference, negate, whole
+from symlik.algebra.cases import ROOTS, Branch, explore
+from symlik.algebra.conditions import TRUE, all_of, difference, eq, negate, whole
 from symlik.algebra.expr import ONE, ZERO, Expr, TooLarge, Undefined
-from symlik.algebra.facts import Facts
+from symlik.algebra.facts import Facts, Split
+from symlik.algebra.maxima.layout import Searching
+from symlik.algebra.maxima.records import Ascent
 from symlik.algebra.rational import collect
 from symlik.algebra.rewrite import outermost, transform, written_out
 from symlik.algebra.tidy import tidy
@@ -26,6 +28,8 @@ from symlik.models.problem import EstimationProblem
 
 Method = Callable[[Facts], list[Stage] | None]
 _FAILURES = (Unsolved, Undefined, TooLarge, RecursionError)
+_IMPOSSIBLE = Finding((Stage(TRUE, Ascent(ZERO, "candidates")),))
+_SHARES = (3 / 8, 1 / 8, 1 / 8)  # of the budget, for each of the phases
 _WRITTEN_OUT = 3  # a sample this small is also tried observation by observation
 
 
@@ -43,17 +47,49 @@ def solve(problem: EstimationProblem) -> Estimation:
             objective = objective_of(problem, likelihood, space, support)
     except _FAILURES as error:
         return Estimation(problem, _bare_objective(problem), (), (Case(TRUE, unproved=_claim(error)),), ())
-    branches = _best_attempt(landscape, problem, likelihood.facts)
+    provisos = [condition for condition in likelihood.provisos if condition not in likelihood.switches]
+    facts = likelihood.facts
+    if likelihood.switches:
+        facts = Facts.of(*[condition for condition in facts.stated if condition not in likelihood.switches])
+    with budget(SECONDS * 3 / 4):
+        branches = _guarded(likelihood.switches, _best_attempt(landscape, problem, likelihood.facts))
+        branches += _where_a_base_vanishes(problem, likelihood.switches, facts)
     if all(branch.result.is_impossible for branch in branches):
         raise InputError("the likelihood is 0 for every value of the parameters that the problem allows")
     impossible = [negate(all_of(*branch.guard)) for branch in branches if branch.result.is_impossible]
-    impossible = [tidy(condition, likelihood.facts) for condition in impossible]
     requirements = [Requirement(c, "assumed") for c in likelihood.assumed]
     requirements += [Requirement(c, "possible") for c in likelihood.possible]
-    requirements += [Requirement(c, "proviso") for c in likelihood.provisos]
-    requirements += [Requirement(c, "possible") for c in impossible]
+    requirements += [Requirement(c, "proviso") for c in provisos]
+    requirements += [Requirement(tidy(c, facts), "possible") for c in impossible]
     record = Estimation(problem, objective, tuple(requirements), (), (), landscape.integers)
-    return present(record, branches, likelihood.facts)
+    return present(record, branches, facts)
+
+
+def _guarded(guard: tuple[Expr, ...], branches: list[Branch[Finding]]) -> list[Branch[Finding]]:
+    return [replace(branch, guard=(*guard, *branch.guard)) for branch in branches]
+
+
+def _where_a_base_vanishes(
+    problem: EstimationProblem, switches: tuple[Expr, ...], facts: Facts
+) -> list[Branch[Finding]]:
+    """A known constant that is 0, under a power that holds a parameter, makes a likelihood of another form."""
+    branches = []
+    for position, switch in enumerate(switches):
+        guard = (*switches[:position], eq(difference(switch), 0))
+        try:
+            own = likelihood_of(replace(problem, assume=(*problem.assume, *guard)))
+            needs = tuple(condition for condition in own.possible if condition not in facts.stated)
+            if own.provisos:
+                raise Unsolved("two known constants are 0 together")
+            found = _guarded(needs, _best_attempt(_landscape(own, problem)[0], problem, own.facts))
+            if needs:
+                found.append(
+                    Branch((negate(all_of(*needs)),), facts.given(*guard, negate(all_of(*needs))), _IMPOSSIBLE)
+                )
+        except _FAILURES as error:
+            found = [Branch((), facts.given(*guard), Finding((), _claim(error)))]
+        branches += _guarded(guard, found)
+    return branches
 
 
 def _bare_objective(problem: EstimationProblem) -> Objective:
@@ -94,25 +130,29 @@ def _phases(landscape: Landscape, problem: EstimationProblem, facts: Facts) -> l
         candidates = [parameters]
     closed: list[Method] = [partial(_in_closed_form, landscape, parameters, order) for order in candidates]
     if (short := _observation_by_observation(landscape)) is not None:
-        closed.append(partial(profile, short, candidates[0], may_search=False))
-    searches: list[Method] = [partial(_by_search, landscape, problem, order) for order in candidates]
-    return [closed, [partial(along_a_path, landscape, parameters), *searches]]
+        closed.append(partial(profile, short, candidates[0]))
+    searches = partial(_by_search, landscape, problem)
+    mixed: list[Method] = [partial(searches, order, "if needed") for order in candidates]
+    plain: list[Method] = [partial(searches, order, "always") for order in candidates]
+    return [closed, [partial(along_a_path, landscape, parameters), *mixed], plain]
 
 
-def _by_search(landscape: Landscape, problem: EstimationProblem, order: tuple[Expr, ...], facts: Facts) -> list[Stage]:
+def _by_search(
+    landscape: Landscape, problem: EstimationProblem, order: tuple[Expr, ...], search: Searching, facts: Facts
+) -> list[Stage]:
     names = frozenset(x.value for x in order)
     is_convex = not landscape.integers and all(
         c.op in ("lt", "le", "gt", "ge") and set(collect(difference(c), names)) <= {ONE, *order}
         for c in landscape.constraints
     )
     concave = is_convex and is_natural_exponential_family(problem, facts.given(*landscape.constraints))
-    return profile(replace(landscape, concave=concave), order, facts, may_search=True)
+    return profile(replace(landscape, concave=concave), order, facts, search=search)
 
 
 def _in_closed_form(
     landscape: Landscape, parameters: tuple[Expr, ...], order: tuple[Expr, ...], facts: Facts
 ) -> list[Stage]:
-    return on_simplex(landscape, parameters, facts) or profile(landscape, order, facts, may_search=False)
+    return on_simplex(landscape, parameters, facts) or profile(landscape, order, facts)
 
 
 def _observation_by_observation(landscape: Landscape) -> Landscape | None:
@@ -125,11 +165,11 @@ def _observation_by_observation(landscape: Landscape) -> Landscape | None:
 def _best_attempt(landscape: Landscape, problem: EstimationProblem, facts: Facts) -> list[Branch[Finding]]:
     """The first method that settles every case, or else the one that leaves the smallest share of them open."""
     attempts, switches = [], _switches(landscape.height, problem.parameters)
-    for methods in _phases(landscape, problem, facts):
-        with budget(SECONDS * 3 / 8):
+    for methods, share in zip(_phases(landscape, problem, facts), _SHARES, strict=True):
+        with budget(SECONDS * share):
             for method in methods:
                 try:
-                    with budget(SECONDS * (2 if methods[1:] else 3) / 8):
+                    with budget(SECONDS * share * 2 / 3):
                         branches = explore(facts, partial(_finding, method, switches))
                 except _FAILURES as error:
                     branches = [Branch((), facts, Finding((), _claim(error)))]
@@ -144,6 +184,10 @@ def _finding(method: Method, switches: list[Expr], facts: Facts) -> Finding:
         for condition in switches:
             facts.decide(condition)
         stages = method(facts)
+    except Split as split:
+        if not split.involves(ROOTS):
+            raise
+        return Finding((), "the order of stationary points that have no closed form could not be settled")
     except _FAILURES as error:
         return Finding((), _claim(error))
     return Finding(tuple(stages)) if stages else Finding((), "no path shows the likelihood to be unbounded")

@@ -13,6 +13,7 @@ from symlik.algebra.aggregates import canonical
 from symlik.algebra.calculus import as_gammas, domain
 from symlik.algebra.cases import without_splits
 from symlik.algebra.conditions import (
+    FALSE,
     MASKS,
     NEGATIVE,
     NIL,
@@ -32,7 +33,7 @@ from symlik.algebra.conditions import (
     negate,
     relation,
 )
-from symlik.algebra.expr import ONE, ZERO, E, Expr, add, log, mul, partition, split_coefficient, split_power
+from symlik.algebra.expr import ONE, ZERO, E, Expr, add, log, mul, num, partition, split_coefficient, split_power
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate, call, total
 from symlik.algebra.rational import by_logarithms
@@ -62,6 +63,7 @@ class Likelihood:
     assumed: tuple[Expr, ...]  # the rest hold no parameter: see derivation.estimates.Requirement
     possible: tuple[Expr, ...]
     provisos: tuple[Expr, ...]
+    switches: tuple[Expr, ...]  # the provisos whose failure is an ordinary case too: 0^c with c >= 0
     closed_ends: bool
     facts: Facts  # all that is known of the data
 
@@ -100,13 +102,14 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
     observed = frozenset(problem.samples) | {v.value for statement in problem.model for v in statement.variables}
     more_space, support = partition([*support, *more_support], observed)
     return Likelihood(
-        height=_gathered(height),
+        height=_gathered(height, names),
         constant=add(*constant),
         space=(*space, *more_space),
         support=tuple(support),
         assumed=tuple(assumed),
         possible=(*possible, *needed),
         provisos=tuple(provisos),
+        switches=tuple(c for c, is_ordinary in provisos.items() if is_ordinary),
         closed_ends=any(
             support is not s.for_each(s.support) for s, support in zip(problem.model, supports, strict=True)
         ),
@@ -114,13 +117,18 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
     )
 
 
-def _gathered(terms: list[Expr]) -> Expr:
-    """With one term for each logarithm."""
+def _gathered(terms: list[Expr], names: frozenset[str]) -> Expr:
+    """With one term for each logarithm of the parameters, and for each other function of them."""
     groups: dict[Expr, list[Expr]] = {}
     for term in terms:
-        logs = [factor for factor in term.factors if factor.op == "log" and factor.free]
-        groups.setdefault(logs[0] if len(logs) == 1 else ONE, []).append(term)
-    return add(*[add(*[term / shared for term in own]) * shared for shared, own in groups.items()])
+        moving = partition(term.factors, names)[1]
+        logs = [factor for factor in moving if factor.op == "log"]
+        groups.setdefault(logs[0] if len(logs) == 1 else mul(*moving), []).append(term)
+    gathered = []
+    for shared, own in groups.items():
+        sign = -1 if all(split_coefficient(term)[0] < 0 for term in own) else 1
+        gathered.append(mul(num(sign), add(*[sign * term / shared for term in own]), shared))
+    return add(*gathered)
 
 
 def _closed(support: Expr, names: frozenset[str]) -> Expr:
@@ -198,20 +206,22 @@ def _written(problem: EstimationProblem, powers: list[Power]) -> list[Expr]:
     return [weakened.get(condition, condition) for condition in problem.written]
 
 
-def _provisos(powers: list[Power], names: frozenset[str], facts: Facts) -> list[Expr]:
-    """0 to a power that holds a parameter jumps between 0, 1 and infinity: such an observation is left aside."""
-    found = []
+def _provisos(powers: list[Power], names: frozenset[str], facts: Facts) -> dict[Expr, bool]:
+    """That no base is 0 under a power that holds a parameter, each with whether that power is never negative.
+
+    Otherwise 0 to that power jumps between 0, 1 and infinity, and such an observation is left aside.
+    """
+    found: dict[Expr, bool] = {}
     for power in powers:
-        if power.base is not E and not names.isdisjoint(power.exponent.free):
-            for factor in power.base.factors:
-                base = split_power(factor)[0]
-                if names.isdisjoint(base.free) and base is not ZERO and facts.signs(base) & NIL:
-                    found.append(
-                        power.for_each(
-                            relation(base, NEGATIVE | POSITIVE if facts.signs(base) & NEGATIVE else POSITIVE)
-                        )
-                    )
-    return list(dict.fromkeys(found))
+        if power.base is E or names.isdisjoint(power.exponent.free):
+            continue
+        for base, _ in map(split_power, power.base.factors):
+            signs = facts.signs(base) if names.isdisjoint(base.free) else POSITIVE
+            if signs & NIL and signs != NIL:
+                proviso = power.for_each(relation(base, signs ^ NIL))
+                is_ordinary = base is power.base and proviso.op != "every" and facts.proves(ge(power.exponent, 0))
+                found[proviso] = found.get(proviso, True) and is_ordinary
+    return found
 
 
 class _Logarithms:
@@ -241,8 +251,8 @@ class _Logarithms:
         base, exponent, _ = power
         if base is E:
             return list(exponent.terms)
-        if base is ZERO or base.op == "indicator":
-            self._need(power, base.args[0] if base.args else negate(TRUE))
+        if base.op == "indicator" or (self.names.isdisjoint(base.free) and facts.signs(base) == NIL):
+            self._need(power, base.args[0] if base.op == "indicator" else FALSE)
             return []
         if base.op == "cases":
             return self._branches(power, facts)

@@ -5,7 +5,7 @@ from statistics import fmean as mean
 
 import numpy as np
 import pytest
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 import symlik
 
@@ -13,6 +13,7 @@ X = [0.3, 0.8, 0.55, 0.9]
 T = [1.2, 3.4, 0.7, 2.2, 5.1]
 R = [-1.3, 0.4, 2.2, 0.9, 3.5]
 K = [3, 1, 4, 2, 1]
+SPREAD = [0, 1, 9, 2, 15]
 LOGS = [log(t) for t in T]
 NONE, SEVERAL, REFUSED = "none", "several", "refused"
 
@@ -24,6 +25,10 @@ def argmax(loglik, start):
     )
     steps = 1e-5 * np.eye(len(start))
     return optimize.root(lambda v: [loglik(*(v + h)) - loglik(*(v - h)) for h in steps], found.x).x
+
+
+def logistic_regression(a, b):
+    return stats.bernoulli.logpmf([0, 1, 1, 0, 1], special.expit(a + b * np.array(T))).sum()
 
 
 def named(names, values):
@@ -174,6 +179,32 @@ FRONTIER = {
     "gumbel-both": (
         problem("x[i] ~ pdf(exp(-(x-mu)/s - exp(-(x-mu)/s))/s)", "mu s", "s > 0"),
         [({"x": R}, named("mu s", stats.gumbel_r.fit(R))), ({"x": [1, 1]}, NONE)],
+    ),
+}
+FRONTIER |= {
+    "logistic-regression": (
+        problem("y[i] ~ Bernoulli(1/(1 + exp(-a - b*t[i])))", "a b"),
+        [
+            ({"y": [0, 1, 1, 0, 1], "t": T}, named("a b", argmax(logistic_regression, [0, 0]))),
+            ({"y": [1], "t": [2]}, NONE),
+        ],
+    ),
+    "overdispersed-counts": (
+        problem("x[i] ~ NegativeBinomial(r, p)", "r p"),
+        [({"x": SPREAD}, named("r p", argmax(lambda r, p: stats.nbinom.logpmf(SPREAD, r, p).sum(), [1, 0.2])))],
+    ),
+    "trials-from-a-sample": (
+        problem("x[i] ~ Binomial(N, 2/5)", "N"),
+        [({"x": K}, {"N": max(range(4, 50), key=lambda N: stats.binom.logpmf(K, N, 0.4).sum())})],
+    ),
+    "mirror-image-roots": (problem("x ~ Gamma(abs(t), rate=1)", "t"), [({"x": 2}, SEVERAL)]),
+    "pooled-testing": (
+        problem("k ~ Binomial(n, 1 - (1-p)^m)", "p", ["0 <= p <= 1", "m >= 1"]),
+        [({"k": 1, "n": 4, "m": 5}, {"p": 1 - 0.75**0.2}), ({"k": 4, "n": 4, "m": 2}, {"p": 1})],
+    ),
+    "a-space-of-one-point": (
+        problem("x[i] ~ Bernoulli(t)", "t", "1 <= t <= 20"),
+        [({"x": [1, 1]}, {"t": 1}), ({"x": [1, 0]}, REFUSED)],
     ),
 }
 PROBLEMS = CORE | ADVANCED | FRONTIER

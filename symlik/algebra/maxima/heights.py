@@ -2,20 +2,23 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 
 from symlik.algebra.calculus import domain
+from symlik.algebra.cases import briefly
 from symlik.algebra.conditions import branches_of
 from symlik.algebra.equivalents import same_sign
-from symlik.algebra.expr import INF, MINUS_INF, ZERO, Expr, Undefined, add, is_finite, mul
+from symlik.algebra.expr import INF, MINUS_INF, ZERO, Expr, Undefined, add, exp, is_finite, mul
 from symlik.algebra.facts import Facts
 from symlik.algebra.maxima.records import Choice, Peak, Piece
 from symlik.algebra.rational import factored
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.signs import SIGN_OF
-from symlik.algebra.sums import holds_in_a_sum
+from symlik.algebra.sums import holds_in_a_sum, multiplied_out
 from symlik.errors import Unsolved
 
 _TRANSCENDENTAL = frozenset({"log", "e", "root", "gamma"})
+_TO_COMPARE = 0.2  # the budget, in seconds, for a comparison that can be left to the data
 _MOST_SPLIT = 2  # more candidates than this are compared on data, as their orderings are too many to list
 
 
@@ -53,6 +56,15 @@ def _term_at(term: Expr, x: Expr, point: Expr, facts: Facts) -> Expr:
     return substitute(term, there)
 
 
+def as_powers(height: Expr) -> Expr:
+    """The exponential of a height, as a product of powers, which has a value even where it is 0."""
+    factors = []
+    for term in height.terms:
+        logs = [factor for factor in term.factors if factor.op == "log"]
+        factors.append(logs[0].args[0] ** (term / logs[0]) if len(logs) == 1 else exp(term))
+    return mul(*factors)
+
+
 def peaks_of(piece: Piece, choice: Choice, height: Expr, attained: bool = True) -> list[Peak]:
     return [Peak((choice, *way), height, attained and piece.attained) for way in piece.ways]
 
@@ -76,10 +88,18 @@ def highest(candidates: Iterable[Peak], facts: Facts, may_defer: bool) -> tuple[
 
 
 def _compare(a: Expr, b: Expr, facts: Facts, may_defer: bool, count: int) -> int | None:
-    if not may_defer or not (is_finite(a) and is_finite(b)):
+    if not (is_finite(a) and is_finite(b)):
         return facts.compare(a, b)
-    if (sign := SIGN_OF.get(facts.signs(a - b))) is not None:
+    if not may_defer:
+        return facts.sign(multiplied_out(a - b, facts))
+    return briefly(facts, partial(_plain_sign, a - b, count <= _MOST_SPLIT), _TO_COMPARE)
+
+
+def _plain_sign(gap: Expr, may_split: bool, facts: Facts) -> int | None:
+    """The sign, if it is proved, or if the conditions that it depends on are algebraic."""
+    gap = multiplied_out(gap, facts)
+    if (sign := SIGN_OF.get(facts.signs(gap))) is not None:
         return sign
-    factors = [same_sign(factor, facts) or factor for factor, _ in factored(facts.normal(a - b))[1] if factor.free]
+    factors = [same_sign(factor, facts) or factor for factor, _ in factored(gap)[1] if factor.free]
     is_plain = factors and all(_TRANSCENDENTAL.isdisjoint(factor.ops) for factor in factors)
-    return facts.sign(a - b) if is_plain and count <= _MOST_SPLIT else None
+    return facts.sign(gap) if is_plain and may_split else None

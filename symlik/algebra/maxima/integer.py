@@ -1,61 +1,106 @@
 """The maximum over an integer variable, from the sign chart of height(N) - height(N - 1), the log of L(N)/L(N - 1).
 
 Where that difference passes from positive to negative at r, the function is largest at floor(r), and ties with r - 1
-if r is an integer. A short range is gone through value by value.
+if r is an integer. A short range is gone through value by value. Where the ratio has no closed form, the integers
+next to the real local maxima are compared.
 """
 
 from dataclasses import replace
+from functools import partial
 
-from symlik.algebra.budget import Exhausted
 from symlik.algebra.calculus import domain
-from symlik.algebra.cells import Cell, Interval, joined
-from symlik.algebra.chart import Chart, chart, truth_chart
-from symlik.algebra.conditions import all_of, conjuncts, le, whole
-from symlik.algebra.expr import INF, Expr, add, is_finite, log
+from symlik.algebra.cases import briefly
+from symlik.algebra.cells import Cell, Chart, Interval, joined
+from symlik.algebra.chart import chart, truth_chart
+from symlik.algebra.conditions import TRUE, all_of, conjuncts, le, whole
+from symlik.algebra.expr import INF, MINUS_INF, Expr, add, is_finite, log
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate, call
-from symlik.algebra.limits import limit
+from symlik.algebra.maxima import real
 from symlik.algebra.maxima.heights import height_at, highest, peaks_of
 from symlik.algebra.maxima.layout import Task, intervals
-from symlik.algebra.maxima.real import searched
 from symlik.algebra.maxima.records import Ascent, Choice, Method, Peak, Piece, Stretch
 from symlik.algebra.rational import coefficients
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.sums import separate
 from symlik.errors import Unsolved
 
+_TRANSCENDENTAL = frozenset({"root", "log"})
+_FOR_THE_RATIO = 0.5  # seconds of budget, before another method is tried
 _SHORT, _LONGEST = 6, 300  # ranges that are always gone through, and that are if the ratio fails
 
 
-def maximise(task: Task, facts: Facts, may_search: bool = False) -> Ascent:
-    x = task.variable
+def maximise(task: Task, facts: Facts) -> Ascent:
     cells = task.cells(facts)
+    if task.search == "always":
+        return real.searched(task, cells, facts, whole=True)
     ranges = [(found, piece) for interval, piece in intervals(cells) if (found := integers_in(interval, facts))]
+    by_ratio = briefly(facts, partial(_ascent, task, ranges, _SHORT), _FOR_THE_RATIO, _TRANSCENDENTAL)
+    if by_ratio and not _has_root(by_ratio):
+        return by_ratio
+    rounded = None if task.later else briefly(facts, partial(_rounded, task, ranges), _FOR_THE_RATIO)
+    ascent = by_ratio if rounded is None or (by_ratio and _has_root(rounded)) else rounded
+    if ascent := ascent or briefly(facts, partial(_ascent, task, ranges, _LONGEST), _FOR_THE_RATIO):
+        return ascent
+    if task.search == "if needed":
+        return real.searched(task, cells, facts, whole=True)
+    raise Unsolved(f"where the ratio of neighbouring values of {task.variable.value} passes 1 could not be found")
+
+
+def _has_root(ascent: Ascent) -> bool:
+    return any("root" in peak.choices[0].value.ops for peak in ascent.peaks)
+
+
+def _ascent(task: Task, ranges: list[tuple[Interval, Piece]], longest_listed: int, facts: Facts) -> Ascent:
+    x = task.variable
     stretches: list[Stretch] = []
     slopes: Chart = []
     candidates: list[Peak] = []
     for span, piece in ranges:
         count = _count(span, facts)
-        try:
-            if piece.height is INF:
-                candidates += peaks_of(piece, Choice(x, span.low if is_finite(span.low) else _member(span)), INF)
-            elif count is not None and count <= (1 if not piece.height.has(x) else _SHORT):
-                candidates += _each(span, count, piece, x, facts)
-            else:
-                candidates += _by_ratio(span, piece, task, facts, stretches, slopes)
-        except Exhausted:
-            raise
-        except Unsolved:
-            if count is not None and count <= _LONGEST:
-                candidates += _each(span, count, piece, x, facts)
-            elif may_search:
-                return searched(task, cells, facts, whole=True)
-            else:
-                raise
+        if piece.height is INF:
+            candidates += peaks_of(piece, Choice(x, _member(span)), INF)
+        elif count is not None and count <= (longest_listed if piece.height.has(x) else 1):
+            candidates += [peak for step in range(count) for peak in _at(span.low + step, piece, x, facts)]
+        else:
+            candidates += _by_ratio(span, piece, task, facts, stretches, slopes)
     peaks, tied = highest(candidates, facts, may_defer=not task.later)
     method: Method = "ratio" if stretches else "candidates"
     spans = tuple(span for span, _ in ranges)
     return Ascent(x, method, spans, tuple(stretches), tuple(slopes), tuple(candidates), peaks, tied)
+
+
+def _rounded(task: Task, ranges: list[tuple[Interval, Piece]], facts: Facts) -> Ascent:
+    """An integer maximiser is less than 1 away from a local maximum over the reals."""
+    x = task.variable
+    if len(ranges) != 1 or ranges[0][1].height is INF or real.has_any(ranges[0][1].height, real.JUMPS, x):
+        raise Unsolved(f"the range of {x.value} is not one interval")
+    span, piece = ranges[0]
+    inside = Cell(span.low, span.high).inside(x, facts)
+    if not all(inside.proves(need) for need in conjuncts(domain(piece.height)) if need.has(x)):
+        raise Unsolved(f"the function is not defined between the integer values of {x.value}")
+    relaxed = real.maximise(Task(x, [replace(piece, region=TRUE, ways=((),))], span.condition(x)), facts)
+    candidates: list[Peak] = []
+    for peak in relaxed.candidates:
+        choice = peak.choices[0]
+        own = choice.span and integers_in(choice.span, facts)
+        if choice.is_limit and is_finite(choice.value):
+            raise Unsolved(f"the function has a pole at a value of {x.value}")
+        if choice.is_limit or own:
+            choice = Choice(x, _member(own), own) if own else choice
+            candidates += peaks_of(piece, choice, peak.height, peak.attained)
+        else:
+            near = dict.fromkeys(facts.normal(call(name, choice.value)) for name in ("floor", "ceil"))
+            candidates += [found for point in near for found in _beside(point, piece, x, facts)]
+    peaks = tuple(dict.fromkeys(candidates))
+    return replace(relaxed, method="rounded", domain=(span,), candidates=peaks, peaks=peaks, tied=len(peaks) == 1)
+
+
+def _beside(point: Expr, piece: Piece, x: Expr, facts: Facts) -> list[Peak]:
+    """A height with a floor in it is left for the data to settle, where it may turn out to be -infinity."""
+    if point.op not in ("floor", "ceil"):
+        return [peak for peak in _at(point, piece, x, facts) if peak.height is not MINUS_INF]
+    return peaks_of(piece, Choice(x, point), substitute(piece.height, {x: point}))
 
 
 def integers_in(interval: Interval, facts: Facts) -> Interval | None:
@@ -82,10 +127,6 @@ def _member(span: Interval) -> Expr:
 def _at(point: Expr, piece: Piece, x: Expr, facts: Facts) -> list[Peak]:
     height = height_at(piece.height, x, point, facts)
     return [] if height is None else peaks_of(piece, Choice(x, point), height)
-
-
-def _each(span: Interval, count: int, piece: Piece, x: Expr, facts: Facts) -> list[Peak]:
-    return [peak for step in range(count) for peak in _at(span.low + step, piece, x, facts)]
 
 
 def _by_ratio(
@@ -184,4 +225,4 @@ def _at_top(point: Expr, piece: Piece, task: Task, facts: Facts) -> list[Peak]:
 def _end(end: Expr, side: int, piece: Piece, x: Expr, facts: Facts) -> list[Peak]:
     if is_finite(end):
         return peaks_of(piece, Choice(x, end), facts.normal(substitute(piece.height, {x: end})))
-    return peaks_of(piece, Choice(x, end, is_limit=True), limit(piece.height, x, end, side, facts), attained=False)
+    return real.approaching(piece, piece.height, x, end, side, facts)

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Literal
 
 from symlik.algebra.cells import LINE, Cell, Interval, joined
 from symlik.algebra.chart import truth_chart, where
 from symlik.algebra.expr import Expr
 from symlik.algebra.facts import Facts
 from symlik.algebra.maxima.records import Piece
+
+Searching = Literal["never", "if needed", "always"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,7 @@ class Task:
     constraint: Expr
     later: tuple[Expr, ...] = ()  # the variables still to be maximised over, for which the height is wanted
     concave: bool = False  # known beforehand
+    search: Searching = "never"  # when to leave the maximum to a search on data
 
     def cells(self, facts: Facts) -> list[tuple[Cell, Piece]]:
         """In increasing order."""

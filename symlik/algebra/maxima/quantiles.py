@@ -4,8 +4,8 @@ Between the j-th smallest of the g[i] and the next, the sum of sign(x - g[i]) is
 that sum changes sign at an order statistic, or is 0 between two of them.
 """
 
-from symlik.algebra.cells import Cell
-from symlik.algebra.chart import Chart, chart, refine
+from symlik.algebra.cells import Cell, Chart
+from symlik.algebra.chart import chart, refine
 from symlik.algebra.expr import INF, MINUS_INF, ONE, ZERO, Expr, is_finite, node
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call

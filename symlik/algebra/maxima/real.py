@@ -6,18 +6,17 @@ rises toward it. Those candidates are then compared.
 """
 
 from collections.abc import Iterator
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import groupby
 
-from symlik.algebra.budget import budget
 from symlik.algebra.calculus import derivative
-from symlik.algebra.cases import without_splits
-from symlik.algebra.cells import Cell, Interval, joined
-from symlik.algebra.chart import Chart, chart, smooth_pieces
+from symlik.algebra.cases import briefly, without_splits
+from symlik.algebra.cells import Cell, Chart, Interval, joined
+from symlik.algebra.chart import chart, smooth_pieces
 from symlik.algebra.conditions import POSITIVE
 from symlik.algebra.expr import INF, MINUS_INF, Expr, Undefined, is_finite
-from symlik.algebra.facts import Facts
+from symlik.algebra.facts import Contradiction, Facts
 from symlik.algebra.limits import limit
 from symlik.algebra.maxima.heights import height_at, highest, peaks_of
 from symlik.algebra.maxima.layout import Task, intervals
@@ -28,8 +27,8 @@ from symlik.algebra.sums import holds_in_a_sum, separate
 from symlik.errors import Unsolved
 
 _BEFORE_SEARCHING = 0.2  # the budget, in seconds, for a chart where a search can take its place
-_JUMPS = frozenset({"cases", "indicator", "sign", "floor", "ceil"})
-KINKS = _JUMPS | {"abs", "max", "min"}
+JUMPS = frozenset({"cases", "indicator", "sign", "floor", "ceil"})
+KINKS = JUMPS | {"abs", "max", "min"}
 
 
 @dataclass(frozen=True)
@@ -45,10 +44,12 @@ class _Part:
 
 
 def has_any(e: Expr, ops: frozenset[str], x: Expr) -> bool:
-    return not ops.isdisjoint(e.ops) and any(part.op in ops and part.has(x) for part in e.walk())
+    """`cases` counts only if x chooses its branch."""
+    found = (part for part in e.walk() if part.op in ops) if not ops.isdisjoint(e.ops) else ()
+    return any(arg.has(x) for part in found for arg in (part.args[1::2] if part.op == "cases" else (part,)))
 
 
-def maximise(task: Task, facts: Facts, may_search: bool = False) -> Ascent:
+def maximise(task: Task, facts: Facts) -> Ascent:
     x = task.variable
     cells = task.cells(facts)
     domain = tuple(joined(cell for cell, _ in cells))
@@ -57,17 +58,18 @@ def maximise(task: Task, facts: Facts, may_search: bool = False) -> Ascent:
             choice = Choice(x, interval.member(), None if interval.is_point else interval)
             unbounded = tuple(peaks_of(piece, choice, INF, False)[:1])
             return Ascent(x, "path", domain, candidates=unbounded, peaks=unbounded)
-    try:
-        with budget(_BEFORE_SEARCHING) if may_search else nullcontext():
-            method, stretches, parts = _charted(task, cells, facts)
-        candidates = tuple(_with_mirror_images(_candidates(parts, task, facts), facts))
-    except Unsolved:
-        if not may_search:
-            raise
-        return searched(task, cells, facts)
+    ascend = partial(_ascent, task, cells, domain)
+    if task.search == "never":
+        return ascend(facts)
+    return (task.search == "if needed" and briefly(facts, ascend, _BEFORE_SEARCHING)) or searched(task, cells, facts)
+
+
+def _ascent(task: Task, cells: list[tuple[Cell, Piece]], domain: tuple[Interval, ...], facts: Facts) -> Ascent:
+    method, stretches, parts = _charted(task, cells, facts)
+    candidates = tuple(_with_mirror_images(_candidates(parts, task, facts), facts))
     peaks, tied = highest(candidates, facts, may_defer=not task.later)
     slopes = tuple((part.cell, part.slope) for part in parts)
-    return Ascent(x, method, domain, tuple(stretches), slopes, candidates, peaks, tied)
+    return Ascent(task.variable, method, domain, tuple(stretches), slopes, candidates, peaks, tied)
 
 
 def _charted(task: Task, cells: list[tuple[Cell, Piece]], facts: Facts) -> tuple[Method, list[Stretch], list[_Part]]:
@@ -103,7 +105,7 @@ def _is_continuous(left: _Part, right: _Part, x: Expr, facts: Facts) -> bool:
     """Whether two neighbours touch, and the height is shown to pass from one to the other without a jump."""
     if left.cell.high is not right.cell.low or left.cell.is_point == right.cell.is_point:
         return False
-    if left.piece is right.piece and not has_any(left.piece.height, _JUMPS, x):
+    if left.piece is right.piece and not has_any(left.piece.height, JUMPS, x):
         return True
     point, run, side = (left, right, 1) if left.cell.is_point else (right, left, -1)
     value = height_at(point.height, x, point.cell.low, facts)
@@ -150,7 +152,15 @@ def _as_reflection(point: Expr, other: Expr, facts: Facts) -> Expr | None:
 
 def _approached(run: _Part, x: Expr, facts: Facts) -> list[Peak]:
     end, side = (run.cell.high, -1) if run.slope == 1 else (run.cell.low, 1)
-    return peaks_of(run.piece, Choice(x, end, is_limit=True), limit(run.height, x, end, side, facts), attained=False)
+    return approaching(run.piece, separate(run.height, [x], run.cell.inside(x, facts)), x, end, side, facts)
+
+
+def approaching(piece: Piece, height: Expr, x: Expr, end: Expr, side: int, facts: Facts) -> list[Peak]:
+    """At an open end that the height rises toward."""
+    level = limit(height, x, end, side, facts)
+    if level is MINUS_INF:
+        raise Contradiction
+    return peaks_of(piece, Choice(x, end, is_limit=True), level, attained=False)
 
 
 def _summit(level: list[_Part], rising: list[_Part], task: Task, facts: Facts) -> list[Peak]:
@@ -200,7 +210,7 @@ def searched(task: Task, cells: list[tuple[Cell, Piece]], facts: Facts, whole: b
 
 def _between_kinks(interval: Interval, piece: Piece, x: Expr, facts: Facts) -> list[tuple[Interval, Piece]]:
     """Smooth stretches, each of which includes the kinks at its ends."""
-    if interval.is_point or not has_any(piece.height, KINKS, x) or has_any(piece.height, _JUMPS, x):
+    if interval.is_point or not has_any(piece.height, KINKS, x) or has_any(piece.height, JUMPS, x):
         return [(interval, piece)]
     parts = []
     for (low, high), height in smooth_pieces(piece.height, x, Cell(interval.low, interval.high), facts):

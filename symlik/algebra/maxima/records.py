@@ -9,7 +9,7 @@ from typing import Literal
 from symlik.algebra.cells import Cell, Interval
 from symlik.algebra.expr import Expr
 
-Method = Literal["score", "ratio", "candidates", "median", "lagrange", "constraint", "search", "path"]
+Method = Literal["score", "ratio", "rounded", "candidates", "median", "lagrange", "constraint", "search", "path"]
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,11 @@ def _one_case(case: Case, name: str, voice: Voice) -> None:
     start = page.say if len(voice.record.arguments) == 1 or case.guard is TRUE else page.paragraph
     if case.searches:
         _searched(case, name, voice)
+    elif (
+        not case.tied and len(case.peaks) <= 2 and all(len(peak.choices) == 1 and peak.attained for peak in case.peaks)
+    ):
+        start(sentence(f"{lead}{name} is whichever of these makes {voice.subject} larger, or either if they tie:"))
+        page.boxed("@.", r" \quad \text{or} \quad ".join(_formulas(peak, voice) for peak in case.peaks))
     elif not case.tied:
         start(sentence(f"{lead}{name} is the value with the largest entry, or any of those that tie for it."))
         if any(not peak.attained for peak in case.peaks):
@@ -65,7 +70,7 @@ def _one_case(case: Case, name: str, voice: Voice) -> None:
         page.boxed("@.", r" \quad \text{or} \quad ".join(_formulas(peak, voice) for peak in case.peaks))
         medians = [c for c in case.peaks[0].choices if c.span and "median" in c.value.ops]
         page.say(
-            "The usual choice is $@ = @$." if medians else "",
+            "The usual choice among them is $@ = @$." if medians else "",
             *[i for c in medians[:1] for i in (voice.hat(c.variable), c.value)],
         )
     else:
@@ -114,13 +119,14 @@ def _by_cases(unique: list[Case], voice: Voice) -> None:
 def _searched(case: Case, name: str, voice: Voice) -> None:
     page, search = voice.page, case.searches[0]
     x = search.variable
-    slope = voice.record.arguments[0].stages[-1].slopes[0]
+    general = voice.record.arguments[0]
+    slopes = general.stages[-1].slopes if voice.record.cases[general.case] is case else ()
     others = [_formula(choice, voice) for choice in search.choices]
     lead = "" if case.guard is TRUE else f"if {voice.words(case.guard)}, "
-    if slope.forms and search.slope is not None and not search.whole:
+    if len(slopes) == 1 and slopes[0].forms and search.slope is not None and not search.whole:
         which = "the solution" if search.concave else "one of the solutions"
         page.paragraph(sentence(f"{lead}wherever it lies inside the range of @, {name} is {which} of"), x)
-        page.boxed("@.", r", \qquad ".join([f"{voice.hatted(slope.forms[0])} = 0", *others]))
+        page.boxed("@.", r", \qquad ".join([f"{voice.hatted(slopes[0].forms[0])} = 0", *others]))
     elif others:
         page.paragraph("Once $@$ is found, the rest of @ is", voice.hat(x), name)
         page.boxed("@.", r", \qquad ".join(others))

@@ -1,6 +1,7 @@
 """Sign charts and comparisons of candidates, as tables."""
 
 from symlik.algebra.cells import Cell
+from symlik.algebra.expr import Expr
 from symlik.algebra.tidy import length
 from symlik.writing.estimation.shapes import equation_of, outcome
 from symlik.writing.estimation.step import Step
@@ -16,7 +17,7 @@ def name_points(step: Step, in_table: bool) -> None:
     page = step.page
     inner = [cell.low for cell, _ in step.ascent.slopes[1:-1] if cell.is_point]
     step.voice.explain(*inner)
-    long = [p for p in inner if p.op == "root" or (in_table and length(p) > _FITS_A_TABLE and p.op != "ranked")]
+    long = [p for p in inner if p.op == "root" or (in_table and _is_too_long(p, step))]
     marks = {1: ["^*"], 2: ["^-", "^+"]}.get(len(long), [f"^{{({k})}}" for k in range(1, len(long) + 1)])
     names = {point: page.tex(step.x) + mark for point, mark in zip(long, marks, strict=True)}
     if long and all(point.op == "root" for point in long):
@@ -32,6 +33,11 @@ def name_points(step: Step, in_table: bool) -> None:
         parts = [equation_of(p, step.voice) if p.op == "root" else f"{names[p]} = {page.tex(p)}" for p in long]
         page.display("@.", r", \qquad ".join(parts))
     page.tex = page.tex.naming(names)
+
+
+def _is_too_long(point: Expr, step: Step) -> bool:
+    text = step.page.tex.inline(point)
+    return point.op != "ranked" and (length(point) > _FITS_A_TABLE or r"\frac" in text or r"\sum" in text)
 
 
 def sign_table(step: Step) -> None:

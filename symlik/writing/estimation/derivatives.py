@@ -129,6 +129,18 @@ def read_signs(step: Step) -> None:
         compare_candidates(step)
 
 
+def round_off(step: Step) -> None:
+    if len(step.slopes) == 1:
+        _state_sign(step, step.slopes[0])
+    name_points(step, in_table=True)
+    step.conclude("the signs are as follows.")
+    sign_table(step)
+    step.page.say(
+        "An integer maximiser lies less than $1$ from a point where the rise ends, so compare those integers."
+    )
+    compare_candidates(step)
+
+
 def state_search(step: Step) -> None:
     page = step.page
     if step.ascent.searches[0].concave:

@@ -26,7 +26,9 @@ def state_exceptions(voice: Voice) -> None:
         page.say("@, the same steps show that the formula below still gives the maximum.", where)
         return
     _say_each(agreeing, voice)
-    is_same = not any(choice.value.op in ("max", "min") for peak in record.cases[0].peaks for choice in peak.choices)
+    is_same = not any(
+        choice.value.op in ("max", "min") or choice.span for peak in record.cases[0].peaks for choice in peak.choices
+    )
     if agreeing and is_same:
         page.say("@ with the same formula.", {1: "This agrees", 2: "Both agree"}.get(len(agreeing), "These all agree"))
     _say_each(rest, voice)

@@ -33,7 +33,7 @@ def equation_of(value: Expr, voice: Voice, hatted: bool = False, inline: bool = 
     rising, x = value.args[:2]
     moving = add(*[term for term in rising.terms if term.has(x)])
     sides = (moving, moving - rising)
-    if sum(split_coefficient(term)[0] < 0 for side in sides for term in side.terms) * 2 > len(rising.terms):
+    if sum(split_coefficient(term)[0] < 0 for side in sides for term in side.terms) * 2 >= len(rising.terms):
         sides = (-sides[0], -sides[1])
     tex = voice.page.tex
     return " = ".join(

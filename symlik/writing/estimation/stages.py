@@ -6,7 +6,7 @@ from symlik.algebra.conditions import TRUE, all_of, conjuncts, gt
 from symlik.algebra.expr import ZERO, add
 from symlik.derivation.estimates import Argument
 from symlik.writing.estimation.charts import compare_candidates
-from symlik.writing.estimation.derivatives import differentiate, read_signs, state_search
+from symlik.writing.estimation.derivatives import differentiate, read_signs, round_off, state_search
 from symlik.writing.estimation.opening import state_logarithm
 from symlik.writing.estimation.shapes import approach, equation_of, outcome, runs
 from symlik.writing.estimation.step import Step
@@ -40,8 +40,9 @@ def _write(step: Step) -> None:
     elif method == "ratio":
         _by_ratio(step)
     else:
+        step.page.say(f"For the moment, let ${step.page.tex(step.x)}$ be any real number." * (method == "rounded"))
         differentiate(step)
-        (state_search if method == "search" else read_signs)(step)
+        {"search": state_search, "rounded": round_off}.get(method, read_signs)(step)
 
 
 def _by_inspection(step: Step) -> None:
