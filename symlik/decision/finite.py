@@ -1,75 +1,24 @@
 """A finite problem, column by column. With numbers it is exact, and takes one pass over the entries, or one sort."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cmp_to_key
-from itertools import groupby, product
+from itertools import groupby
 
 from symlik.algebra.cells import Interval
 from symlik.algebra.conditions import FALSE, TRUE, all_of, any_of, eq, ge, gt, indicator, le, negate, truth
-from symlik.algebra.expr import INF, ONE, ZERO, Expr, add, mul, node, num, sym
+from symlik.algebra.expr import INF, ONE, ZERO, Expr, add, node, sym
 from symlik.algebra.facts import Facts
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.tidy import tidy
-from symlik.decision.hypotheses import Pair, Setting
-from symlik.decision.lines import zones_of
+from symlik.decision.hypotheses import Setting
 from symlik.decision.regions import closed, condition_of, gathered
 from symlik.derivation.decision_steps import Argument, Level, Outcome, Roc
 from symlik.derivation.decisions import Case, Errors, Randomisation
-from symlik.models.statement import Statement
 
-MAX_OUTCOMES = 100_000
 _MOST_TO_SPLIT_ON = 3  # with more columns in doubt than this, each carries its own condition
 _MOST_ROC_POINTS = 40
-
-
-def outcomes_of(setting: Setting, facts: Facts, most: int = MAX_OUTCOMES) -> list[Outcome] | None:
-    """Every possible observation, in order, if they can be listed."""
-    margins = []
-    for pair in setting.pairs:
-        values = _values(pair, facts, most)
-        if values is None:
-            return None
-        margins.append(list(zip(values, _masses(pair.h1, values, facts), _masses(pair.h0, values, facts), strict=True)))
-    if math.prod(map(len, margins)) > most:
-        return None
-    found = []
-    for combination in product(*margins):
-        outcome, first, second = zip(*combination, strict=True)
-        p1, p0 = mul(*first), mul(*second)
-        if p1 is not ZERO or p0 is not ZERO:
-            found.append(Outcome(outcome, p1, p0, INF if p0 is ZERO else tidy(p1 / p0, facts), FALSE))
-    return found
-
-
-def _values(pair: Pair, facts: Facts, most: int) -> list[Expr] | None:
-    values: set[Expr] = set()
-    for statement in (pair.h1, pair.h0):
-        if not statement.discrete or statement.index is not None or statement.event or len(statement.variables) > 1:
-            return None
-        values.update(value for value, _ in statement.entries)
-        x = statement.variables[0]
-        if not statement.entries and statement.support.free != x.free:
-            return None
-        for zone, _ in () if statement.entries else zones_of(statement.support, statement.support, x, True, facts):
-            if not (zone.low.is_integer and zone.high.is_integer and zone.high.value - zone.low.value < most):
-                return None
-            values.update(map(num, range(zone.low.value, zone.high.value + 1)))
-    return sorted(values, key=lambda value: value.value) if all(value.op == "num" for value in values) else None
-
-
-def _masses(statement: Statement, values: list[Expr], facts: Facts) -> list[Expr]:
-    if statement.entries:
-        table = dict(statement.entries)
-        masses = [table.get(value, ZERO) for value in values]
-    else:
-        points = [{statement.variables[0]: value} for value in values]
-        masses = [
-            substitute(statement.density, p) if facts.decide(substitute(statement.support, p)) else ZERO for p in points
-        ]
-    return [ZERO if mass.free and facts.decide(eq(mass, 0)) else mass for mass in masses]
 
 
 def by_threshold(outcomes: list[Outcome], tau: Expr, setting: Setting, facts: Facts) -> Case:
@@ -113,7 +62,7 @@ def by_size(outcomes: list[Outcome], alpha: Expr, setting: Setting, facts: Facts
 
 
 def by_region(outcomes: list[Outcome], region: Expr, setting: Setting, facts: Facts) -> Case:
-    variables = [pair.h1.variables[0] for pair in setting.pairs]
+    variables = setting.variables
     tests = [facts.normal(substitute(region, dict(zip(variables, o.values, strict=True)))) for o in outcomes]
     return _case([replace(o, declared=test) for o, test in zip(outcomes, tests, strict=True)], setting, facts)
 
@@ -141,7 +90,7 @@ def _case(outcomes: list[Outcome], setting: Setting, facts: Facts) -> Case:
 
 def _region(outcomes: Sequence[Outcome], tests: Sequence[Expr], setting: Setting) -> tuple[Expr, list[Interval] | None]:
     """As intervals of one observation, or for several sensors, intervals of the last for each value of the others."""
-    variables = [pair.h1.variables[0] for pair in setting.pairs]
+    variables = setting.variables
     if any(test.args for test in tests):
         columns = [all_of(*map(eq, variables, o.values), test) for o, test in zip(outcomes, tests, strict=True)]
         return any_of(*columns), None
@@ -176,5 +125,5 @@ def _roc(outcomes: list[Outcome], setting: Setting, facts: Facts) -> Roc | None:
         size, power = add(size, *[o.p0 for o in group]), add(power, *[o.p1 for o in group])
         region = _region(outcomes, [truth(o.values in taken) for o in outcomes], setting)[0]
         by_level = node("eq" if group[0].ratio is INF else "ge", (ratio, group[0].ratio))
-        points.append((size, power, region if len(setting.pairs) == 1 else by_level))
+        points.append((size, power, region if len(setting.variables) == 1 else by_level))
     return Roc(points=(*points[:-1], (ONE, ONE, TRUE)))

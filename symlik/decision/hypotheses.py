@@ -38,7 +38,16 @@ class Setting:
     assumed: tuple[Expr, ...]
     provisos: tuple[Expr, ...]
     facts: Facts  # about the known constants alone
+    is_explained: bool = True  # whether the steps are wanted, as well as the answer
     tau: Expr | None = None  # a symbol that stands for the threshold
+
+    @property
+    def variables(self) -> list[Expr]:
+        return [variable for pair in self.pairs for variable in pair.h1.variables]
+
+    @property
+    def has_table(self) -> bool:
+        return any(pair.h1.entries or pair.h0.entries for pair in self.pairs)
 
     @property
     def is_single(self) -> bool:
@@ -93,7 +102,12 @@ def _positive(statement: Statement, observed: frozenset[str], facts: Facts, prov
         x = statement.variables[0]
         return any_of(*[all_of(eq(x, value), _nonzero(p, facts)) for value, p in statement.entries])
     there = facts.given(statement.support, particular=True)
-    needs = []
+    needs = [
+        c
+        for c in conjuncts(statement.written)
+        if not (statement.discrete or observed.isdisjoint(c.free) or there.proves(c))
+    ]
+    provisos += map(statement.for_each, needs)
     for base, exponent in _powers(statement.density):
         if base is E or base.op in _NEVER_ZERO or (need := _nonzero(base, there)) is TRUE:
             continue

@@ -17,6 +17,7 @@ from symlik.decision.factorials import has_factorials
 from symlik.decision.forms import textbook
 from symlik.decision.hypotheses import Setting, settled_threshold
 from symlik.decision.lines import Line, at_the_ends, folded, single_line
+from symlik.decision.outcomes import MAX_OUTCOMES, outcomes_of
 from symlik.decision.probabilities import Under, in_every_case, mass_of, named_laws, with_errors
 from symlik.decision.regions import beyond, complement, condition_of, gated, gathered, outside, rounded_parts, tidied
 from symlik.decision.sizes import fitted
@@ -40,45 +41,45 @@ def reason(error: BaseException) -> str:
 
 
 def rule_for(setting: Setting, kind: Kind, facts: Facts) -> Case:
+    """A table goes column by column. Anything else goes by a statistic, and by columns only if that falls short."""
     argument = None
     try:
         if kind == "own":
             return _own_rule(setting, facts)
-        has_table = any(s.entries for pair in setting.pairs for s in (pair.h1, pair.h0))
-        if has_table and (case := _by_columns(setting, kind, facts)):
+        if setting.has_table and (case := _by_columns(setting, kind, facts)):
             return case
         line = _line(setting, facts)
-        most = (
-            _LARGE_MATRIX
-            if line.ratio.free - line.t.free and has_factorials(setting.pairs[0].h1.density, line.t)
-            else _SMALL_MATRIX
-        )
-        if line.whole and not line.straight and (case := _by_columns(setting, kind, facts, most)):
+        if (
+            line.whole
+            and not line.straight
+            and (case := _by_columns(setting, kind, facts, _most_columns(line, setting)))
+        ):
             return case
-        argument = exposition.opening(line, facts)
-        try:
-            return _on_the_line(line, argument, setting, kind, facts)
-        except FAILURES:
-            if (case := _by_columns(setting, kind, facts)) is None:
-                raise
-            return case
+        argument = exposition.opening(line, facts) if setting.is_explained else Argument()
+        case = _on_the_line(line, argument, setting, kind, facts)
     except FAILURES as error:
-        return Case(TRUE, unproved=reason(error), argument=argument)
+        case = Case(TRUE, unproved=reason(error), argument=argument)
+    try:
+        return case if case.errors is not None else _by_columns(setting, kind, facts) or case
+    except FAILURES:
+        return case
+
+
+def _most_columns(line: Line, setting: Setting) -> int:
+    is_hard = line.ratio.free - line.t.free and has_factorials(setting.pairs[0].h1.density, line.t)
+    return _LARGE_MATRIX if is_hard else _SMALL_MATRIX
 
 
 def _line(setting: Setting, facts: Facts) -> Line:
-    if setting.is_single and not (
-        setting.pairs[0].h1.entries or setting.pairs[0].h0.entries or setting.pairs[0].h1.event
-    ):
+    first = setting.pairs[0]
+    is_on_a_line = all(value.is_integer for value, _ in (*first.h1.entries, *first.h0.entries))
+    if setting.is_single and is_on_a_line and first.h1.event is None:
         return folded(single_line(setting, facts), setting, facts)
-    values = [value for s in (setting.pairs[0].h1, setting.pairs[0].h0) for value, _ in s.entries]
-    if setting.is_single and values and all(value.is_integer for value in values):
-        return single_line(setting, facts)
     return joint_line(setting, facts)
 
 
-def _by_columns(setting: Setting, kind: Kind, facts: Facts, most: int = finite.MAX_OUTCOMES) -> Case | None:
-    outcomes, alpha = finite.outcomes_of(setting, facts, most), setting.problem.alpha
+def _by_columns(setting: Setting, kind: Kind, facts: Facts, most: int = MAX_OUTCOMES) -> Case | None:
+    outcomes, alpha = outcomes_of(setting, facts, most), setting.problem.alpha
     if outcomes is None:
         return None
     if kind == "neyman-pearson" and alpha is not None:
@@ -111,7 +112,7 @@ def _on_the_line(line: Line, argument: Argument, setting: Setting, kind: Kind, f
     else:
         case = _by_threshold(line, argument, settled_threshold(setting, kind, facts), h1, h0, setting, facts)
     argument = case.argument or argument
-    if case.errors is not None and case.region is not None and case.region.args and kind == setting.problem.rule:
+    if case.errors is not None and case.region is not None and case.region.args and setting.is_explained:
         roc = _optional(lambda known: roc_of(case, line, h1, h0, setting, known), facts)
         laws = _optional(lambda known: named_laws(h1, h0, known), facts) if not setting.is_single else None
         argument = replace(argument, roc=roc, laws=laws and laws[1:], law_of=laws and laws[0])
@@ -263,8 +264,7 @@ def _own_rule(setting: Setting, facts: Facts) -> Case:
     case = Case(TRUE, region, statistic, intervals)
 
     def completed() -> Case:
-        has_table = any(s.entries for s in (*problem.h1, *problem.h0))
-        if has_table and (outcomes := finite.outcomes_of(setting, facts)) is not None:
+        if setting.has_table and (outcomes := outcomes_of(setting, facts)) is not None:
             found = finite.by_region(outcomes, region, setting, facts)
             return replace(case, errors=found.errors, argument=found.argument)
         false_alarm = in_every_case(lambda known: probability(region, problem.h0, known), facts)

@@ -7,8 +7,9 @@ falling function of the level at which the ratio is cut. It jumps at a flat stre
 from dataclasses import dataclass, replace
 from functools import cmp_to_key
 
+from symlik.algebra.cases import explore
 from symlik.algebra.cells import Cell, Interval
-from symlik.algebra.chart import truth_chart
+from symlik.algebra.chart import chart, truth_chart
 from symlik.algebra.conditions import TRUE, eq, gt, le, lt
 from symlik.algebra.expr import INF, MINUS_INF, ZERO, Expr, exp, is_finite, num
 from symlik.algebra.facts import Facts
@@ -16,6 +17,7 @@ from symlik.algebra.functions import root
 from symlik.algebra.inverses import Run, inverted, runs
 from symlik.algebra.limits import limit
 from symlik.algebra.numbers import Point
+from symlik.algebra.piecewise import piecewise
 from symlik.algebra.rewrite import substitute
 from symlik.decision.counts import Parts, step_signs
 from symlik.decision.forms import textbook
@@ -26,6 +28,7 @@ from symlik.decision.regions import REALS, as_interval, beyond, closed, conditio
 from symlik.decision.thresholds import compared, settled
 from symlik.derivation.decision_steps import Level, Trend
 from symlik.errors import Unsolved
+from symlik.models.laws.law import Law
 
 _WIDEST_WINDOW = 4000
 
@@ -97,15 +100,24 @@ def _for_densities(line: Line, alpha: Expr, h0: Under, setting: Setting, facts: 
     side = next((side for side in sides if _never_drops(pieces, side, line.t, facts)), None)
     if side is None:
         return replace(_by_level(line, pieces, alpha, h0, setting, facts), trend=trend)
-    law = h0.law(facts)
-    point = textbook(law.critical(alpha, side, facts), facts)
-    if not law.continuous and not facts.equal(law.tail(point, side, facts), alpha):
-        raise Unsolved("the statistic has an atom at its critical value, and no rule says which part of it to take")
+    point = textbook(_exact_quantile(h0.law(facts), alpha, side, line.t, facts), facts)
     c = setting.symbol("c", line.t)
     shape = [beyond(c, side)]
     is_flat = any(not run.direction for run in pieces) or any(zone == "zero" for _, zone in line.zones)
     level = Level(c, condition_of(shape, line.statistic), value=point, flat=is_flat)
     return Fitted(_cut(line, point, side, setting.problem.ties == "h1", facts), True, level=level, trend=trend)
+
+
+def _exact_quantile(law: Law, alpha: Expr, side: int, t: Expr, facts: Facts) -> Expr:
+    """The point beyond which the probability is alpha. A law with atoms as well as a density may jump past it."""
+    if law.continuous:
+        return law.critical(alpha, side, facts)
+    cell = Cell(law.range.low, law.range.high)
+    tail = piecewise(cell.inside(t, facts), lambda known: law.tail(t, side, known), t.free)
+    for part, sign in chart(tail - alpha, t, cell, facts):
+        if sign == 0:
+            return as_interval(part).member()
+    raise Unsolved("the statistic has an atom at its critical value, and no rule says which part of it to take")
 
 
 def _never_drops(pieces: list[Run], side: int, t: Expr, facts: Facts) -> bool:
@@ -133,8 +145,15 @@ def _by_level(line: Line, pieces: list[Run], alpha: Expr, h0: Under, setting: Se
         upper = lower
     level = setting.symbol("c", line.t)
     between = Cell(lower, upper).inside(level, facts)
-    shape = gathered(_cut_at(line, pieces, images, level, between), lambda sign: sign > 0)
-    size = h0.chance(shape, between)
+
+    def sized(known: Facts) -> tuple[list[Interval], Expr]:
+        own = gathered(_cut_at(line, pieces, images, level, known), lambda sign: sign > 0)
+        return own, h0.chance(own, known)
+
+    branches = explore(between, sized, level.free)
+    if len(branches) != 1:
+        raise Unsolved("the shape of the region at each level of the ratio could not be settled")
+    shape, size = branches[0].result
     value = inverted(size, level, alpha, between) or root(alpha - size, level, lower, upper)
     ends = [[substitute(end, {level: value}) for end in (part.low, part.high)] for part in shape]
     intervals = [replace(part, low=low, high=high) for part, (low, high) in zip(shape, ends, strict=True)]

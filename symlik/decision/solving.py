@@ -11,7 +11,7 @@ from symlik.decision.hypotheses import Setting, setting_of, threshold, with_name
 from symlik.decision.merging import merged
 from symlik.decision.rules import FAILURES, reason, rule_for
 from symlik.derivation.decisions import Case, Decision, Errors, Kind
-from symlik.errors import InputError
+from symlik.errors import InputError, Unsolved
 from symlik.models.problem import DecisionProblem
 
 _SECONDS = 6.0
@@ -24,7 +24,9 @@ def solve(problem: DecisionProblem) -> Decision:
     record = _decision(setting, kind, _SECONDS)
     if not record.proved:
         return record
-    rivals = [_decision(setting, other, _SECONDS_FOR_A_RIVAL) for other in _rivals(problem, kind)]
+    rivals = [
+        _decision(replace(setting, is_explained=False), other, _SECONDS_FOR_A_RIVAL) for other in _rivals(problem, kind)
+    ]
     return replace(record, rivals=tuple(rival for rival in rivals if rival.proved))
 
 
@@ -43,6 +45,9 @@ def _decision(setting: Setting, kind: Kind, seconds: float) -> Decision:
             if tau is not None and (named := with_named_threshold(setting, tau)) is not None:
                 setting, symbol = named, named.tau
             branches = explore(setting.facts, lambda known: rule_for(setting, kind, known))
+        constants = problem.names - setting.observed | (symbol.free if symbol else frozenset())
+        if any(not condition.free <= constants for branch in branches for condition in branch.guard):
+            raise Unsolved("a sign that the proof needs does not depend on the constants alone")
     except FAILURES as error:
         branches = [Branch((), setting.facts, Case(TRUE, unproved=reason(error)))]
     if not branches:

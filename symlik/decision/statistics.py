@@ -8,6 +8,7 @@ greatest or least observation makes that the statistic.
 import math
 from dataclasses import replace
 from fractions import Fraction
+from typing import NamedTuple
 
 from symlik.algebra.cases import without_splits
 from symlik.algebra.cells import Interval
@@ -35,9 +36,11 @@ def joint_line(setting: Setting, facts: Facts) -> Line:
         replace(pair, h1=regular(pair.h1, setting.observed, facts), h0=regular(pair.h0, setting.observed, facts))
         for pair in setting.pairs
     ]
-    gate1, gate0, is_disjoint = _gates(pairs, t, facts)
-    if is_disjoint:
+    overlaps = [_overlap(pair, t, facts) for pair in pairs]
+    gate1, gate0 = (_gate(each, pairs) for each in ([o.by_h1 for o in overlaps], [o.by_h0 for o in overlaps]))
+    if any(overlap.is_empty for overlap in overlaps):
         return Line(ZERO, t, False, ((REALS, "finite"),), ONE, ZERO, (ZERO, ZERO), Gate(FALSE), gate0)
+    pairs = [_at_its_one_value(pair, overlap.only) for pair, overlap in zip(pairs, overlaps, strict=True)]
     terms, constant = _log_ratio(pairs, setting, facts)
     if not terms:
         return _flat_line(constant, t, gate1, gate0, setting, facts)
@@ -71,29 +74,43 @@ def _plain(condition: Expr, pair: Pair, facts: Facts) -> Expr:
 # The supports
 
 
-def _gates(pairs: list[Pair], t: Expr, facts: Facts) -> tuple[Gate, Gate, bool]:
-    """And whether no observation is possible under both hypotheses."""
-    found = [_own_gates(pair, t, facts) for pair in pairs]
-    gates = []
-    for each in ([own[0] for own in found], [own[1] for own in found]):
-        parts = [_for_all(condition, pair.h1) for condition, pair in zip(each, pairs, strict=True)]
-        gates.append(Gate(all_of(*parts), tuple(each)))
-    return gates[0], gates[1], any(own[2] for own in found)
+class Overlap(NamedTuple):
+    """Of the two supports of one observation: what each asks beyond the other, and what they share."""
+
+    by_h1: Expr
+    by_h0: Expr
+    is_empty: bool = False
+    only: Expr | None = None  # the one value that they share, if there is just one
 
 
-def _own_gates(pair: Pair, t: Expr, facts: Facts) -> tuple[Expr, Expr, bool]:
+def _gate(each: list[Expr], pairs: list[Pair]) -> Gate:
+    return Gate(all_of(*[_for_all(kept, pair.h1) for kept, pair in zip(each, pairs, strict=True)]), tuple(each))
+
+
+def _at_its_one_value(pair: Pair, value: Expr | None) -> Pair:
+    if value is None:
+        return pair
+    h1, h0 = (
+        replace(s, density=substitute(s.density, {s.variables[0]: value}), entries=()) for s in (pair.h1, pair.h0)
+    )
+    return replace(pair, h1=h1, h0=h0)
+
+
+def _overlap(pair: Pair, t: Expr, facts: Facts) -> Overlap:
     if pair.positive1 is pair.positive0:
-        return TRUE, TRUE, False
+        return Overlap(TRUE, TRUE)
     x, index = pair.h1.variables[0], pair.h1.index
     first, second = (substitute(condition, {x: t}) for condition in (pair.positive1, pair.positive0))
     varies = index is not None and (first.has(index) or second.has(index))
     fractional = any(not facts.is_whole(value) for value, _ in (*pair.h1.entries, *pair.h0.entries))
     is_mixed = fractional and not (pair.h1.entries and pair.h0.entries)
     if len(pair.h1.variables) > 1 or varies or is_mixed or pair.h1.event is not None:
-        return _beyond(pair.positive1, pair.positive0, facts), _beyond(pair.positive0, pair.positive1, facts), False
+        return Overlap(_beyond(pair.positive1, pair.positive0, facts), _beyond(pair.positive0, pair.positive1, facts))
     zones = zones_of(first, second, t, pair.h1.discrete and not fractional, facts)
-    gates = [condition_of(gathered(zones, lambda zone: zone != barred), x) for barred in ("zero", "infinite")]  # noqa: B023
-    return gates[0], gates[1], all(zone != "finite" for _, zone in zones)
+    by_h1 = condition_of(gathered(zones, lambda zone: zone != "zero"), x)
+    by_h0 = condition_of(gathered(zones, lambda zone: zone != "infinite"), x)
+    shared = [interval for interval, zone in zones if zone == "finite"]
+    return Overlap(by_h1, by_h0, not shared, shared[0].low if len(shared) == 1 and shared[0].is_point else None)
 
 
 def _beyond(own: Expr, other: Expr, facts: Facts) -> Expr:
@@ -122,7 +139,8 @@ def _flat_line(height: Expr, t: Expr, gate1: Gate, gate0: Gate, setting: Setting
     first = min((pair.h1 for pair in setting.pairs), key=lambda statement: statement.discrete)
     statistic = first.variables[0]
     if first.index is not None and first.size is not None:
-        statistic = aggregate("greatest", statistic, first.index, first.size)
+        varies = any(argument.has(first.index) for _, argument in first.arguments)
+        statistic = aggregate("sum" if varies else "greatest", statistic, first.index, first.size)
     leading = gate0 if gate1.condition is TRUE else gate1
     singles = [v for pair in setting.pairs for v in pair.h1.variables if v.op == "sym" and leading.condition.has(v)]
     if len(atoms := [*outermost(leading.condition, _EXTREMES), *singles]) == 1:

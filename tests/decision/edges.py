@@ -136,6 +136,8 @@ PROBLEMS = {
     "second-success": pair(
         "k ~ Pascal(2, p)", "k ~ Geometric(1/2)", {"p": 0.3}, {"p": 0.5}, {"p": 0.8}, assume="0 < p < 1"
     ),
+    "clipped-by-size": pair("x[i] ~ Laplace(1, 1), i = 1..2", "x[i] ~ Laplace(0, 1), i = 1..2", alpha=0.1),
+    "logarithmic-density": pair("x ~ pdf(-log(x), 0 <= x <= 1)", "x ~ Uniform(0, 1)"),
     "gamma-shapes": pair("x[i] ~ Gamma(3, rate=1)", "x[i] ~ Gamma(2, rate=1)", {"n": 1}),
     "normal-scale-by-size": pair(
         "x ~ Normal(0, sd=s)",

@@ -145,6 +145,28 @@ def test_censored_lifetimes():
     assert [result.at(t=[0.3, 0.5], d=d).declares for d in ([1, 1], [1, 0])] == ["H1", "H0"]
 
 
+def test_an_empty_cell_of_a_multinomial():
+    result = symlik.decide(
+        h1="(a, b, c) ~ Multinomial(4, [1/2, 1/2, 0])", h0="(a, b, c) ~ Multinomial(4, [1/3, 1/3, 1/3])"
+    )
+    found = result.at(a=3, b=1, c=0)
+    assert (found.declares, found.p_false_alarm, found.p_miss) == ("H1", Fraction(16, 81), 0)
+    assert result.at(a=3, b=0, c=1).declares == "H0"
+
+
+def test_two_known_signals():
+    result = symlik.decide(h1="x[i] ~ Normal(u[i], sigma)", h0="x[i] ~ Normal(v[i], sigma)")
+    found = result.at(u=[1, 2, -1], v=[0, 1, 1], sigma=2, x=[1, 2, -1])
+    assert (found.declares, float(found.p_miss)) == ("H1", pytest.approx(stats.norm.sf(6**0.5 / 4)))
+
+
+def test_weights_from_unequal_noise():
+    result = symlik.decide(h1="x[i] ~ Normal(m, sd=s[i])", h0="x[i] ~ Normal(0, sd=s[i])", alpha=0.05)
+    assert result.status == "proved"
+    miss = stats.norm.cdf(stats.norm.isf(0.05) - (1 + 1 / 4 + 1 / 9) ** 0.5)
+    assert float(result.at(s=[1, 2, 3], m=1).p_miss) == pytest.approx(miss)
+
+
 def test_a_piecewise_density():
     steps = "x ~ pdf(Piecewise((1/2, x < 1/2), (3/2, True)), 0 < x < 1)"
     found = symlik.decide(h1=steps, h0="x ~ pdf(1, 0 < x < 1)").at(x=0.5)
@@ -180,6 +202,13 @@ def test_what_is_not_proved_is_said():
     assert "likelihood ratio is" in result.to_text()
     with pytest.raises(symlik.Unsolved):
         _ = result.at(x=[1, 2]).declares
+
+
+def test_no_working_symbol_gets_into_the_answer():
+    result = symlik.decide(
+        h1="x ~ pdf((a + 1)*x^a, 0 < x < 1)", h0="x ~ InverseGamma(3, 3)", assume="a > 0", alpha=0.01
+    )
+    assert result.record.inputs <= {"a", "x"}
 
 
 def test_a_region_may_be_proved_without_its_errors():

@@ -16,7 +16,8 @@ def decide_columns(voice: Voice, case: Case, argument: Argument) -> None:
     page, kind, outcomes = voice.page, voice.record.kind, argument.outcomes
     if len(outcomes) > _MOST_COLUMNS:
         page.say(
-            r"For each of the @ possible observations, let $\Lambda$ be its probability under $H_1$ over that under $H_0$.",
+            r"For each of the @ possible observations, let $\Lambda$ be its"
+            " probability under $H_1$ over that under $H_0$.",
             f"{len(outcomes):,}",
         )
         state_rule(voice)
@@ -40,7 +41,8 @@ def decide_columns(voice: Voice, case: Case, argument: Argument) -> None:
         _joint_matrix(voice, outcomes)
     if argument.level is not None and argument.level.next_size is not None:
         page.say(
-            r"Columns are taken in order of falling ratio, equal ratios together, for as long as their entries under $H_0$ total at most @.",
+            r"Columns are taken in order of falling ratio, equal ratios together,"
+            " for as long as their entries under $H_0$ total at most @.",
             voice.problem.alpha or ONE,
         )
         page.say("The next would bring that total to @.", voice.short(argument.level.next_size))
@@ -61,7 +63,8 @@ def _joint_matrix(voice: Voice, outcomes: Sequence[Outcome]) -> None:
         false_alarm,
     )
     page.say(
-        "shows what it costs to reject each hypothesis. The Bayes rule keeps the larger entry of each column, which is underlined."
+        "shows what it costs to reject each hypothesis."
+        " The Bayes rule keeps the larger entry of each column, which is underlined."
     )
     _matrix(voice, outcomes, (pi1 * miss, pi0 * false_alarm), marked=True)
 

@@ -83,7 +83,7 @@ def _stay_within_size(voice: Voice, case: Case, argument: Argument, level: Level
     if named is not None:
         extreme = "least" if case.comparison and case.comparison[0].startswith(">") else "greatest"
         page.say(
-            "So let @ be the @ integer for which $@ \\le @$.",
+            "Let @ be the @ integer for which $@ \\le @$.",
             named.symbol,
             extreme,
             voice.chance(named.region, 0),
@@ -169,7 +169,8 @@ def _state_smallest(voice: Voice, n: Expr, constants: Point) -> None:
         return
     if all(statement.discrete for statement in voice.problem.h1):
         page.say(
-            "For counts the power does not rise steadily with @, because the size moves in steps, so each @ is tried in turn.",
+            "For counts the power does not rise steadily with @,"
+            " because the size moves in steps, so each @ is tried in turn.",
             n,
             n,
         )
