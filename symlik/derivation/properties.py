@@ -91,7 +91,6 @@ class Bound:
     variance: Expr | None = None
     verdict: Literal["attains", "exceeds"] | None = None
     guard: Expr = TRUE  # where the verdict holds
-    is_corrected: bool = False
 
 
 @dataclass(frozen=True)

@@ -56,6 +56,7 @@ KNOWN = [
     ("x[i] ~ Uniform(0, a)", "hi", stats.beta(5, 1, scale=1.5)),
     ("x[i] ~ pdf(exp(a-x), x >= a)", "lo", stats.expon(1.5, 0.2)),
     ("x[i] ~ pdf(exp(a-x), x >= a)", "S(x[i]; - n*lo", stats.gamma(4)),
+    ("x[i] ~ Normal(0, 1)", "S(x[i]^2;", stats.chi2(5)),
     ("x ~ Uniform(0, 1) & y ~ Uniform(0, 1)", "x + y", stats.triang(0.5, 0, 2)),
     ("x ~ Normal(0, sd=a)", "abs(x)", stats.halfnorm(scale=1.5)),
     ("x ~ pdf(1 - abs(x), -1 <= x <= 1)", "x", stats.triang(0.5, -1, 2)),
@@ -145,3 +146,16 @@ def test_a_sum_with_no_rule_is_unsolved():
     statements, facts = setting("x[i] ~ Logistic(0, 1)")
     with pytest.raises(Unsolved):
         law_of(read("S(x[i];"), statements, facts)
+
+
+def test_the_sum_of_an_inverse_gaussian_sample():
+    statements, facts = setting("x[i] ~ InverseGaussian(a, 2)")
+    found = value(lambda k: law_of(read("S(x[i];"), statements, k).tail(num(9), 1, k), facts)
+    assert float(found) == pytest.approx(stats.invgauss(7.5 / 50, scale=50).sf(9), rel=1e-9)
+
+
+def test_a_quantile_of_a_sum_of_table_draws_of_symbolic_size():
+    statements, facts = setting("x[i] ~ Table(0: 0.2, 1: 0.5, 2: 0.3)")
+    masses = (np.polynomial.Polynomial([0.2, 0.5, 0.3]) ** 5).coef
+    wanted = next(t for t in range(11) if masses[t + 1 :].sum() <= 0.05)
+    assert value(lambda k: law_of(read("S(x[i];"), statements, k).critical(num(Fraction(1, 20)), 1, k), facts) == wanted

@@ -119,3 +119,21 @@ def test_a_dirichlet_posterior():
 def test_what_is_missing_is_named(quantity, message):
     with pytest.raises(symlik.InputError, match=message):
         getattr(symlik.estimate("k ~ Binomial(n, p)", "p").at(p=0.5), quantity)
+
+
+def test_a_credible_interval_for_an_integer():
+    """By thinning, t - x has a Poisson posterior."""
+    at = symlik.estimate("x ~ Binomial(t, 1/2)", "t", prior="t ~ Poisson(4)", level=0.9).at(x=3)
+    assert list(at.interval["t"]) == [3 + int(q) for q in stats.poisson.ppf([0.05, 0.95], 2)]
+
+
+@pytest.mark.parametrize(("n", "k"), [(10**4, 3000), (10**6, 3), (10**6, 10**6 - 70)])
+def test_an_interval_from_many_trials(n, k):
+    interval = symlik.estimate("k ~ Binomial(n, p)", "p", level=0.95).at(n=n, k=k).interval["p"]
+    wanted = [stats.beta.ppf(0.025, k, n - k + 1), stats.beta.ppf(0.975, k + 1, n - k)]
+    assert [float(end) for end in interval] == pytest.approx(wanted, rel=1e-9)
+
+
+def test_an_interval_from_a_large_count():
+    interval = symlik.estimate("k ~ Poisson(r)", "r", level=0.95).at(k=5000).interval["r"]
+    assert [float(end) for end in interval] == pytest.approx(stats.gamma.ppf([0.025, 0.975], [5000, 5001]), rel=1e-9)

@@ -33,7 +33,9 @@ def line_of(e: Expr, x: Expr) -> tuple[Expr, Expr] | None:
 
 
 def terms_of(f: Expr, x: Expr, inside: Facts) -> list[Term]:
-    return [_term(c, monomial, x, inside) for monomial, c in collect(inside.normal(f), x.free).items()]
+    f = inside.normal(f)
+    f = cancel(f) if f.op == "mul" else f
+    return [_term(c, monomial, x, inside) for monomial, c in collect(f, x.free).items()]
 
 
 def _term(constant: Expr, monomial: Expr, x: Expr, inside: Facts) -> Term:

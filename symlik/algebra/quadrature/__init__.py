@@ -44,7 +44,9 @@ def series_value(e: Expr, scope: Scope) -> Value:
     body, index, low, _ = e.args
     far = without_binomials(substitute(body, {index: _W}))
     position, total, stop = scope.integer(low), arb(0), 16
-    while stop <= _MAX_TERMS + abs(scope.integer(low)):
+    last = _MAX_TERMS + abs(position)
+    final = _tail_bound(far, last, scope)
+    while stop <= last and final is not None and final < arb(2) ** -ctx.prec:
         spend(max(stop - position, 0) // 64)
         while position <= stop:
             total += scope.bind(index, fmpq(position)).value(body)
@@ -121,7 +123,19 @@ class _Quadrature:
     def _arb(self, function: Function, a: Value, b: Value, size: Value) -> Value:
         spend(20)
         options = {"rel_tol": self.goal, "abs_tol": size * self.goal, "eval_limit": _EVALUATIONS, "depth_limit": 2000}
-        value = acb.integral(function, a, b, use_heap=True, **options)
+        failures: list[BaseException] = []
+
+        def guarded(z: Value, analytic: bool) -> Value:
+            """An exception, an interrupt included, cannot pass through Arb."""
+            try:
+                return acb(0) if failures else function(z, analytic)
+            except BaseException as error:
+                failures.append(error)
+                return acb(0)
+
+        value = acb.integral(guarded, a, b, use_heap=True, **options)
+        if failures:
+            raise failures[0]
         if not value.imag.contains(0):
             raise Undefined("the integrand has no real value on a whole stretch")
         return value.real

@@ -15,7 +15,6 @@ from flint import arb, fmpq
 from symlik.algebra.conditions import MASKS, TRUE, branches_of, difference, mask_of
 from symlik.algebra.enclosures import Value, power_of
 from symlik.algebra.expr import ONE, ZERO, E, Expr, add, log, node, partition, split_power
-from symlik.algebra.functions import call
 from symlik.algebra.rational import expand
 
 _NIL, _UNIT = fmpq(0), fmpq(1)
@@ -138,7 +137,7 @@ class Growth:
         """Of log |e|. For side 1 an upper bound on it will do, and for side -1 a lower one."""
         if e.has(self.w):
             if e.op == "mul":
-                return self._sum([self.log_size(factor, side) for factor in self._paired(e, side)])
+                return self._log_of_product(e, side)
             if e.op == "pow":
                 return self._log_of_power(e.args[0], e.args[1], side)
             if e.op in ("gamma", "factorial"):
@@ -179,17 +178,26 @@ class Growth:
         if self._sign(u - 2) <= 0:
             raise NoBound
 
-    def _paired(self, e: Expr, side: int) -> list[Expr]:
-        """For an upper bound, Gamma(u + m)/Gamma(u) is at most (u + m)^max(m, 0). Stirling's would cancel too much."""
-        factors = list(e.args)
+    def _log_of_product(self, e: Expr, side: int) -> Order:
+        """Gamma functions whose arguments differ by a constant are paired, since Stirling's formulas would cancel."""
+        factors, orders = list(e.args), []
         gammas = [(f, base.args[0] + (base.op == "factorial") * ONE, k) for f in factors for base, k in [split_power(f)]
-                  if base.op in ("gamma", "factorial") and base.has(self.w) and side > 0]  # fmt: skip
+                  if base.op in ("gamma", "factorial") and base.has(self.w)]  # fmt: skip
         for (top, a, j), (bottom, b, k) in permutations(gammas, 2):
             if (j, k) == (ONE, -ONE) and top in factors and bottom in factors and not (m := expand(a - b)).has(self.w):
-                self._require_large(a)
-                self._require_large(b)
-                factors = [f for f in factors if f not in (top, bottom)] + [a ** call("max", m, 0)]
-        return factors
+                factors = [f for f in factors if f not in (top, bottom)]
+                orders.append(self.size(m).times(self._digamma_between(a, b)))
+        return self._sum([*orders, *[self.log_size(factor, side) for factor in factors]])
+
+    def _digamma_between(self, a: Expr, b: Expr) -> Order:
+        """It is within 1/2 below the logarithm from 2 on."""
+        self._require_large(a)
+        self._require_large(b)
+        return self._sum([self._hull([self.log_size(a, 0), self.log_size(b, 0)]), Order(_up_to(-0.5))])
+
+    def _hull(self, orders: list[Order]) -> Order:
+        p, q = max(order[1:] for order in orders)
+        return Order(reduce(arb.union, [arb(self._as(order, p, q)) for order in orders]), p, q)
 
     def _log_of_cases(self, e: Expr, side: int) -> Order:
         try:
@@ -197,6 +205,4 @@ class Growth:
         except NoBound:
             if side <= 0:
                 raise
-        orders = [self.log_size(value, 1) for value, _ in branches_of(e) if value is not ZERO]
-        p, q = max(order[1:] for order in orders)
-        return Order(reduce(arb.union, [arb(self._as(order, p, q)) for order in orders]), p, q)
+        return self._hull([self.log_size(value, 1) for value, _ in branches_of(e) if value is not ZERO])

@@ -134,8 +134,9 @@ def judged(bound: Bound, accuracy: Accuracy, setting: Setting) -> Bound:
         with budget(1):
             spread = shown(reduced(multiple**2 * spread), facts)
             excess = reduced(multiplied_out(facts.normal(spread - bound.value), facts))
-            verdict = "attains" if excess is ZERO else "exceeds" if facts.proves(gt(excess, 0)) else None
+            if excess is not ZERO and not facts.proves(gt(excess, 0)):
+                return bound
             guard = all_of(*[c for c in conjuncts(guard) if not setting.interior.proves(c)])
     except FAILURES:
         return bound
-    return replace(bound, variance=spread, verdict=verdict, guard=guard, is_corrected=not is_unbiased)
+    return replace(bound, variance=spread, verdict="attains" if excess is ZERO else "exceeds", guard=guard)

@@ -66,7 +66,8 @@ def _marginal(target: Expr, setting: Setting, facts: Facts) -> Marginal:
     level = problem.level
     works = (partial(moment, 1), partial(moment, 2), variance)
     mean, second, spread = (_or_lack(partial(piecewise, facts, work)) for work in works)
-    found = Marginal(kernel, statement, normaliser, mean, second, spread, level and _or_lack(lambda: ends(level)))
+    credible = None if level is None else _or_lack(lambda: ends(level))
+    found = Marginal(kernel, statement, normaliser, mean, second, spread, credible)
     return found if target is x else replace(found, kernel=None, statement=None, normaliser=None)
 
 
@@ -87,7 +88,7 @@ def _distribution(x: Expr, setting: Setting, facts: Facts) -> tuple[Expr, Statem
     """The kernel of one parameter, its distribution and, if that has no name, the kernel's total."""
     objective, priors = setting.record.objective, setting.record.problem.prior
     prior = next(statement for statement in priors if x in statement.variables)
-    region = conjuncts(all_of(objective.space, objective.support))
+    region: Sequence[Expr] = conjuncts(all_of(objective.space, objective.support))
     if prior.family == "Dirichlet":
         return _share(x, prior, region, setting, facts)
     kernel = objective.posterior[-1]

@@ -1,7 +1,6 @@
 """What is known before the data are seen, and results by cases on it."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cached_property
 from typing import TypeVar
 
@@ -155,8 +154,9 @@ def _agrees(general: T | Lack, branch: Branch[T | Lack]) -> bool:
     if isinstance(general, Expr) and isinstance(own, Expr):
         return covers(general, Branch(branch.guard, branch.facts, own))
     if isinstance(general, Lack) and isinstance(own, Lack):
-        is_same = general.chance is own.chance or (
-            general.chance and own.chance and _agrees(general.chance, replace(branch, result=own.chance))
+        chance = general.chance
+        is_same = chance is own.chance or (
+            chance and own.chance and covers(chance, Branch((), branch.facts, own.chance))
         )
         return general.reason == own.reason and bool(is_same)
     return bool(general == own)

@@ -22,7 +22,10 @@ from symlik.models.statement import Statement
 
 
 class Member(NamedTuple):
-    """scale * Y + shift, where Y belongs to a closed family. A gamma Y has rate 1."""
+    """scale * Y + shift, where Y belongs to a closed family. A gamma Y has rate 1.
+
+    An inverse Gaussian's second argument is shape/mu^2, which is what its terms must share.
+    """
 
     family: str
     arguments: tuple[Expr, ...]
@@ -48,6 +51,7 @@ _CLOSED = {
     "Binomial": (("n", "p"), 1),
     "Pascal": (("r", "p"), 1),
     "NegativeBinomial": (("r", "p"), 1),
+    "InverseGaussian": (("mu", "shape"), 1),
     NONCENTRAL: ((), 2),
 }
 _SPECIAL_CASES: dict[tuple[str, tuple[str, ...]], Callable[..., Member]] = {
@@ -58,6 +62,7 @@ _SPECIAL_CASES: dict[tuple[str, tuple[str, ...]], Callable[..., Member]] = {
     ("Exponential", ("mean",)): lambda mean: Member("Gamma", (ONE,), mean),
     ("Gamma", ("shape", "rate")): lambda shape, rate: Member("Gamma", (shape,), 1 / rate),
     ("Gamma", ("shape", "scale")): lambda shape, scale: Member("Gamma", (shape,), scale),
+    ("InverseGaussian", ("mu", "shape")): lambda mu, shape: Member("InverseGaussian", (mu, shape / mu**2)),
     ("ChiSquared", ("df",)): lambda df: Member("Gamma", (df / 2,), ONE + 1),
 }
 
@@ -105,6 +110,8 @@ def joined(a: Member, b: Member, facts: Facts) -> Member | None:
 
 
 def _named(family: str, arguments: Sequence[Expr]) -> Statement:
+    if family == "InverseGaussian":
+        arguments = [arguments[0], arguments[1] * arguments[0] ** 2]
     if family == "Gamma" and arguments[0] is ONE:
         return from_family(BY_ROLES["Exponential", ("rate",)], VALUE, arguments[1:])
     if arguments[0] is ONE and family in ("Binomial", "Pascal"):

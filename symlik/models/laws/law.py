@@ -9,10 +9,10 @@ from typing import Literal
 from symlik.algebra.balls import constant_value
 from symlik.algebra.cells import Cell, Interval, joined
 from symlik.algebra.chart import smooth_pieces, where
-from symlik.algebra.conditions import TRUE, le, whole
-from symlik.algebra.expr import INF, MINUS_INF, ONE, ZERO, Expr, add, fresh, is_finite
+from symlik.algebra.conditions import TRUE, gt, indicator, le, whole
+from symlik.algebra.expr import HALF, INF, MINUS_INF, ONE, ZERO, Expr, add, fresh, is_finite
 from symlik.algebra.facts import Facts
-from symlik.algebra.functions import root
+from symlik.algebra.functions import call, root
 from symlik.algebra.gammas import reduced
 from symlik.algebra.inverses import inverted
 from symlik.algebra.limits import limit
@@ -110,10 +110,14 @@ class Law(ABC):
         """The least t with P(T > t) <= p for side 1, and the greatest t with P(T < t) <= p for side -1."""
         if self.continuous:
             return piecewise(facts, lambda known: self._crossing(p, side, known))
-        t = self.symbol(facts, p)
-        if self.lattice is None or p.free or self.tail(t, side, facts).free - t.free:
+        if self.lattice is None:
             raise Unsolved("no rule gives a quantile of this statistic")
-        return self._searched(p, side, facts, *self.lattice)
+        (origin, step), t = self.lattice, self.symbol(facts, p)
+        tail = self.tail(origin + step * (call("floor", t) + HALF), side, facts)
+        if not p.free and tail.free <= t.free:
+            return self._searched(p, side, facts, origin, step)
+        jump = root(side * (HALF - indicator(gt(tail, p))), t, MINUS_INF, INF)  # at a whole number of steps
+        return origin + step * call("floor", jump + HALF)
 
     def _crossing(self, p: Expr, side: int, facts: Facts) -> Expr:
         t, whole_range = self.symbol(facts, p), Cell(self.range.low, self.range.high)

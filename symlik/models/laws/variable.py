@@ -6,6 +6,7 @@ from flint import fmpq
 
 from symlik.algebra.balls import constant_value, exact_value
 from symlik.algebra.calculus import derivative
+from symlik.algebra.cases import without_splits
 from symlik.algebra.cells import Cell, Interval
 from symlik.algebra.conditions import TRUE, all_of, ge, gt, le, lt, whole
 from symlik.algebra.expr import ONE, ZERO, Expr, add, exp, is_finite, num, sym
@@ -162,14 +163,19 @@ class Variable(Law):
             return 1 - self._gathered(t, -1, facts)  # a finite sum, which certified digits can always be had for
         return found
 
+    @staticmethod
+    def _falls(formula: Expr, u: Expr, inside: Facts) -> bool:
+        return bool(without_splits(inside, lambda known: known.proves(lt(derivative(formula, u), 0))))
+
     def critical(self, p: Expr, side: int, facts: Facts) -> Expr:
         if not self.discrete or not (p.free or self._density.free - VALUE.free or self.range.high.free):
             return super().critical(p, side, facts)
         low, high, u = self.range.low, self.range.high, self.symbol(facts, p)
         inside = Cell(low, high).inside(u, facts)
         formula = self.inner_tail(u, side, facts)
-        if not is_finite(low) or not (self.statement.arguments or inside.proves(lt(side * derivative(formula, u), 0))):
-            raise Unsolved("no rule gives a quantile of this count")
+        is_smooth = formula.ops.isdisjoint(("sum", "cases", "floor", "ceil", "indicator"))
+        if not (is_finite(low) and is_smooth and (self.statement.arguments or self._falls(side * formula, u, inside))):
+            return super().critical(p, side, facts)
 
         def between() -> Expr:
             """The tail's formula is monotone between the integers too."""

@@ -192,6 +192,7 @@ def _state_credible(section: Section, target: Expr, ends: tuple[Expr, Expr] | La
 
     def describe() -> str:
         low, high = present(part_at(parts, section.data).ends or ends)
-        return f"For these data the interval is ${in_digits((number_at(low, section.data), number_at(high, section.data)))}$."
+        digits = in_digits((number_at(low, section.data), number_at(high, section.data)))
+        return f"For these data the interval is ${digits}$."
 
     section.example(describe)
