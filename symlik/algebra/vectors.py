@@ -1,4 +1,4 @@
-"""Statistics of long samples, by integer arithmetic on whole columns.
+"""Statistics of long samples, by arithmetic on whole columns: in integers where possible, else in balls.
 
 Each function returns None where the term is not of a form that it covers; balls.py then goes row by row.
 """
@@ -16,7 +16,7 @@ from flint import arb, ctx, fmpq
 from symlik.algebra.columns import Column
 from symlik.algebra.conditions import MASKS
 from symlik.algebra.enclosures import Value
-from symlik.algebra.expr import BINDERS, Expr, Undefined, mul, num, split_power
+from symlik.algebra.expr import BINDERS, TWO, E, Expr, Undefined, mul, num, split_power
 
 _SHORT = 300  # rows; below it, going row by row is quick and keeps quotients exact
 _COMBINE: dict[str, Callable[[int, int], int]] = {"add": operator.add, "max": max, "min": min}
@@ -99,7 +99,33 @@ class _Rows:
         top, bottom = self.stream(e)
         return Column(top if isinstance(top, Sequence) else list(top), bottom)
 
+    def balls(self, e: Expr) -> Iterable[Value]:
+        """The terms as balls. One that is undefined comes out as a ball that is not finite."""
+        op, args = e.op, e.args
+        if not e.has(self.index):
+            return repeat(arb(self.source.value(e)), self.size)
+        if op in ("add", "mul"):
+            return _fold(_COMBINE["add"] if op == "add" else operator.mul, [self.balls(arg) for arg in args])
+        if op == "log":
+            return map(arb.log, self.balls(args[0]))
+        if op == "pow" and args[0] is E:
+            return map(arb.exp, self.balls(args[1]))
+        if op == "pow" and args[1] is TWO:
+            return (ball * ball for ball in self.balls(args[0]))
+        if op == "pow":
+            return map(operator.pow, self.balls(args[0]), self.balls(args[1]))
+        top, bottom = self.stream(e)
+        return map(operator.mul, top, repeat(1 / arb(bottom))) if bottom != 1 else map(arb, top)
+
     def total(self, body: Expr) -> Value:
+        try:
+            return self._rational_total(body)
+        except _NotRational:
+            if self.size > _SHORT and (found := sum(self.balls(body), arb(0))).is_finite():
+                return found
+            raise
+
+    def _rational_total(self, body: Expr) -> Value:
         below = [f for f in body.factors if f.has(self.index) and (k := split_power(f)[1]).is_integer and k.value < 0]
         if self.size > _SHORT and body.op == "log":
             return self._total_of_logs(self.column(body.args[0]))
