@@ -208,7 +208,8 @@ def bracket_root(rising: Callable[[Value], Value], low: Value | None, high: Valu
         elif value < 0:
             a, fa, fb, last = x, value, fb / 2 if last < 0 else fb, -1
         else:
-            return _around(rising, x, (unit * abs(x) + unit**2).mid(), a, b)
+            blur = 4 * value.rad() * (b - a) / (fb - fa).abs_upper() if value.is_finite() else 0
+            return _around(rising, x, (unit * abs(x) + unit**2 + blur).mid(), a, b)
     return a.union(b)
 
 

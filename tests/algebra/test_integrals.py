@@ -65,6 +65,8 @@ def by_mpmath(text, low, high, discrete=False, cuts=()):
         ("x^a*(1-x)^b", "p", "1"),
         ("(1+x^2/a)^(-(a+1))", "-inf", "inf"),
         ("x^(-3)*exp(-a/x)", "0", "inf"),
+        ("x^(3/2)*exp(-a*x-b/x)", "0", "inf"),
+        ("x^(-5/2)*exp(-a*x-b/x)", "0", "inf"),
         ("x*atan(x)", "0", "a"),
         ("max(x, 0)*(1-abs(x))", "-1", "1"),
     ],

@@ -63,7 +63,7 @@ def test_what_is_not_a_distribution_is_refused(text, assume, message):
 
 
 def test_an_undecided_total_is_taken_as_given():
-    assert check("x ~ pdf(sqrt(a/(2pi*x^3))*exp(-a*(x-1)^2/(2x)), x > 0)", "a > 0").taken_as_given
+    assert check("x ~ pdf(exp(-x^2)/(1 + exp(a*x))*2/sqrt(pi))", "a > 0").taken_as_given
 
 
 def test_a_custom_lifetime_can_be_censored():

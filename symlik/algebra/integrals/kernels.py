@@ -3,6 +3,7 @@
     gamma      x^(a-1) exp(-b x^c)  over (0, inf)     Gamma(a/c) / (|c| b^(a/c))
     beta       x^(a-1) (1-x)^(b-1)  over (0, 1)       Gamma(a) Gamma(b) / Gamma(a + b)
     Gaussian   x^m exp(-a x^2 + b x)  over the line   by the moments of a normal distribution
+    inverse Gaussian   x^(s-1) exp(-a x - b/x)  over (0, inf)   by a recurrence, for half an odd s
 
 A factor log x, or log(1 - x), is a derivative with respect to the exponent.
 """
@@ -10,7 +11,7 @@ A factor log x, or log(1 - x), is a derivative with respect to the exponent.
 from symlik.algebra.calculus import derivative
 from symlik.algebra.cells import LINE, Cell
 from symlik.algebra.conditions import all_of, gt
-from symlik.algebra.expr import INF, ONE, PI, ZERO, Expr, exp, log, sqrt, sym
+from symlik.algebra.expr import HALF, INF, ONE, PI, ZERO, Expr, exp, log, sqrt, sym
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call
 from symlik.algebra.integrals.terms import Term, is_count
@@ -33,6 +34,8 @@ def _differentiated(e: Expr, exponent: Expr, times: Expr) -> Expr:
 
 
 def _gamma(term: Term, x: Expr, facts: Facts) -> Expr | None:
+    if term.growth.keys() == {x, 1 / x}:
+        return _inverse_gaussian(term, x, facts)
     logs = term.powers.get(log(x), ZERO)
     if len(term.growth) != 1 or not term.powers.keys() <= {x, log(x)} or not is_count(logs):
         return None
@@ -47,6 +50,19 @@ def _gamma(term: Term, x: Expr, facts: Facts) -> Expr | None:
         return None if logs.value % 2 else INF
     value = call("gamma", _A / c) * exp(-_A / c * log(b)) / (direction * c)
     return substitute(_differentiated(value, _A, logs), {_A: a})
+
+
+def _inverse_gaussian(term: Term, x: Expr, facts: Facts) -> Expr | None:
+    """I(s) of x^(s-1) exp(-a x - b/x), for half an odd s. By parts, a I(s + 1) = s I(s) + b I(s - 1)."""
+    s, a, b = term.powers.get(x, ZERO) + 1, -term.growth[x], -term.growth[1 / x]
+    steps = call("abs", s) - HALF
+    if not (term.powers.keys() <= {x} and is_count(steps) and facts.decide(all_of(gt(a, 0), gt(b, 0)))):
+        return None
+    a, b = (a, b) if s.value > 0 else (b, a)
+    before, current = sqrt(PI / b), sqrt(PI / a)
+    for k in range(steps.value):
+        before, current = current, ((k + HALF) * current + b * before) / a
+    return current * exp(-2 * facts.normal(sqrt(a * b)))
 
 
 def _beta(term: Term, x: Expr, facts: Facts) -> Expr | None:

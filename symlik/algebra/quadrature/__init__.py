@@ -8,18 +8,20 @@ bound is added to the radius. A series is summed and bounded in the same way. So
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from flint import acb, arb, ctx, fmpq
 
 from symlik.algebra.budget import spend
 from symlik.algebra.enclosures import Imprecise, Value
-from symlik.algebra.expr import INF, MINUS_INF, Expr, Undefined, add, exp, is_finite, mul, num, sym
+from symlik.algebra.expr import INF, MINUS_INF, ZERO, Expr, Undefined, add, exp, is_finite, mul, num, sym
 from symlik.algebra.functions import count_of
 from symlik.algebra.gammas import without_binomials
 from symlik.algebra.quadrature.growth import Growth, NoBound
 from symlik.algebra.quadrature.holomorphic import Compiler, Function
-from symlik.algebra.rewrite import descend, substitute
+from symlik.algebra.rational import as_rational, coefficients
+from symlik.algebra.rewrite import descend, outermost, substitute
 from symlik.errors import Unsolved
 
 if TYPE_CHECKING:
@@ -62,7 +64,30 @@ def integral_value(e: Expr, scope: Scope) -> Value:
     if ctx.prec > _MAX_BITS:
         raise Imprecise
     body, x, low, high = e.args
-    return _Quadrature(without_binomials(_written_out(body, x, scope)), x, scope).between(low, high)
+    pieces = _between_kinks(without_binomials(_written_out(body, x, scope)), x, low, high, scope)
+    return sum(_Quadrature(f, x, scope).between(a, b) for f, a, b in pieces)
+
+
+def _between_kinks(f: Expr, x: Expr, low: Expr, high: Expr, scope: Scope) -> Iterator[tuple[Expr, Expr, Expr]]:
+    """Cut at each |a x + b| whose zero is rational. Arb would close in on any other kink, surely but slowly."""
+    kinks = []
+    for atom in outermost(f, frozenset({"abs"})):
+        line = coefficients(atom.args[0], x) or {}
+        if max(line, default=0) == 1 and isinstance(slope := scope.value(line[1]), fmpq) and slope != 0:
+            place = -scope.value(line.get(0, ZERO)) / slope
+            kinks += [(place, atom, 1 if slope > 0 else -1)] if isinstance(place, fmpq) else []
+    first, last = (scope.value(end) if is_finite(end) else arb("inf" if end is INF else "-inf") for end in (low, high))
+    inner = sorted({place for place, _, _ in kinks if first < place < last})
+    ends = [low, *[num(as_rational(place)) for place in inner], high]
+    for position, (start, stop) in enumerate(pairwise([first, *inner, last])):
+        sides = {
+            atom: sign if place <= start else -sign for place, atom, sign in kinks if place <= start or place >= stop
+        }
+        yield (
+            substitute(f, {atom: side * atom.args[0] for atom, side in sides.items()}),
+            ends[position],
+            ends[position + 1],
+        )
 
 
 def _written_out(e: Expr, x: Expr, scope: Scope) -> Expr:

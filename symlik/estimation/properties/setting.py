@@ -35,7 +35,9 @@ class Absent(Unsolved):
 def lack_of(error: BaseException) -> Lack:
     if isinstance(error, Absent):
         return Lack("absent", str(error), error.chance)
-    return Lack("open", str(error) if isinstance(error, Unsolved | Undefined) else "an expression grew too large")
+    if isinstance(error, Undefined):
+        return Lack("open", "a formula is not shown to have a value throughout")
+    return Lack("open", str(error) if isinstance(error, Unsolved) else "an expression grew too large")
 
 
 def strictly(condition: Expr, names: frozenset[str]) -> Expr:

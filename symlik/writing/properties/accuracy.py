@@ -41,7 +41,7 @@ def _state_no_moments(section: Section, guard: Expr, lack: Lack, subject: str) -
     if lack.chance is None or lack.chance is ONE:
         section.state_lack(subject, lack, guard)
         return
-    section.page.say("@ is no estimate with probability", section.on(guard, "there"))
+    section.page.say("@ fails to exist with probability", section.on(guard, "the estimate"))
     section.page.display("@.", lack.chance)
     section.explain(lack.chance)
     section.page.say("As that is positive, the estimator has no mean, and so no bias or variance.")

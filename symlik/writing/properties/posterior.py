@@ -147,7 +147,8 @@ def _compare(section: Section, target: Expr, parts: Parts[Marginal]) -> None:
         value = next(choice.value for choice in explicit(general.peaks[0]) if choice.variable is target)
         if "root" not in value.ops and not any(prior.discrete for prior in section.problem.prior):
             proviso = "" if general.guard is TRUE else f" if {section.words(general.guard)}"
-            page.say("The MAP estimate is the mode of the posterior; without the prior,")
+            joint = "joint " * (len(section.problem.parameters) > 1)
+            page.say("The MAP estimate is the mode of the @posterior; without the prior,", joint)
             page.say("the maximum-likelihood estimate is $@ = @$@.", page.tex.hat(target, "ML"), value, proviso)
 
     def describe() -> str:
