@@ -22,7 +22,7 @@ from symlik.algebra.rewrite import substitute
 from symlik.algebra.tidy import tidy
 from symlik.decision.factorials import without_factorials
 from symlik.decision.hypotheses import Setting, regular
-from symlik.decision.regions import hull
+from symlik.decision.regions import REALS, hull
 
 Zone = Literal["zero", "finite", "infinite"]
 Zones = tuple[tuple[Interval, Zone], ...]
@@ -176,3 +176,12 @@ def at_the_ends(intervals: Sequence[Interval], line: Line) -> list[Interval]:
             part = replace(part, low=part.high, low_closed=True)
         found.append(part)
     return found
+
+
+def but_for_the_ends(intervals: Sequence[Interval], line: Line) -> Interval | None:
+    """The one interval that a density's region is, if the two ends of the span are disregarded."""
+    span, stretches = line.span, [part for part in intervals if not part.is_point]
+    if line.whole or len(stretches) != 1 or any(p.low not in (span.low, span.high) for p in intervals if p.is_point):
+        return None
+    (part,) = stretches
+    return hull(REALS if part.low is span.low else part, REALS if part.high is span.high else part)

@@ -16,7 +16,7 @@ from symlik.decision.counts import Parts
 from symlik.decision.factorials import has_factorials
 from symlik.decision.forms import textbook
 from symlik.decision.hypotheses import Setting, settled_threshold
-from symlik.decision.lines import Line, at_the_ends, folded, single_line
+from symlik.decision.lines import Line, at_the_ends, but_for_the_ends, folded, single_line
 from symlik.decision.outcomes import MAX_OUTCOMES, outcomes_of
 from symlik.decision.probabilities import Under, in_every_case, mass_of, named_laws, with_errors
 from symlik.decision.regions import beyond, complement, condition_of, gated, gathered, outside, rounded_parts, tidied
@@ -130,7 +130,7 @@ def _case(line: Line, intervals: Sequence[Interval], argument: Argument, setting
     argument = replace(argument, rest=condition_of(at_the_ends([part for part, _ in rest], line), line.statistic))
     if line.unfolded is not None and region.args:
         argument = replace(argument, unfolded=exposition.unfolded(intervals, line.unfolded.t - line.statistic.args[0]))
-    return Case(TRUE, region, line.statistic, tuple(intervals), argument=argument)
+    return Case(TRUE, region, line.statistic, tuple(intervals), but_for_the_ends(intervals, line), argument=argument)
 
 
 def as_comparison(region: Expr, observed: frozenset[str]) -> tuple[Expr | None, tuple[Interval, ...]]:

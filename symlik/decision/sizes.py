@@ -105,13 +105,26 @@ def _for_densities(line: Line, alpha: Expr, h0: Under, setting: Setting, facts: 
     shape = [beyond(c, side)]
     is_flat = any(not run.direction for run in pieces) or any(zone == "zero" for _, zone in line.zones)
     level = Level(c, condition_of(shape, line.statistic), value=point, flat=is_flat)
-    return Fitted(_cut(line, point, side, setting.problem.ties == "h1", facts), True, level=level, trend=trend)
+    intervals = _cut(line, point, side, setting.problem.ties == "h1", facts)
+    return Fitted(_short_of_an_impossible_end(intervals, line, side), True, level=level, trend=trend)
+
+
+def _short_of_an_impossible_end(intervals: list[Interval], line: Line, side: int) -> list[Interval]:
+    """Without the last value on that side, if H0's support includes it and H1's does not."""
+    end, zone = line.zones[-1 if side > 0 else 0]
+    if zone != "zero" or not end.is_point or not intervals:
+        return intervals
+    if side > 0:
+        return [*intervals[:-1], replace(intervals[-1], high=end.low, high_closed=False)]
+    return [replace(intervals[0], low=end.low, low_closed=False), *intervals[1:]]
 
 
 def _exact_quantile(law: Law, alpha: Expr, side: int, t: Expr, facts: Facts) -> Expr:
     """The point beyond which the probability is alpha. A law with atoms as well as a density may jump past it."""
     if law.continuous:
-        return law.critical(alpha, side, facts)
+        found = law.critical(alpha, side, facts)
+        other = law.critical(1 - alpha, -side, facts) if "root" in found.ops else found
+        return found if "root" in other.ops else other
     cell = Cell(law.range.low, law.range.high)
     tail = piecewise(cell.inside(t, facts), lambda known: law.tail(t, side, known), t.free)
     for part, sign in chart(tail - alpha, t, cell, facts):

@@ -66,6 +66,8 @@ def _substituted(case: Case, values: dict[Expr, Expr]) -> Case:
         guard=put(case.guard),
         region=case.region and put(case.region),
         intervals=tuple(replace(part, low=put(part.low), high=put(part.high)) for part in case.intervals),
+        half_line=case.half_line
+        and replace(case.half_line, low=put(case.half_line.low), high=put(case.half_line.high)),
         tie=case.tie and put(case.tie),
         errors=case.errors and Errors(put(case.errors.false_alarm), put(case.errors.miss)),
     )

@@ -56,6 +56,7 @@ class Case:
     region: Expr | None = None  # None if it could not be proved
     statistic: Expr | None = None  # given if the region is just that this lies in one of the intervals
     intervals: tuple[Interval, ...] = ()  # increasing and disjoint
+    half_line: Interval | None = None  # if they differ from one only at the ends of a density's support
     tie: Expr | None = None  # where the ratio equals the threshold; None for a rule that has no threshold given
     tie_has_mass: bool | None = False  # whether a tie has positive probability; None if that depends or is not known
     errors: Errors | None = None
@@ -71,14 +72,20 @@ class Case:
     @property
     def comparison(self) -> tuple[Direction, Expr] | None:
         """The direction and the threshold, if the rule compares its statistic with one."""
-        if self.statistic is None or len(self.intervals) != 1:
-            return None
-        (side,) = self.intervals
-        if is_finite(side.low) == is_finite(side.high):
-            return None
-        if is_finite(side.low):
-            return ">=" if side.low_closed else ">", side.low
-        return "<=" if side.high_closed else "<", side.high
+        return None if self.statistic is None or len(self.intervals) != 1 else _comparison(self.intervals[0])
+
+    @property
+    def usual_comparison(self) -> tuple[Direction, Expr] | None:
+        """The same, but it may be wrong at an end of a density's support, which has probability 0."""
+        return self.comparison or (self.half_line and _comparison(self.half_line))
+
+
+def _comparison(side: Interval) -> tuple[Direction, Expr] | None:
+    if is_finite(side.low) == is_finite(side.high):
+        return None
+    if is_finite(side.low):
+        return ">=" if side.low_closed else ">", side.low
+    return "<=" if side.high_closed else "<", side.high
 
 
 @dataclass(frozen=True)

@@ -53,12 +53,12 @@ class DecisionResult(Result):
     @property
     def threshold(self) -> Any:
         """A `Piecewise` if it differs by case, and then `nan` in a case whose rule ignores the observations."""
-        return self._by_case([(case.comparison and case.comparison[1], case) for case in self._comparisons])
+        return self._by_case([(case.usual_comparison and case.usual_comparison[1], case) for case in self._comparisons])
 
     @property
     def direction(self) -> Direction:
         """One of ">", ">=", "<" and "<=": H1 is declared where `statistic direction threshold`."""
-        found = {case.comparison[0] for case in self._comparisons if case.comparison}
+        found = {case.usual_comparison[0] for case in self._comparisons if case.usual_comparison}
         if len(found) > 1:
             raise Unsolved("the direction of the inequality differs from case to case: see `.cases`")
         return found.pop()
@@ -79,7 +79,7 @@ class DecisionResult(Result):
     @property
     def _comparisons(self) -> list[Case]:
         found = [case for case in self._proved_cases if case.region is not None and case.region.args]
-        if not found or any(case.comparison is None for case in found):
+        if not found or any(case.usual_comparison is None for case in found):
             raise Unsolved("the rule does not compare one statistic with one threshold: see `.region`")
         return found
 
@@ -95,7 +95,7 @@ class DecisionResult(Result):
 
         found = []
         for case in self.record.cases:
-            direction, threshold = case.comparison or (None, None)
+            direction, threshold = case.usual_comparison or (None, None)
             errors = (case.errors.false_alarm, case.errors.miss) if case.errors else (None, None)
             rule = map(converted, (case.guard, case.region, case.statistic))
             found.append(DecisionCase(*rule, direction, *map(converted, (threshold, *errors))))  # type: ignore[call-arg]
@@ -212,7 +212,7 @@ class Verdict:
     @property
     def threshold(self) -> Number:
         lack = "a rule that compares one statistic with one threshold"
-        return self._number("the threshold", lambda case: case.comparison and case.comparison[1], lack)
+        return self._number("the threshold", lambda case: case.usual_comparison and case.usual_comparison[1], lack)
 
     @property
     def randomisation(self) -> Number:

@@ -63,6 +63,20 @@ def test_the_threshold_by_itself():
     assert (photons.direction, photons.threshold, photons.at().threshold) == (">=", 6, 6)
 
 
+@pytest.mark.parametrize(("rule", "threshold"), [({}, "1/2"), ({"alpha": 0.05}, "19/20")])
+def test_an_end_that_only_one_support_includes(rule, threshold):
+    result = symlik.decide(h1="x ~ pdf(2x, 0 < x < 1)", h0="x ~ Uniform(0, 1)", **rule)
+    assert (result.direction, result.threshold) == (">", sympy.Rational(threshold))
+    assert [result.at(x=x).declares for x in (0.99, 1)] == ["H1", "H0"]
+
+
+def test_a_lower_quantile_in_closed_form():
+    threshold = (
+        symlik.decide(h1="x ~ Normal(0, sd=1/2)", h0="x ~ Normal(0, 1)", alpha=0.05).record.cases[0].comparison[1]
+    )
+    assert "root" not in threshold.ops
+
+
 def test_either_order_has_two_directions():
     result = symlik.decide(**MEANS)
     assert [case.direction for case in result.cases] == [">", "<", None]

@@ -61,9 +61,10 @@ def _work_case(voice: Voice, case: Case) -> None:
 
 
 def _is_trivial(case: Case) -> bool:
-    """The rule ignores the observation, or the hypotheses are the same."""
-    stretches = case.argument.stretches if case.argument and case.unproved is None else ()
-    return case.region in (TRUE, FALSE) or [stretch.ratio for stretch in stretches] == [ONE]
+    """The rule ignores the observation, or it cannot do better than chance because the hypotheses are the same."""
+    is_fitted = case.argument is not None and case.argument.level is not None
+    is_chance = is_fitted and case.errors is not None and case.errors.false_alarm + case.errors.miss is ONE
+    return case.region in (TRUE, FALSE) or is_chance
 
 
 def _is_exceptional(case: Case) -> bool:
