@@ -29,6 +29,7 @@ from symlik.checking.sides import Side, Step
 from symlik.checking.suppositions import suppose, suppose_in_words
 from symlik.checking.tables import rule_on_table
 from symlik.checking.targets import Target, target_of
+from symlik.checking.thresholds import inequality_from_above
 from symlik.errors import Unsolved
 from symlik.reading.latex.clauses import SIGNS, Clause, Prose, Sign
 from symlik.reading.latex.documents import Heading, Part, Table
@@ -142,7 +143,10 @@ class Argument:
             return clause.arrow.text
         if not (self.chain and self.scope.premises and self.chain.premise is self.scope.premises[-1]):
             return None
-        if prose.EQUIVALENT.fullmatch(context.lead):
+        is_restated = (
+            self.chain.is_derived and not self.chain.premise.is_equation and context.lead.strip(" ,\n") == "or"
+        )
+        if is_restated or prose.EQUIVALENT.fullmatch(context.lead):
             return "\\iff"
         return (
             "row" if clause.display and clause.joint in ("row", "start") and not context.lead.strip(" .,\n") else None
@@ -155,9 +159,12 @@ class Argument:
             return [self.joined[position]] * len(clause.signs)
         joined, link = joined_clauses(self.parts, position), self._link(clause, context)
         is_rule = prose.DECIDES.search(context.lead) and prose.INTRODUCES_A_CASE.search(context.lead)
-        is_solution = link and sign.text != "=" and scope.premises and not scope.premises[-1].is_equation
+        is_offered = link or (len(joined) > 1 and prose.FOLLOWS.search(context.lead))
+        is_solution = is_offered and sign.text != "=" and scope.premises and not scope.premises[-1].is_equation
         is_compound = len(joined) > 1 or (len(joined) == len(clause.signs) == 1 and sign.text in ("=", "\\in"))
         if context.is_aside or not (is_compound and (is_rule or is_solution)):
+            return []
+        if len(joined) > 1 and joined[1][0] == "or" and is_solution and self._says_it_all(joined[0], context):
             return []
         tree = tree_of(self.parts, joined)
         if not (claims := conditions_of(scope, tree)):
@@ -168,6 +175,15 @@ class Argument:
         ruling = self._inequality(position, Opening(step, clause, self.chain, link), claims)
         self.joined |= {at: _shared(ruling) for _, at in joined[1:]}
         return [ruling, *[_shared(ruling)] * (len(clause.signs) - 1)]
+
+    def _says_it_all(self, first: tuple[str, int], context: Context) -> bool:
+        """Whether the "or" after this clause means "in other words"."""
+        tree = tree_of(self.parts, [first])
+        side = Side(tree, conditions_of(self.scope, tree))
+        step = Step(self.scope, context, side, "<", side)
+        return (
+            bool(side.versions) and inequality_from_above(step, side.versions, self.scope.premises[-1], "\\iff").holds
+        )
 
     def _opening(self, position: int, clause: Clause, context: Context) -> list[Ruling]:
         """The first link of a chain, or all of a < b < c."""
@@ -210,6 +226,7 @@ class Argument:
     def _inequality(self, position: int, opening: Opening, claims: list[Expr]) -> Ruling:
         step, chain = opening.step, opening.chain
         ruling = opening_inequality(opening, claims)
+        chain.is_derived = ruling.holds and opening.is_linked
         if found := rule_on_region(step, claims, ruling):
             ruling = found
             self.scope.withdraw(claims[0])
@@ -237,7 +254,8 @@ class Argument:
         """A symbol that is about to be chosen or solved for loses the value that it had."""
         following = context.following
         solved = following.operands[0] if following and following.arrow and following.signs[0].text == "=" else None
-        operand = clause.operands[-1] if prose.CHOOSES.search(context.after) else solved
+        is_a_size = clause.operands[0].text.startswith("P")
+        operand = clause.operands[-1] if prose.CHOOSES.search(context.after) else solved if is_a_size else None
         name = name_of(operand.tree) if operand and operand.tree else None
         if (
             name

@@ -39,19 +39,25 @@ def reading_order(parts: Sequence[Part], contexts: Mapping[int, Context]) -> lis
     return order
 
 
-def _could_be_aside(clause: Clause, context: Context, before: Context) -> bool:
+def _could_be_aside(clause: Clause, context: Context, host: Clause, before: Context) -> bool:
     lead = context.lead
     if clause.arrow or clause.is_continuation or (context.following and context.following.is_continuation):
         return False
     if prose.DECIDES.search(lead) or prose.EQUIVALENT.fullmatch(lead):
         return False
     nodes = [node for operand in clause.operands if operand.tree for node in operand.tree.walk()]
-    is_near = context.sentence == before.sentence or _EXPLAINS.match(lead) is not None
+    is_near = context.sentence == before.sentence or (
+        host.display and _EXPLAINS.match(lead) is not None and not _is_a_density(clause)
+    )
     return is_near and not any(node.kind in ("derivative", "prime") for node in nodes)
 
 
+def _is_a_density(clause: Clause) -> bool:
+    return clause.operands[0].text.startswith(("f(", "L(", "l(", "\\ell(", "p("))
+
+
 def _is_aside(clause: Clause, context: Context, host: Clause, before: Context) -> bool:
-    if not _could_be_aside(clause, context, before):
+    if not _could_be_aside(clause, context, host, before):
         return False
     lead, trees = context.lead, [operand.tree for operand in clause.operands if operand.tree]
     is_range = {sign.text for sign in clause.signs} <= _BOUNDS or any(tree.text.startswith(" ,") for tree in trees)

@@ -325,6 +325,13 @@ def _fits(
     if stems[0] == stems[1] or slot in lowering.bound.values():
         return True
     is_plain = slot.op == "sym" and bool(symbols_of(slot))
+    scope = lowering.scope
+    if is_plain and (
+        slot.value in scope.laws
+        or slot.value.upper() in scope.laws
+        or (scope.model and slot.value in scope.model.observed)
+    ):
+        return False  # f_1(y) is the density of another variable than f_1(x)
     is_marked = "=" in definition.shape or found.name.subscript is not EMPTY
     return rivals == 1 and (not is_plain or is_marked)
 

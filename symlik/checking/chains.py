@@ -37,6 +37,7 @@ class Chain:
     seen: frozenset[str] = frozenset()
     variables: list[frozenset[str]] = field(default_factory=list)  # what its head is a function of
     is_passing: bool = False  # whether its value holds in this sentence only
+    is_derived: bool = False  # whether its inequality was shown to follow
     is_split: bool = False  # whether a link has failed, so that its values differ
 
     def take(self, scope: Scope, values: list[Expr]) -> None:

@@ -14,7 +14,7 @@ from symlik.checking.chains import Chain
 from symlik.checking.comparing import JUMPS
 from symlik.checking.estimates import Agreement, compare
 from symlik.checking.model import Model
-from symlik.checking.names import estimate, estimated, is_decimal
+from symlik.checking.names import estimate, estimated, is_decimal, name_of
 from symlik.checking.prose import Context
 from symlik.checking.report import Ruling
 from symlik.checking.sampling import Domain
@@ -78,7 +78,9 @@ class Conclusions:
         for parameter in dict.fromkeys(entry.parameter for entry in self.estimates):
             entries = [entry for entry in self.estimates if entry.parameter is parameter]
             self.final.add(entries[-1].key)
-            self._judge([(entry, entry.agreement) for entry in entries if entry.agreement])
+            compared = [(entry, entry.agreement) for entry in entries if entry.agreement]
+            for record in dict.fromkeys(id(found.record) for _, found in compared):
+                self._judge([(entry, found) for entry, found in compared if id(found.record) == record])
 
     def _judge(self, entries: list[tuple[_Estimate, Agreement]]) -> None:
         covered = {case for _, found in entries for case in found.agrees}
@@ -91,10 +93,7 @@ class Conclusions:
                     "proved" if found.is_proved else "tested", "it is the estimate that the problem leads to"
                 )
             elif not (
-                found.is_right
-                or has_slipped
-                or ruling.verdict == "wrong"
-                or self._is_excused(entry, found, covered, is_last)
+                found.is_right or has_slipped or ruling.verdict == "wrong" or self._is_excused(entry, found, is_last)
             ):
                 ruling = _wrong(entry, found)
             self.rulings[entry.key] = token, ruling
@@ -102,7 +101,7 @@ class Conclusions:
         for entry, found in entries[-1:] if not (has_slipped or self.is_covered_in_words) else ():
             self.notes += [_omission(entry, found, case) for case in sorted(found.left_out - covered) if found.agrees]
 
-    def _is_excused(self, entry: _Estimate, found: Agreement, covered: set[int], is_last: bool) -> bool:
+    def _is_excused(self, entry: _Estimate, found: Agreement, is_last: bool) -> bool:
         """It may follow from a slip, be another estimator, or be meant for a case that only words describe."""
         if entry.after_a_slip or prose.OTHER_ESTIMATOR.search(entry.context.before):
             return True
@@ -110,8 +109,10 @@ class Conclusions:
             return found.is_ever_right or "other case" not in entry.words
         if entry.is_partial:
             return found.is_ever_right and not entry.is_pinned
-        is_completed = not is_last and found.differs.keys() <= covered
-        return found.is_ever_right and (is_completed or prose.BOUNDARY.search(self.afterword) is not None)
+        is_final = is_last and any(
+            (name := name_of(node)) and name.is_estimate for node in entry.chain.head.tree.walk()
+        )
+        return found.is_ever_right and (not is_final or prose.BOUNDARY.search(self.afterword) is not None)
 
 
 def _in_its_case(scope: Scope) -> Scope:

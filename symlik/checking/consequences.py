@@ -45,6 +45,10 @@ def unknown_of(scope: Scope, claim: Expr, premise: Premise) -> Expr | None:
         if part.op in AGGREGATES
         for name in part.args[3].free
     }
+    valued = {
+        key.value for key, d in scope.values.items() if not symbols_of(d.versions[0]) and key is not premise.unknown
+    }
+    shared = shared - valued or shared
     sides = [symbols_of(unhatted(side)) for side in claim.args] if claim.op in MASKS else []
     hatted = [p for name in sorted(claim.free) if (p := estimated(name))]
     alone = [min(names) for names in sides if len(names) == 1]

@@ -30,8 +30,6 @@ def define(opening: Opening, target: Target, ruling: Ruling = DEFINITION) -> Rul
     """Give the name the value on the right, whatever the ruling on that step."""
     step, chain = opening.step, opening.chain
     scope, values = step.scope, step.right.versions
-    if target.known and target.head in _OBJECTIVES and ruling.verdict == "given":
-        scope.forget_working(_OBJECTIVES - {target.head})
     if step.sign == "\\propto":
         values = [sym("~scale") * value for value in values if is_finite(value)]
     if target.call is None and values and _is_a_model(scope, target, values[0]):
@@ -105,7 +103,7 @@ def _new(opening: Opening, target: Target) -> Ruling | None:
     step = opening.step
     if target.call and (ruling := _from_the_words(step)):
         return define(opening, target, ruling)
-    if not step.left.contains("derivative", "prime", "integral") or not is_opaque(str(target.key.value)):
+    if not (step.left.is_derivative or step.left.contains("integral")) or not is_opaque(str(target.key.value)):
         return define(opening, target)
     what = step.scope.opaque[target.key.value][0]
     return (
@@ -154,7 +152,17 @@ def _disputed(opening: Opening, target: Target, trial: Trial) -> Ruling | None:
         return define(opening, target, ruling)
     ruling = rule_on_identity(step, trial, "the left side" if known else "it")
     if known is not None and not _is_the_same_quantity(opening, target, known):
-        return define(opening, target, Ruling("given", f"a new definition, in place of that on line {known.line}"))
+        ruling = Ruling("given", f"a new definition, in place of that on line {known.line}")
+        return _redefine(opening, target, ruling)
+    if (
+        known
+        and known.line
+        and ruling.verdict == "wrong"
+        and not (opening.follows or ruling.slip or _is_adjacent(opening))
+    ):
+        return _redefine(
+            opening, target, Ruling("unchecked", f"it differs from line {known.line}, and is taken as a new definition")
+        )
     if known is None and (not _is_vouched_for(step, target) or is_vague):
         return define(opening, target)
     if known is None and _is_only_guessed(step.scope, target):
@@ -169,6 +177,16 @@ def _disputed(opening: Opening, target: Target, trial: Trial) -> Ruling | None:
         clear = [version for version in step.left.versions if not any(map(is_opaque, version.free))]
         opening.chain.take(step.scope, step.right.versions + clear)
     return ruling
+
+
+def _is_adjacent(opening: Opening) -> bool:
+    return opening.clause.display and not opening.step.context.lead.strip(" .,\n")
+
+
+def _redefine(opening: Opening, target: Target, ruling: Ruling) -> Ruling:
+    if target.head in _OBJECTIVES or target.stem == "f":
+        opening.step.scope.forget_working(_OBJECTIVES)
+    return define(opening, target, ruling)
 
 
 def _is_posed(step: Step, target: Target) -> bool:

@@ -48,18 +48,22 @@ def doubt_about_identity(step: Step, trial: Trial) -> str | None:
         return _ELSEWHERE
     if both := {name for name in names if name.endswith("·") and name[:-1] in names}:
         return f"{names_of(both)} stands both for the sample and for one number"
-    left, right = (_varying(step, trial, e) for e in trial.expanded)
+    has_switches = [not _SWITCHES.isdisjoint(e.ops) for e in trial.expanded]
+    if (
+        scope.is_in_some_case
+        and has_switches[0]
+        or (scope.model and not scope.model.is_regular and sum(has_switches) == 1)
+    ):
+        return "it may be meant for some cases only"
+    constants = {"c", "C", "K"} if outcome.remark.startswith("difference") else set()
+    left, right = (_varying(step, trial, e) - constants for e in trial.expanded)
     if doubt := _about_new(step, right - left, left - right) or _about_gone(step, trial, left - right, right):
         return doubt
     if any(map(estimated, left ^ right)) or (any(map(estimated, names)) and _holds_without_hats(trial)):
         return "it is not clear at which value of the parameter this is taken"
     if not trial.domain.complete and _sample_may_be_constrained(step, trial):
         return _IN_WORDS
-    if (
-        outcome.status == "mixed"
-        and not trial.domain.complete
-        and any(_SWITCHES.isdisjoint(e.ops) for e in trial.expanded)
-    ):
+    if outcome.status == "mixed" and not trial.domain.complete and not all(has_switches):
         return f"it needs a condition that is not stated: it fails {at_point(outcome.witness, *trial.expanded)}".strip()
     return None
 
@@ -78,6 +82,8 @@ def _about_gone(step: Step, trial: Trial, gone: frozenset[str], right: frozenset
         return None
     if (step.left.is_distant or step.right.is_distant) and not step.left.is_derivative:
         return _ELSEWHERE
+    if scope.is_in_some_case and step.left.functions:
+        return "it may be meant for some cases only"
     pending = scope.tied | (scope.survey.named - {key.value for key in scope.values})
     is_loose = trial.outcome.remark.startswith(("ratio", "difference"))
     is_numeric = not right or (not is_loose and _are_new(step.right.numerals - step.left.numerals, trial.expanded[0]))

@@ -95,6 +95,8 @@ def _continues(opening: Opening, premise: Premise) -> bool:
         premise.is_stationary and (context.says(prose.TO_ZERO) or prose.ROOT.search(context.lead))
     ):
         return True
+    if premise.is_stationary and _has_an_estimate(opening) and not context.says(prose.OTHER_ESTIMATE):
+        return opening.follows or context.says(prose.POSES)
     is_last = any(premise is last for last in opening.step.scope.premises[-1:])
     return is_last and opening.follows and not context.says(prose.DEFINES)
 

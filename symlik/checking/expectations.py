@@ -13,15 +13,28 @@ from symlik.checking.prose import Context
 from symlik.checking.scope import Scope
 from symlik.derivation.decision_sizes import Designs
 from symlik.derivation.decision_values import size_symbol
+from symlik.derivation.decisions import Decision
 from symlik.errors import InputError, Unsolved
 from symlik.models.problem import DecisionProblem
 
+_RULES = {"ml": r"\bML\b|[Mm]aximum.likelihood|[Ee]qual priors", "map": r"\bMAP\b|a posteriori", "bayes": r"[Cc]ost"}
 _ERRORS = {
     "false alarm": r"p_(fa?|false ?alarm)",
     "miss": r"p_(md?|miss(ed)?)",
     "detection": r"p_(d|detect(ion)?)|power",
     "error": r"p_(e|err(or)?)",
 }
+
+
+def is_about(kind: str, context: Context) -> bool:
+    """Whether this kind of rule is the one last named."""
+    named = [(match.start(), own) for own, words in _RULES.items() for match in re.finditer(words, context.earlier)]
+    return bool(named) and max(named)[1] == kind
+
+
+def rules_meant(model: Model, context: Context) -> list[Decision]:
+    """The problem's own rule, and any that the engine sets beside it and the words name."""
+    return [record for k, record in enumerate(model.decisions) if k == 0 or is_about(record.kind, context)]
 
 
 def error_named(name: str) -> str | None:
@@ -34,10 +47,10 @@ def error_probability(kind: str, alarm: Expr, miss: Expr, problem: DecisionProbl
     return reindexed(values[kind])
 
 
-def errors_of(model: Model, kind: str) -> list[Expr]:
-    """Under each rule that the engine gives."""
+def errors_of(records: list[Decision], kind: str) -> list[Expr]:
+    """Under each of the rules."""
     found = []
-    for record in model.decisions:
+    for record in records:
         if known := [(case.errors, case.guard) for case in record.cases if case.errors is not None]:
             alarm = cases(*[(errors.false_alarm, guard) for errors, guard in known])
             miss = cases(*[(errors.miss, guard) for errors, guard in known])
@@ -61,7 +74,7 @@ def expected_of(scope: Scope, key: Expr, context: Context) -> tuple[list[Expr], 
     if key.value in model.names:
         return [], False
     if kind := error_named(key.value):
-        return errors_of(model, kind), is_settled
+        return errors_of(rules_meant(model, context), kind), is_settled
     if prose.CHANCE.search(context.lead):
         return [
             case.randomisation.probability for r in model.decisions[:1] for case in r.cases if case.randomisation

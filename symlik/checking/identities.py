@@ -32,8 +32,14 @@ def try_identity(step: Step) -> Trial:
     if step.sign == "\\propto":
         return _loosely(step, (True,))
     loose = loose_decimals(scope, step.right, step.sign == "\\approx")
-    if step.sign == "\\approx" and step.right.tree.kind == "number":
-        loose, right = loose | {"#" + step.right.tree.text}, [sym("#" + step.right.tree.text)]
+    whole = next((node.text for node in step.right.tree.walk() if node.kind == "number"), ".")
+    if (
+        step.right.is_number
+        and "." not in whole
+        and int(whole)
+        and (step.sign == "\\approx" or step.right.contains("percent"))
+    ):
+        loose, right = loose | {"#" + whole}, [right[0] * sym("#" + whole) / int(whole)]
     trial = search(scope, [left, right], identical, loose)
     if trial.outcome.holds:
         record_decimals(scope, step.right, trial)

@@ -133,6 +133,8 @@ def _continues(opening: Opening, claims: list[Expr], above: Premise) -> bool:
     step, context = opening.step, opening.step.context
     if opening.is_linked:
         return opening.link != "row" or _as_claim(step, claims, False) is None
+    if step.scope.is_in_some_case:
+        return False
     is_stated = opening.clause.display or prose.DECIDES.search(context.lead) or context.lead.rstrip().endswith("is")
     is_the_same_rule = (
         above.is_rule and above.line >= opening.chain.line - _NEARBY and not context.says(prose.OTHER_RULE)
@@ -149,7 +151,12 @@ def _on_its_own(opening: Opening, claims: list[Expr], is_reason: bool) -> Ruling
     step, context, names = opening.step, opening.step.context, symbols_of(*claims)
     is_worked, is_case = step.left.is_worked or not names, _is_a_case(step)
     is_offered = is_reason or (opening.follows and len(names) > 1) or (opening.clause.display and not context.is_aside)
-    if context.leads_on or not (is_worked or (is_offered and not is_case)):
+    if (
+        context.leads_on
+        or (names and prose.DECIDES.search(context.lead))
+        or (step.left.functions and context.says(prose.DECIDES))
+        or not (is_worked or (is_offered and not is_case))
+    ):
         return None
     is_a_fact = is_reason and len(names) > 1 and step.scope.model is not None
     return _as_claim(step, claims, is_a_fact or (is_worked and (is_case or not context.says(prose.POSES))))

@@ -65,7 +65,8 @@ def _may_be_another(opening: Opening, target: Target, parameter: Expr, premise: 
     siblings = [
         d for key, d in scope.values.items() if key is not target.key and estimated(str(key.value)) == parameter.value
     ]
-    is_for_a_case = context.says(prose.CONDITIONAL) or opening.chain.is_passing
+    is_evaluated = opening.step.right.is_number and not opening.step.right.is_zero and opening.step.sign == "\\approx"
+    is_for_a_case = (context.says(prose.CONDITIONAL) and not is_evaluated) or opening.chain.is_passing
     return (
         not target.key.value.endswith(("^", "^MAP", "^star"))
         or prose.OTHER_ESTIMATE.search(context.before + context.after[:30]) is not None

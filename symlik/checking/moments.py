@@ -63,7 +63,7 @@ def _in_the_first(e: Expr, s: Statement) -> Expr:
 
 def _may_be_random(scope: Scope, e: Expr, statements: Statements) -> bool:
     """Whether it holds a name that the statements say nothing of, and that may not be a constant."""
-    names = frozenset().union(*[s.names for s in statements])
+    names = frozenset().union(*[s.names for s in statements], scope.model.names if scope.model else ())
     if any(part.op == "item" and part.value not in names for part in e.walk()):
         return True
     others = e.free - _observed(statements)

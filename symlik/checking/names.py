@@ -133,8 +133,8 @@ class Survey:
     def of(trees: Iterable[Node], words: str) -> Survey:
         survey = Survey()
         survey.has_spreads = re.search(r"sample (co)?variance", words) is not None
-        survey.has_gamma_cdf = re.search(r"gamma distribution function|tail of the gamma", words) is not None
-        survey.has_beta_cdf = re.search(r"distribution function|incomplete beta", words) is not None
+        survey.has_gamma_cdf = re.search(r"gamma distribution (function|with shape)", words) is not None
+        survey.has_beta_cdf = re.search(r"distribution function|quantile of|incomplete beta", words) is not None
         for tree in trees:
             survey._take(tree)
         return survey

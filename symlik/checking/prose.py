@@ -39,7 +39,8 @@ TO_ZERO = _cue(
 FOLLOWS = _cue(
     r"so\b|hence|thus|therefore|giv(e|es|ing)\b|yield|get\b|obtain|find\b|solv|follow|impl(y|ies)|leads?\b"
     r"|becomes?\b|reduc|simplif|rearrang|divid|multipl|taking|take (the )?log|i\.e|that is|equivalent|means\b|whence"
-    r"|root|solution|arriv|answer|which is|this is\W*$|or\W*$"
+    r"|root|solution|arriv|answer|cancel"
+    r"|tidy|collect|expand|develop|combin|substitut|plug|rewrit|be written|which is|this is\W*$|or\W*$"
 )
 EQUIVALENT = re.compile(
     r"\W*(?:(?:and |which |this |that )?(?:is |holds |happens )?(?:if and only if|iff|exactly when|precisely when"
@@ -113,7 +114,7 @@ SETS_UP = _cue(
 )
 SMALLEST = _cue(r"smallest|least|minimum|need|suffic")
 CHANCE = _cue(r"with probability\W*$")
-INTRODUCES_A_CASE = _cue(r"(if|iff|when|whenever|for)\W*$")
+INTRODUCES_A_CASE = _cue(r"(if|iff|when|whenever|for|is)\W*$")
 CHOOSES = _cue(r"choos\w* §|§ (is )?chosen")
 RESULTS = _cue(r"then\W*$|gives?\W*$|get\W*$")
 SETS_APART = _cue(r"suppose|case\b|assum")
@@ -202,6 +203,7 @@ def contexts(parts: Sequence[Part]) -> tuple[dict[int, Context], list[int]]:
             text = FORMULA + "".join(
                 f"H{digit}" for digit in re.findall(r"^(?:\\mathcal)?\W*H\W*_\W*(\w)", part.operands[0].text)
             )
+            text += " zero" * (part.operands[0].text == "0" and re.search(r"\b(to|be|equals?) $", before) is not None)
             before, lead, earlier = before + text, lead + text, earlier + text
             if last and is_open:
                 last.after += text

@@ -23,8 +23,13 @@ def _is_plain(part: Part) -> bool:
         isinstance(part, Clause)
         and bool(signs)
         and signs <= {*RELATIONS, "\\in"}
+        and (len(signs) == 1 or "=" not in signs)
         and all(o.tree for o in part.operands)
     )
+
+
+def _goes_with(clause: Clause) -> bool:
+    return _is_plain(clause) and not clause.arrow and not (clause.display and clause.joint == "start")
 
 
 def joined_clauses(parts: Sequence[Part], position: int) -> Joined:
@@ -35,7 +40,7 @@ def joined_clauses(parts: Sequence[Part], position: int) -> Joined:
         part = parts[at]
         if isinstance(part, Prose):
             words += part.text
-        elif (joiner := _JOINER.fullmatch(words)) and isinstance(part, Clause) and _is_plain(part) and not part.arrow:
+        elif (joiner := _JOINER.fullmatch(words)) and isinstance(part, Clause) and _goes_with(part):
             found.append((joiner[1], at))
             words = ""
         else:

@@ -9,6 +9,7 @@ from symlik.algebra.conditions import FALSE, MASKS, TRUE, all_of, any_of, conjun
 from symlik.algebra.expr import Expr, sym
 from symlik.checking import prose
 from symlik.checking.comparing import Outcome
+from symlik.checking.expectations import is_about, rules_meant
 from symlik.checking.identities import verified
 from symlik.checking.model import Model, reindexed
 from symlik.checking.report import Ruling
@@ -26,7 +27,6 @@ _VERB = re.compile(
     r"|guess|retain)\w*(?P<object>[^.]{0,40})",
     re.IGNORECASE,
 )
-_ML_RULE = re.compile(r"\bML\b|maximum.likelihood|equal priors", re.IGNORECASE)
 
 
 def declared_side(step: Step, labels: dict[str, str]) -> str | None:
@@ -71,8 +71,8 @@ def rule_on_region(step: Step, claims: list[Expr], ruling: Ruling) -> Ruling | N
     if not names & model.observed or not names <= model.names or (side is None and ruling.holds):
         return None
     claims = [negate(c) for c in claims] if side == "0" else claims
-    regions = [found for record in model.decisions if (found := _regions(record))]
-    if _ML_RULE.search(context.earlier) and model.is_regular:
+    regions = [found for record in rules_meant(model, context) if (found := _regions(record))]
+    if is_about("ml", context) and model.is_regular:
         regions.append((gt(model.ratio, 1), eq(model.ratio, 1)))
     trials = [_compared(step, model, claims, *found) for found in regions]
     for trial in trials:
@@ -103,6 +103,7 @@ def rule_on_region(step: Step, claims: list[Expr], ruling: Ruling) -> Ruling | N
         or scope.cases_at_hand
         or prose.PART_OF_A_RULE.search(context.after[:12] + "|" + context.lead[-8:])
     )
+    is_excused = is_excused or scope.is_in_some_case or (step.left.functions and not model.is_regular)
     if not trials or is_excused or trials[0].outcome.status == "unknown" or trials[0].outcome.witness is None:
         return None
     return _wrong(step, model, claims, trials[0])

@@ -131,6 +131,12 @@ class Scope:
         self.values = {key: d for key, d in self.values.items() if not d.passing}
         self.cases_at_hand = []
 
+    @property
+    def is_in_some_case(self) -> bool:
+        """Whether the rule differs by case and the words take cases up, so that a formula may be meant for one only."""
+        records = self.model.decisions if self.model and self.cases_mentioned else []
+        return any(len(record.cases) > 1 for record in records[:1])
+
     def size_of(self, column: str) -> Expr:
         return self.sizes.get(column) or next(iter(self.sizes.values()), sym("n"))
 
@@ -202,9 +208,11 @@ class Scope:
         hats = {sym(parameter): sym(name) for name in sorted(names) if (parameter := estimated(name))}
         stated, implied = (self._in_stage(conditions, hats, stage, tuple(keep)) for conditions in (stated, implied))
         rounded = {sym(name): _range_of(name) for name in loose if name in names}
-        complete = self.model is not None and {n for n in names if not is_decimal(n)} <= self.model.names | {
-            e.value for e in hats.values()
-        }
+        complete = (
+            self.model is not None
+            and self.model.is_regular
+            and {n for n in names if not is_decimal(n)} <= self.model.names | {e.value for e in hats.values()}
+        )
         real = self.real | (self.model.real if self.model else set())
         real |= {hat.value for parameter, hat in hats.items() if parameter.value in real}
         return Domain(

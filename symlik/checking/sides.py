@@ -64,12 +64,14 @@ class Side:
 
     @property
     def is_derivative(self) -> bool:
-        return self.contains("derivative", "prime")
+        return self.contains("derivative", "prime") or any(
+            node.text in ("nabla", "partial") for node in self.tree.walk()
+        )
 
     @property
     def is_worked(self) -> bool:
         """Whether it asks for something to be worked out, so that what follows it is the result."""
-        return bool(self.functions) or self.contains("derivative", "prime", "integral", "at")
+        return bool(self.functions) or self.is_derivative or self.contains("integral", "at")
 
     def contains(self, *kinds: str) -> bool:
         return any(node.kind in kinds for node in self.tree.walk())

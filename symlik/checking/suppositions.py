@@ -43,13 +43,12 @@ def suppose(scope: Scope, clause: Clause, context: Context, is_open: bool) -> Ru
     ):
         return None
     sides = [Side.read(operand, scope) for operand in clause.operands]
-    if (
-        context.says(prose.DECIDES)
-        or prose.DECIDES.search(context.after)
-        or any(not s.versions or s.functions or s.contains("derivative", "prime") for s in sides)
-    ):
+    if any(not s.versions or s.functions or s.contains("derivative", "prime") for s in sides):
         return None
     condition = joined(sides, signs)[0]
+    is_on_constants = scope.model is not None and not condition.free & scope.model.observed
+    if (context.says(prose.DECIDES) or prose.DECIDES.search(context.after)) and not is_on_constants:
+        return None
     if (
         not condition.free
         or any(is_opaque(name) or estimated(name) for name in condition.free)

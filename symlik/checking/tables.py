@@ -199,7 +199,9 @@ def _error_entry(
         assert scope.model is not None
         own = [
             substitute(heading, dict(zip(values, found, strict=True)))
-            for found in zip(*[errors_of(scope.model, str(error_named(key.value))) for key in values], strict=True)
+            for found in zip(
+                *[errors_of(scope.model.decisions, str(error_named(key.value))) for key in values], strict=True
+            )
         ]
         return again if own and (again := _compared(scope, own, entry, context)).holds else ruling
     return ruling

@@ -75,13 +75,15 @@ class Target:
     def _as_a_function(self, scope: Scope, definition: Definition) -> bool:
         """Unless it is one number, as P(D) and E[X] are."""
         names = symbols_of(*definition.versions[:1])
-        is_function = bool(names) and self.stem not in MOMENTS and bool(variables_of(definition))
+        is_a_moment = self.stem in MOMENTS and not names & symbols_of(*self.slots)
+        is_function = bool(names) and not is_a_moment and bool(variables_of(definition))
         is_function &= not any(map(estimated, symbols_of(*self.slots)))
         is_function &= not all(is_opaque(name) and sym(name) in scope.values for name in names)
         others = [d for d in scope.functions.pop(self.head, ()) if (d.shape, d.slots) != (self.shape, self.slots)]
         if is_function:
             others = [d for d in others[-_OVERLOADS:] if d is not self.known and self.stem in DENSITIES] + [definition]
-            scope.values = {k: d for k, d in scope.values.items() if k not in self.slots or symbols_of(*d.versions)}
+            own = self.variables[0] if self.variables else frozenset()
+            scope.values = {k: d for k, d in scope.values.items() if not k.free <= own or symbols_of(*d.versions)}
             scope.imply(definition.versions[0])
         scope.functions |= {self.head: others} if others else {}
         return is_function
@@ -164,7 +166,7 @@ def _named(lowering: Lowering, row: tuple[Node, ...]) -> Target | None:
 
 def _implicit(e: Expr, scope: Scope) -> Target | None:
     """The square of a scale, or a quantity such as a derivative that has no formula."""
-    if e.op == "pow" and e.args[0].op == "sym" and e.args[1].is_integer and e.args[1].value == 2:
+    if e.op == "pow" and e.args[0].op in ("sym", "item") and e.args[1].is_integer and e.args[1].value == 2:
         key = e.args[0]
         if re.match(r"sigma|tau|[sS](?![a-z])", key.value) or (key.value not in scope.scalars and "^" not in key.value):
             return Target(key, lambda value: value ** (1 / e.args[1]), known=scope.values.get(key))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from symlik.algebra.conditions import MASKS, difference, whole
+from symlik.algebra.conditions import MASKS, difference, gt, whole
 from symlik.algebra.expr import Expr, sym
 from symlik.checking.comparing import Outcome
 from symlik.checking.consequences import COUNT_LETTERS, unknown_of
@@ -68,6 +68,10 @@ def inequality_from_above(step: Step, claims: list[Expr], premise: Premise, arro
         return verified(trial, f"it says the same as line {line}")
     if doubt := doubt_about_consequence(step, trial):
         return Ruling("unchecked", doubt)
+    cleared = [] if trial.domain.complete else _denominators(trial.expanded[0])
+    narrower = replace(trial.domain, stated=(*trial.domain.stated, *cleared))
+    if cleared and test(trial.expanded[0], trial.expanded[1], narrower).status != "fails":
+        return Ruling("unchecked", f"it needs the sign of the denominator on line {line}, which is not stated")
     if outcome.status == "mixed" and not trial.domain.complete:
         return Ruling("unchecked", "its direction depends on a sign that is not stated")
     one_way = {"\\implies": "weaker", "\\impliedby": "stronger"}.get(arrow or "\\implies")
@@ -75,6 +79,12 @@ def inequality_from_above(step: Step, claims: list[Expr], premise: Premise, arro
         how = "follows from" if one_way == "weaker" else "implies"
         return Ruling("tested" if arrow else "unchecked", f"it {how} line {line}, but is not equivalent to it")
     return _wrong(trial, line, x)
+
+
+def _denominators(condition: Expr) -> list[Expr]:
+    """That each is positive."""
+    powers = [factor for side in condition.args for part in side.terms for factor in part.factors if factor.op == "pow"]
+    return [gt(p.args[0], 0) for p in powers if p.args[1].is_integer and p.args[1].value < 0 and p.args[0].op == "add"]
 
 
 def _wrong(trial: Trial, line: int, x: Expr | None) -> Ruling:

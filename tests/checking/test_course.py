@@ -1,0 +1,37 @@
+"""The checker on symlik's own write-ups: each passes --strict, and a slip planted in one is found."""
+
+import random
+import re
+
+import pytest
+
+import symlik
+from tests.checking.mutations import COURSE, checked, mutants, outcome
+
+# What a write-up may take as given. Anything else is derived, and has to be verified.
+ASSUMED = {"a model", "a condition", "a case", "a list of values", "a label in a table", "a limit that is being taken"}
+DERIVED_LEFT_SIDE = re.compile(
+    r"(\\hat\{|\\ell|\\Lambda|\bL\(|\\partial|p_\{\\text|\\operatorname\{(E|Var|MSE|bias)|\bg\b)[^=]*$"
+)
+
+
+@pytest.mark.parametrize("problem", COURSE, ids=lambda path: path.stem)
+def test_a_write_up_passes_strictly(problem):
+    result = symlik.derive(problem)
+    latex, markdown = checked(result.to_latex(), None), checked(result.to_markdown(), None, ".md")
+    assert latex.status(strict=True) == 0, latex
+    assert markdown.counts == latex.counts, markdown
+    assert latex.counts["proved"] + latex.counts["tested"] >= 5
+    for finding in latex.findings:
+        left = re.split(r"\$|\\qquad|\\iff", finding.source[: finding.column - 1])[-1]
+        is_derived = finding.source[finding.column - 1] == "=" and DERIVED_LEFT_SIDE.match(
+            left.removeprefix(r"\boxed{").strip()
+        )
+        assert not (is_derived and finding.verdict == "given" and finding.message not in ASSUMED), finding
+
+
+@pytest.mark.parametrize("name", ["binomial", "normal-mean-and-variance", "photon-counting", "gamma-prior"])
+def test_a_slip_in_a_write_up_is_found(name):
+    text = symlik.derive(next(path for path in COURSE if path.stem == name)).to_latex()
+    for kind, finding, mutant in random.Random(0).sample(list(mutants(text, checked(text, None))), 4):
+        assert outcome(checked(mutant, None), finding) == "found", (kind, finding)
