@@ -13,7 +13,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from symlik.algebra import aggregates, equivalents, normal
+from symlik.algebra import aggregates, assumptions, equivalents, normal
 from symlik.algebra.background import integrality, relevant
 from symlik.algebra.balls import constant_value
 from symlik.algebra.budget import spend
@@ -36,19 +36,16 @@ from symlik.algebra.conditions import (
     negate,
     relation,
 )
-from symlik.algebra.expr import AGGREGATES, ONE, Expr, Rational, Undefined, is_finite, split_coefficient
+from symlik.algebra.expr import Expr, Rational, is_finite
 from symlik.algebra.memo import memo
 from symlik.algebra.rational import Factors, factored, is_zero, product_of
-from symlik.algebra.rewrite import outermost, substitute, written_out
+from symlik.algebra.rewrite import outermost
 from symlik.algebra.signs import SIGN_OF, is_single, of_power, of_product, structural
 from symlik.algebra.solver import Clause, encode, unsatisfiable
 from symlik.errors import Unsolved
 
 _T = TypeVar("_T")
-_WRITTEN_OUT = 6  # a fact about a sample this small is also stated for x[1], x[2], ...
-_ELIMINATED = AGGREGATES - {"ranked", "median"}  # those two would lose their order among themselves
 _RELATIONS = frozenset(MASKS)
-_ITEM = frozenset({"item"})
 
 
 class Split(Exception):
@@ -64,10 +61,6 @@ class Split(Exception):
 
 class Contradiction(Exception):
     """The facts have no solution, so the case at hand is empty."""
-
-
-def is_particular(e: Expr) -> bool:
-    return any(found.args[0].free for found in outermost(e, _ITEM))
 
 
 class Facts:
@@ -97,101 +90,30 @@ class Facts:
         if not new:
             return self
         if new not in self._children:
-            lasting = [] if particular else [c for c in new if not is_particular(c)]
+            lasting = [] if particular else [c for c in new if not assumptions.is_particular(c)]
             is_general = self.general is self and len(lasting) == len(new)
-            child = self._extended(new, None if is_general else self.general.given(*lasting))
+            child = assumptions.extended(self._copy(None if is_general else self.general.given(*lasting)), new)
             if len(self._children) > 256:
                 self._children.clear()
             self._children[new] = child
         return self._children[new]
 
-    def _extended(self, new: tuple[Expr, ...], general: Facts | None) -> Facts:
-        spend()
-        child = Facts(self.equalities, general)
-        child.stated, child.parent = self.stated + new, self
-        child.conditions, child.bounds, child.universals = dict(self.conditions), dict(self.bounds), self.universals
-        child.identities = self.identities
-        pending = list(new)
-        while pending:
-            spend()
-            found = child._absorb(pending.pop(0), pending)
-            if (
-                found is not None and found[0] not in child.equalities
-            ):  # an atom can be eliminated: start again without it
-                atom, value = found
-                stated = (*child.stated, *pending, relation(atom, child.signs(atom)))
-                try:
-                    earlier = {a: substitute(v, {atom: value}) for a, v in child.equalities.items()}
-                    child = Facts({**earlier, atom: value}, general)
-                except Undefined:
-                    child, stated = Facts({}), (*stated, FALSE)
-                child.stated = tuple(dict.fromkeys(stated))
-                pending = [FALSE] if FALSE in stated else list(child.stated)
-        return child
+    def _copy(self, general: Facts | None) -> Facts:
+        copy = Facts(self.equalities, general)
+        copy.stated, copy.universals, copy.identities, copy.parent = self.stated, self.universals, self.identities, self
+        copy.conditions, copy.bounds = dict(self.conditions), dict(self.bounds)
+        return copy
 
-    def _absorb(self, condition: Expr, pending: list[Expr]) -> tuple[Expr, Expr] | None:
-        """Take in one condition, adding what follows from it to `pending`. Returns an equation that it solves."""
-        if condition.op == "every":
-            body, index, low, size = condition.args
-            if low is ONE:
-                self.universals += (condition,)
-                pending[:0] = [body]
-                if size.is_integer and size.value <= _WRITTEN_OUT:
-                    pending.append(written_out(condition))
-            self.conditions[condition] = None
-            return None
-        is_identity = condition.op == "identity"
-        try:
-            condition = normal.normal_condition(condition.args[0] if is_identity else condition, self)
-        except Undefined:
-            condition = FALSE
-        if condition.op == "and" or condition is TRUE:
-            pending[:0] = conjuncts(condition)
-            return None
-        solved = self._absorb_relation(condition, pending) if condition.op in MASKS else None
+    def blank(self, equalities: dict[Expr, Expr]) -> Facts:
+        """Facts that know only these equations, and are as general as these."""
+        return Facts(equalities, None if self.general is self else self.general)
+
+    def record(self, condition: Expr) -> None:
+        """For assumptions.py, while it builds these facts: add a condition in normal form."""
         self.conditions[condition] = None
-        for cache in (
-            self._signs,
-            self._factor_signs,
-            self._proved,
-            self.normal_forms,
-            self._children,
-            self._backgrounds,
-        ):
+        for cache in (self._signs, self._factor_signs, self._proved, self._children, self._backgrounds):
             cache.clear()
-        if is_identity and solved is not None and solved[1].free:
-            self.identities += (difference(condition),)
-            return None
-        return solved
-
-    def _absorb_relation(self, condition: Expr, pending: list[Expr]) -> tuple[Expr, Expr] | None:
-        mask = MASKS[condition.op]
-        c, factors = factored(difference(condition))
-        fixed, unknown = mask_of(c), []
-        for factor, k in factors:
-            signs = of_power(structural(factor, self), k)
-            if signs in (NEGATIVE, POSITIVE):
-                fixed = of_product(fixed, signs)
-            else:
-                unknown.append((factor, k))
-        if not mask & NIL:
-            for factor, _ in unknown:
-                self.bounds[factor] = self.bounds.get(factor, ANY) & NONZERO
-        if len(unknown) != 1 or fixed == NIL:
-            return None
-        (factor, k), mask = unknown[0], mask if fixed == POSITIVE else mirror(mask)
-        allowed = sum(sign for sign in (NEGATIVE, NIL, POSITIVE) if of_power(sign, k) & mask)
-        if allowed & NIL and allowed != NIL and not AGGREGATES.isdisjoint(factor.ops):
-            allowed &= self.signs(factor)
-        allowed = self.bounds[factor] = self.bounds.get(factor, ANY) & allowed
-        if allowed != NIL:
-            return None
-        if (each := aggregates.vanishing_terms(factor, self)) is not None and each not in self.universals:
-            self.stated += (each,)
-            pending.insert(0, each)
-            pending.append(eq(factor, 0))
-            return None
-        return _solved_for_an_atom(factor)
+        self.normal_forms.clear()
 
     def normal(self, e: Expr) -> Expr:
         """`e` in the form that the prover works on: see normal.py."""
@@ -322,7 +244,7 @@ class Facts:
     def _require_splittable(self, e: Expr) -> None:
         if not e.free:
             raise Unsolved("two constants could be shown neither to differ nor to be equal")
-        if is_particular(e):
+        if assumptions.is_particular(e):
             raise Unsolved("a sign differs from one observation to another")
 
     def decide(self, condition: Expr) -> bool:
@@ -373,17 +295,6 @@ def _only(mask: int) -> int:
     if not mask:
         raise Contradiction
     return SIGN_OF[mask]
-
-
-def _solved_for_an_atom(e: Expr) -> tuple[Expr, Expr] | None:
-    """From e = 0. An observation goes before a statistic, and that before a symbol, which may be a sample's size."""
-    kinds = _ITEM if is_particular(e) else _ELIMINATED if AGGREGATES & e.ops else {"sym", "item"}
-    for term in sorted(e.terms, key=lambda term: "least" in term.ops):
-        c, atom = split_coefficient(term)
-        rest = e - term
-        if atom.op in kinds and (split_coefficient(rest)[1].op == "least" or atom not in rest.walk()):
-            return atom, -rest / c
-    return None
 
 
 @memo

@@ -1,0 +1,133 @@
+"""Taking conditions in as facts.
+
+A relation gives the sign of its one undecided factor. A condition on every observation also gives itself, about the
+generic one. A sum of terms of one sign that is 0 says that each term is. An equation eliminates an atom where it can.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from symlik.algebra import aggregates
+from symlik.algebra.budget import spend
+from symlik.algebra.conditions import (
+    ANY,
+    FALSE,
+    MASKS,
+    NEGATIVE,
+    NIL,
+    NONZERO,
+    POSITIVE,
+    TRUE,
+    conjuncts,
+    difference,
+    eq,
+    mask_of,
+    mirror,
+    relation,
+)
+from symlik.algebra.expr import AGGREGATES, ONE, Expr, Undefined, split_coefficient
+from symlik.algebra.normal import normal_condition
+from symlik.algebra.rational import factored
+from symlik.algebra.rewrite import outermost, substitute, written_out
+from symlik.algebra.signs import of_power, of_product, structural
+
+if TYPE_CHECKING:
+    from symlik.algebra.facts import Facts
+
+_WRITTEN_OUT = 6  # a fact about a sample this small is also stated for x[1], x[2], ...
+_ELIMINATED = AGGREGATES - {"ranked", "median"}  # those two would lose their order among themselves
+_ITEM = frozenset({"item"})
+
+
+def is_particular(e: Expr) -> bool:
+    return any(found.args[0].free for found in outermost(e, _ITEM))
+
+
+def extended(facts: Facts, new: tuple[Expr, ...]) -> Facts:
+    """Add to facts that nothing else uses yet. Once an atom is eliminated, everything is taken in again without it."""
+    facts.stated += new
+    pending = list(new)
+    while pending:
+        spend()
+        solved = _absorb(facts, pending.pop(0), pending)
+        if solved is None or solved[0] in facts.equalities:
+            continue
+        atom, value = solved
+        stated = (*facts.stated, *pending, relation(atom, facts.signs(atom)))
+        try:
+            earlier = {old: substitute(own, {atom: value}) for old, own in facts.equalities.items()}
+            facts = facts.blank({**earlier, atom: value})
+        except Undefined:
+            facts, stated = facts.blank({}), (*stated, FALSE)
+        facts.stated = tuple(dict.fromkeys(stated))
+        pending = [FALSE] if FALSE in stated else list(facts.stated)
+    return facts
+
+
+def _absorb(facts: Facts, condition: Expr, pending: list[Expr]) -> tuple[Expr, Expr] | None:
+    """Take in one condition, adding what follows from it to `pending`. Returns the atom that it solves for, if any."""
+    if condition.op == "every":
+        body, _, low, size = condition.args
+        if low is ONE:
+            facts.universals += (condition,)
+            pending.insert(0, body)
+            if size.is_integer and size.value <= _WRITTEN_OUT:
+                pending.append(written_out(condition))
+        facts.record(condition)
+        return None
+    is_identity = condition.op == "identity"
+    try:
+        condition = normal_condition(condition.args[0] if is_identity else condition, facts)
+    except Undefined:
+        condition = FALSE
+    if condition.op == "and" or condition is TRUE:
+        pending[:0] = conjuncts(condition)
+        return None
+    solved = _absorb_relation(facts, condition, pending) if condition.op in MASKS else None
+    facts.record(condition)
+    if is_identity and solved is not None and solved[1].free:
+        facts.identities += (difference(condition),)
+        return None
+    return solved
+
+
+def _absorb_relation(facts: Facts, condition: Expr, pending: list[Expr]) -> tuple[Expr, Expr] | None:
+    mask = MASKS[condition.op]
+    c, factors = factored(difference(condition))
+    fixed, unknown = mask_of(c), []
+    for factor, k in factors:
+        signs = of_power(structural(factor, facts), k)
+        if signs in (NEGATIVE, POSITIVE):
+            fixed = of_product(fixed, signs)
+        else:
+            unknown.append((factor, k))
+    if not mask & NIL:
+        for factor, _ in unknown:
+            facts.bounds[factor] = facts.bounds.get(factor, ANY) & NONZERO
+    if len(unknown) != 1 or fixed == NIL:
+        return None
+    (factor, k), mask = unknown[0], mask if fixed == POSITIVE else mirror(mask)
+    allowed = sum(sign for sign in (NEGATIVE, NIL, POSITIVE) if of_power(sign, k) & mask)
+    if allowed & NIL and allowed != NIL and not AGGREGATES.isdisjoint(factor.ops):
+        allowed &= facts.signs(factor)
+    allowed = facts.bounds[factor] = facts.bounds.get(factor, ANY) & allowed
+    if allowed != NIL:
+        return None
+    if (each := aggregates.vanishing_terms(factor, facts)) is not None and each not in facts.universals:
+        facts.stated += (each,)
+        pending.insert(0, each)
+        pending.append(eq(factor, 0))
+        return None
+    return _solved_for_an_atom(factor)
+
+
+def _solved_for_an_atom(e: Expr) -> tuple[Expr, Expr] | None:
+    """From e = 0. An observation goes before a statistic, and that before a symbol, which may be a sample's size."""
+    kinds = _ITEM if is_particular(e) else _ELIMINATED if AGGREGATES & e.ops else {"sym", "item"}
+    for term in sorted(e.terms, key=lambda term: "least" in term.ops):
+        c, atom = split_coefficient(term)
+        rest = e - term
+        if atom.op in kinds and (split_coefficient(rest)[1].op == "least" or atom not in rest.walk()):
+            return atom, -rest / c
+    return None
