@@ -58,6 +58,17 @@ class beta_inv(_Certified):
 class _Binding(_Certified):
     """f(Lambda(i, body), low, high, ...), so that the variable is bound."""
 
+    @property
+    def is_number(self) -> bool:
+        return not self.free_symbols
+
+    def _eval_subs(self, old: Any, new: Any) -> Any:
+        """The bound variable may have the name of a free one, which alone is replaced."""
+        function, *rest = self.args
+        if old in function.variables:
+            return self.func(function, *[part._subs(old, new) for part in rest])
+        return None
+
     def _sympystr(self, printer: Any) -> str:
         function, low, high, *rest = self.args
         parts = (function.expr, sympy.Tuple(function.variables[0], low, high), *rest)
