@@ -11,7 +11,7 @@ from symlik.algebra.functions import call
 from symlik.algebra.numbers import Point
 from symlik.algebra.rewrite import descend, written_out
 from symlik.errors import InputError
-from symlik.export.doubles import attempt
+from symlik.export.forms import attempt
 
 _SETTLED = frozenset({"floor", "ceil", "sign", "abs", "max", "min"}) | AGGREGATES
 _WRITTEN_OUT = frozenset({"sum", "product", "mean", "greatest", "least", "every"})

@@ -9,7 +9,7 @@ from symlik.algebra.calculus import domain
 from symlik.algebra.cells import Interval
 from symlik.algebra.columns import Values
 from symlik.algebra.conditions import FALSE, TRUE, cases
-from symlik.algebra.expr import MINUS_INF, UNDEFINED, Expr, LogOfZero, is_finite
+from symlik.algebra.expr import MINUS_INF, UNDEFINED, ZERO, Expr, LogOfZero, is_finite
 from symlik.algebra.maxima.records import Choice, Peak, Search
 from symlik.algebra.rewrite import substitute
 from symlik.derivation.estimates import Case, Estimation, Requirement
@@ -82,7 +82,7 @@ def _baked(case: Case, guard: Expr, bake: Baker) -> Case:
 
     def peak(p: Peak) -> Peak:
         try:
-            height = p.height if case.tied else bake(p.height)
+            height = ZERO if case.tied and not case.searches else bake(p.height)  # so that like cases compare equal
         except LogOfZero:
             height = MINUS_INF
         return Peak(choices(p.choices) if p.attained else (), height, p.attained)

@@ -9,14 +9,15 @@ from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
 from symlik.algebra.calculus import domain
-from symlik.algebra.conditions import CONDITIONS, FALSE, TRUE, any_of, branches_of, negate
+from symlik.algebra.conditions import CONDITIONS, FALSE, TRUE, all_of, any_of, branches_of, conjuncts, negate
 from symlik.algebra.expr import BINDERS, INF, ONE, UNDEFINED, ZERO, Expr, is_finite, sym
 from symlik.algebra.functions import FUNCTIONS, INVERSES
 from symlik.algebra.numbers import Point
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.vectors import columns_read
 from symlik.export.arithmetic import Arithmetic
-from symlik.export.doubles import ROUTINES, Doubles, attempt
+from symlik.export.doubles import Doubles
+from symlik.export.forms import ROUTINES, attempt
 from symlik.export.naming import name_for
 from symlik.export.printers.base import identifier
 from symlik.export.program import (
@@ -153,7 +154,8 @@ class Block(Arithmetic):
             guards[outcome] = any_of(guards.get(outcome, FALSE), guard)
         general, *exceptions = guards
         for outcome in exceptions:
-            with self.branch(guards[outcome]) as inner:
+            open_parts = [part for part in conjuncts(guards[outcome]) if not self.doubles.proves(part)]
+            with self.branch(all_of(*open_parts) if open_parts else guards[outcome]) as inner:
                 write(inner, outcome)
         self.assume(guards[general])
         write(self, general)
@@ -216,7 +218,17 @@ class Block(Arithmetic):
 
     def _is_safe(self, e: Expr) -> bool:
         """Whether it can be computed ahead of the statement that holds it."""
-        return not self.is_lazy or (_PARTIAL.isdisjoint(e.ops) and self.doubles.proves(domain(e)))
+        if not self.is_lazy:
+            return True
+        return _PARTIAL.isdisjoint(e.ops) and self._stays_in_samples(e) and self.doubles.proves(domain(e))
+
+    def _stays_in_samples(self, e: Expr, index: Expr | None = None) -> bool:
+        """An entry such as x[3] exists only in the case that says so."""
+        if e.op == "item":
+            return e.args[0] is index
+        if e.op in BINDERS and self._samples(e):
+            index = e.args[1]
+        return "item" not in e.ops or all(self._stays_in_samples(arg, index) for arg in e.args)
 
     def _is_better_as_number(self, e: Expr) -> bool:
         is_formula = _FOLDED.isdisjoint(e.ops) and len(e.key) <= _LONGEST_CONSTANT

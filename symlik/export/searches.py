@@ -15,7 +15,7 @@ from symlik.algebra.functions import count_of
 from symlik.algebra.maxima.records import Search
 from symlik.algebra.rational import coefficients
 from symlik.algebra.rewrite import substitute
-from symlik.export.doubles import attempt, routine, size_of
+from symlik.export.forms import attempt, routine, size_of
 from symlik.export.lowering import Block
 from symlik.export.program import Term, call, number
 

@@ -48,6 +48,18 @@ ESTIMATES = {
         model("x[i] ~ Normal(mu, variance=v)", ["mu", "v"]),
         samples([0.1] * 3, [0.7], [1e9 + 0.5, 1e9 + 1.5], GAUSSIAN),
     ),
+    "a root that nearly cancels": (
+        model("x[i] ~ Normal(t, variance=t)", "t", assume="t > 0"),
+        samples([1e-9], [1, -4], [0]),
+    ),
+    "a root that may cancel": (
+        model("x[i] ~ Normal(t, sd=t)", "t", assume="t > 0"),
+        samples([1, 1, 2], [-1, -4]),
+    ),
+    "a case for one size": (
+        model("x[i] ~ Laplace(0, t)", "t", prior="t ~ Beta(2, 3)"),
+        samples([1], [1, -2], [1, 2, 0.5], [0, 0, 0, 1], [0, 0]),
+    ),
     "perfect fit": (
         model("y[i] ~ Normal(a + b*t[i], sigma)", ["a", "b", "sigma"]),
         [

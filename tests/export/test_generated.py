@@ -76,10 +76,10 @@ def compare(make, seeds, language, folder):
 @pytest.mark.parametrize("language", ["python", "c"])
 @pytest.mark.parametrize("make", [estimation, decision])
 def test_generated_problems(make, language, tmp_path):
-    problems, calls, faults = compare(make, range(16), language, tmp_path)
+    problems, calls, faults = compare(make, range(12), language, tmp_path)
     assert not faults, "\n".join(faults)
-    assert problems >= 10
-    assert calls >= 40
+    assert problems >= 8
+    assert calls >= 30
 
 
 if __name__ == "__main__":

@@ -18,6 +18,8 @@ from symlik.export.program import (
     Term,
     call,
     names_read,
+    number,
+    operation,
     statements_in,
     terms_in,
     unused_name,
@@ -42,6 +44,10 @@ _WORDS = """auto break case char const continue default do double else enum exte
 register restrict return short signed sizeof static struct switch typedef union unsigned void volatile while asm typeof
 bool true false size_t ptrdiff_t wchar_t float_t double_t offsetof errno linux unix i386 main NULL NAN INFINITY HUGE
 MAXFLOAT math_errhandling signbit isnormal fpclassify"""
+
+
+def _has_range(t: Term) -> bool:
+    return any(part.op == "range" for part in t.walk())
 
 
 class C(Printer):
@@ -89,6 +95,9 @@ class C(Printer):
         return super().print_number(t._replace(value=float(t.value)))
 
     def operation(self, t: Term) -> tuple[str, int]:
+        if t.op in ("and", "or") and any(map(_has_range, t.args[1:])):
+            first, rest = t.args[0], operation(t.op, *t.args[1:])
+            return self.chosen(first, *((rest, number(0)) if t.op == "and" else (number(1), rest))), ATOM
         return (self.term(call("pow", *t.args)), ATOM) if t.op == "^" else super().operation(t)
 
     def print_item(self, t: Term) -> str:
@@ -100,9 +109,22 @@ class C(Printer):
         return f"{self.variable(t.value)}[{self.spare('i')}]"
 
     def print_call(self, t: Term) -> str:
+        if t.value == "select" and _has_range(t):
+            return self.chosen(*t.args)
         if t.value == "or_else":
             return f"or_else({', '.join(map(self.term, t.args))})"
         return self.called(t, self.local(f"{t.value}_value")) if self.is_fallible(t) else super().print_call(t)
+
+    def chosen(self, *parts: Term) -> str:
+        """The second part if the first holds, else the third. The other is not run: it may index too far."""
+        test, target = self.term(parts[0]), self.local("chosen")
+        lines, branches = [*self.pending, f"double {target};"], []
+        for value in parts[1:]:
+            self.pending = []
+            text = self.term(value)
+            branches.append(self.indented([*self.pending, f"{target} = {text};"]))
+        self.pending = [*lines, self.line("if", test), *branches[0], self.otherwise, *branches[1], "}"]
+        return target
 
     def is_fallible(self, t: Term) -> bool:
         return t.op == "call" and t.value in self.own and self.own[t.value].is_public

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symlik.export.printers.base import identifier, inert, unequal_lengths
+from symlik.export.printers.base import identifier, inert
 from symlik.export.printers.terms import ELEMENTARY, same_names
 from symlik.export.printers.vectors import VectorPrinter
 from symlik.export.program import Fail, Function, Return, Term, unused_name
@@ -59,6 +59,7 @@ class Matlab(VectorPrinter):
     comment_mark, continuation = "%", " ..."
     syntax = {"assign": (" = ", ";"), "if": ("if ", ""), "while": ("while ", "")}
     otherwise, end = "else", "end"
+    length = size = "numel({})"
     subscript = "{0}({1})"
     mapped = "arrayfun(@({0}) {1}, {2}:{3})"
 
@@ -86,11 +87,7 @@ class Matlab(VectorPrinter):
         opening = self.comment([function.summary] if function.summary else [])
         # Integer types would round every result, and a row would not line up with a column.
         opening += [f"{parameter} = double({parameter}(:));" for parameter in parameters if function.is_public]
-        for size, (first, *others) in function.sizes:
-            opening.append(f"{self.variable(size)} = numel({self.variable(first)});")
-            if tests := [f"numel({self.variable(other)}) ~= {self.variable(size)}" for other in others]:
-                failure = self.indented(self.failure(unequal_lengths([first, *others])))
-                opening += [self.line("if", " || ".join(tests)), *failure, "end"]
+        opening += self.shapes(function)
         body = self.block(function.body)
         heading = f"function {self.spare('result')} = {self.function_name(function.name)}({', '.join(parameters)})"
         return [

@@ -51,8 +51,14 @@ class NumPy(Python):
         for s in statements_in(function.body):
             if isinstance(s, While) or (isinstance(s, If) and (s.otherwise or isinstance(s.body[-1], Assign))):
                 return False
+        has_cases = any(
+            isinstance(s, If) and getattr(s.body[0], "kind", "") != "invalid" for s in statements_in(function.body)
+        )
+        has_cases |= any(
+            t.op in ("or", "and") and any(p.op == "item" for p in t.walk()) for t in terms_in(function.body)
+        )
         for t in terms_in(function.body):
-            if t.op in ("closure", "apply", "range") or (t.op == "item" and t.args[0].op != "number"):
+            if t.op in ("closure", "apply", "range") or (t.op == "item" and (has_cases or t.args[0].op != "number")):
                 return False
             if t.op == "over" and any(part.op == "over" for part in t.args[0].walk()):
                 return False

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symlik.export.printers.base import escaped, identifier, unequal_lengths
+from symlik.export.printers.base import escaped, identifier
 from symlik.export.printers.terms import ELEMENTARY, same_names
 from symlik.export.printers.vectors import VectorPrinter
 from symlik.export.program import Fail, Function, Term
@@ -50,6 +50,7 @@ class R(VectorPrinter):
     indent = "  "
     syntax = {"assign": (" <- ", ""), "if": ("if (", ") {"), "while": ("while (", ") {")}
     otherwise, end = "} else {", "}"
+    length, size = "length({})", "as.numeric(length({}))"
     subscript = "{0}[{1}]"
     mapped = "vapply(seq({2}, length.out = max(0, {3} - {2} + 1)), function({0}) as.numeric({1}), 0)"
 
@@ -75,11 +76,7 @@ class R(VectorPrinter):
         parameters = [self.variable(parameter.name) for parameter in function.parameters]
         # R's integers overflow at 2^31.
         opening = [f"{parameter} <- as.numeric({parameter})" for parameter in parameters if function.is_public]
-        for size, (first, *others) in function.sizes:
-            opening.append(f"{self.variable(size)} <- as.numeric(length({self.variable(first)}))")
-            if tests := [f"length({self.variable(other)}) != {self.variable(size)}" for other in others]:
-                failure = self.indented(self.failure(unequal_lengths([first, *others])))
-                opening += [self.line("if", " || ".join(tests)), *failure, "}"]
+        opening += self.shapes(function)
         return [
             *self.comment([function.summary] if function.summary else []),
             f"{self.function_name(function.name)} <- function({', '.join(parameters)}) {{",

@@ -1,11 +1,11 @@
 """What R and MATLAB share: a reduction is one call on vectors, unless its term needs a function of single numbers."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
-from symlik.export.printers.base import Printer
+from symlik.export.printers.base import Printer, unequal_lengths
 from symlik.export.printers.terms import ATOM
-from symlik.export.program import Term, number
+from symlik.export.program import Fail, Function, Term, number
 
 _REDUCERS = {"sum": "sum", "product": "prod", "max": "max", "min": "min", "all": "all"}
 _BRANCHLESS = ("log1p_exp",)  # routines that work on vectors as they stand
@@ -15,6 +15,8 @@ class VectorPrinter(Printer):
     elementwise: ClassVar[Mapping[str, str]]  # the operators that are spelt otherwise on vectors
     scalar_calls: ClassVar[frozenset[str]]  # the native functions that do not work entry by entry
     subscript: ClassVar[str]
+    length: ClassVar[str]
+    size: ClassVar[str]  # the length, as a double
     mapped: ClassVar[str]  # the vector of a body's values: (index, body, low, high)
     is_elementwise = False
 
@@ -40,6 +42,18 @@ class VectorPrinter(Printer):
     def reduced(self, kind: str, index: str, body: Term, low: Term, high: Term) -> str:
         values = self.mapped.format(index, self.inside(body, False), self.term(low, ATOM), self.term(high, ATOM))
         return f"{_REDUCERS[kind]}({values})"
+
+    def shapes(self, function: Function) -> Iterator[str]:
+        """Lines that read the sizes, and refuse an argument of the wrong length."""
+        singles = [p.name for p in function.parameters if p.kind == "real" and function.is_public]
+        yield from self.lengths(singles, "1", Fail("invalid", "each argument but a sample must be one number"))
+        for size, (first, *others) in function.sizes:
+            yield self.variable(size) + self.line("assign", self.size.format(self.variable(first)))
+            yield from self.lengths(others, self.variable(size), unequal_lengths([first, *others]))
+
+    def lengths(self, names: Sequence[str], expected: str, failure: Fail) -> list[str]:
+        tests = [f"{self.length.format(self.variable(text))} {self.operator('!=')} {expected}" for text in names]
+        return [self.line("if", " || ".join(tests)), *self.block([failure]), self.end or ""] if names else []
 
     def works_on_vectors(self, t: Term) -> bool:
         is_scalar = t.op == "call" and (t.value not in {*self.calls, *_BRANCHLESS} or t.value in self.scalar_calls)
