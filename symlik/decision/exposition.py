@@ -19,6 +19,7 @@ from symlik.algebra.expr import (
     is_finite,
     log,
     mul,
+    node,
     split_power,
 )
 from symlik.algebra.facts import Facts
@@ -69,7 +70,15 @@ def opening(line: Line, facts: Facts) -> Argument:
 
 
 def _put(e: Expr, line: Line) -> Expr:
-    return substitute(e, {line.t: line.statistic})
+    found = substitute(e, {line.t: line.statistic})
+    return _as_a_product(found)
+
+
+def _as_a_product(e: Expr) -> Expr:
+    """exp(sum log u) is the product of the u."""
+    if e.op == "pow" and e.args[0] is E and (total := e.args[1]).op == "sum" and total.args[0].op == "log":
+        return node("product", (total.args[0].args[0], *total.args[1:]))
+    return e
 
 
 def _where(pieces: list[tuple[Interval, Expr]], ratio: Expr, line: Line) -> Expr:

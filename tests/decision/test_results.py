@@ -77,6 +77,21 @@ def test_a_lower_quantile_in_closed_form():
     assert "root" not in threshold.ops
 
 
+@pytest.mark.parametrize(
+    "problem",
+    [
+        {"h1": "x ~ Weibull(2, 1)", "h0": "x ~ Exponential(1)"},
+        {"h1": "x ~ HalfNormal(1)", "h0": "x ~ Exponential(1)", "alpha": 0.1},
+        {"h1": "x ~ Cauchy(1, 1)", "h0": "x ~ Cauchy(0, 1)", "alpha": 0.1},
+    ],
+)
+def test_a_region_with_roots_takes_values(problem):
+    result = symlik.derive(problem)
+    (x,) = result.region.free_symbols
+    for value in ("1/10", "1", "3/2"):
+        assert bool(result.region.subs(x, sympy.Rational(value))) == (result.at(x=value).declares == "H1")
+
+
 def test_either_order_has_two_directions():
     result = symlik.decide(**MEANS)
     assert [case.direction for case in result.cases] == [">", "<", None]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from symlik.algebra.conditions import FALSE, TRUE, all_of
-from symlik.algebra.expr import PI, Expr, is_finite
+from symlik.algebra.expr import Expr, is_finite, num
 from symlik.algebra.numbers import Point
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.tidy import length
@@ -91,9 +91,12 @@ def region_cell(voice: Voice, case: Case, point: Point) -> str:
         and length(region) <= 2 * _LONGEST_CELL
     ):
         return f"${region_as_text(voice, case, region)}$"
+    named = case.argument.named if case.argument and case.argument.whole else None
+    if named is not None and (number := voice.number(named.value, point)) is not None and number.rational is not None:
+        return f"${voice.page.tex.inline(substitute(named.region, {named.symbol: num(number.rational)}))}$"
     ends = [end for part in case.intervals for end in (part.low, part.high) if is_finite(end) and end.op != "num"]
     names = {end: voice.short(end, point).strip("$") for end in ends if voice.number(end, point) is not None}
-    if length(substitute(region, dict.fromkeys(names, PI))) > _LONGEST_CELL + 4:
+    if voice.length(region, names) > _LONGEST_CELL + 4:
         return ""
     return f"${voice.page.tex.naming(names).inline(region)}$"
 

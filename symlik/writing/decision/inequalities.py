@@ -167,14 +167,8 @@ def _count_crossings(voice: Voice, argument: Argument) -> None:
         + (rf" \approx {rounded(n, 5)}" if n else "")
         for root, n in zip(voice.roots, numbers, strict=True)
     ]
-    are = "solutions are" if len(names) > 1 else "solution is"
-    page.say(
-        "The equation $@ = @$ has no closed form. Its @ @.",
-        voice.ratio,
-        tau,
-        are,
-        listed([f"${name}$" for name in names]),
-    )
+    points, verb = listed([f"${name}$" for name in names]), "have" if len(names) > 1 else "has"
+    page.say("@ crosses @ at @, which @ no closed form.", "It" if argument.trend else "The ratio", tau, points, verb)
 
 
 def conclude(voice: Voice, case: Case) -> None:

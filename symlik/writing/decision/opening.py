@@ -27,7 +27,9 @@ def state_hypotheses(voice: Voice) -> None:
         page.say("We take it as given that the probabilities total $1$.")
     strict = [(difference(c), 1 if c.op == "gt" else -1) for c in problem.assume if c.op in ("lt", "gt")]
     stated = {*strict, *[(-gap, -sign) for gap, sign in strict]}
-    if assumed := [c for c in problem.assume if not _is_implied(c, statements) and _strictly(c) not in stated]:
+    if assumed := [
+        c for c in problem.assume if c.free and not _is_implied(c, statements) and _strictly(c) not in stated
+    ]:
         page.say("We assume that @.", in_words(all_of(*assumed), page.tex))
 
 

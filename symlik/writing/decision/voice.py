@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from symlik.algebra.budget import budget
 from symlik.algebra.columns import Values
-from symlik.algebra.expr import BINDERS, PI, Expr, TooLarge, Undefined, is_finite, node
+from symlik.algebra.expr import BINDERS, PI, Expr, TooLarge, Undefined, is_finite, node, sym
 from symlik.algebra.numbers import Number, Point
 from symlik.algebra.rewrite import outermost, substitute
 from symlik.algebra.tidy import length
@@ -31,6 +31,7 @@ _ROOTS = frozenset({"root"})
 _SLOW = frozenset({"root", "integral", "sum"})
 _SECONDS_FOR_A_NUMBER = 1.0
 _LONGEST_SHOWN = 22
+_LONGEST_IN_TAILS = 14
 
 
 class Voice:
@@ -109,14 +110,16 @@ class Voice:
         if self.length(e) <= _LONGEST_SHOWN and {"integral", "sum"}.isdisjoint(e.ops):
             return f"= {self.show(e)} "
         arguments = {tail.args[0]: self.number(tail.args[0]) for tail in outermost(e, frozenset({"Q"}))}
-        if not arguments or None in arguments.values() or self.length(substitute(e, dict.fromkeys(arguments, PI))) > 14:
+        if not arguments or None in arguments.values() or self.length(e, arguments) > _LONGEST_IN_TAILS:
             return ""
         self._shown.append(node("Q", (PI,)))
         names = {z: rounded(number, 5) for z, number in arguments.items() if number is not None and z.op != "num"}
         return rf"\approx {self.page.tex.naming(names)(e)} "
 
-    def length(self, e: Expr) -> float:
-        return length(substitute(e, dict.fromkeys(self.roots, PI)))
+    def length(self, e: Expr, named: Iterable[Expr] = ()) -> float:
+        """With a letter for each root, and for each of these parts."""
+        parts = [part for part in (*self.roots, *named) if part.args]
+        return length(substitute(e, {part: sym(f"_{k}") for k, part in enumerate(parts)}))
 
     def cells(self, formulas: Sequence[Expr], point: Point | None = None) -> list[str]:
         """Markup for numbers that stand together in a table: all exact if that is brief, and otherwise all rounded."""
