@@ -80,15 +80,19 @@ def _state_one(section: Section, record: Accuracy, start: Callable[..., None], s
 
 def _state_estimator(section: Section, record: Accuracy, start: Callable[..., None]) -> None:
     page, tex, hat, estimator = section.page, section.random, section.hat(record.target), record.estimator
-    if estimator is None or length(estimator) > _LONG or estimator.op == "cases":
+    statistic = record.statistic
+    if statistic is not None and statistic.value is estimator and section.is_new(statistic):
+        start("As a random variable,")
+        section.introduce(statistic, f"${hat}$ is")
+    elif estimator is None or length(estimator) > _LONG or estimator.op == "cases":
         start("Regard $@$ as a function of the random observations.", hat)
     else:
         start("As a random variable, the estimator is $@ = @$.", hat, tex.inline(estimator))
     for term, mean, variance in record.term_moments:
         subject = "Each $@$ has" if "item" in term.ops else "Here $@$ has"
         page.say(subject + " mean @ and variance @.", tex.inline(term), mean, variance)
-    if record.statistic is not None:
-        section.introduce(record.statistic, record.statistic.value is estimator and length(estimator) <= _LONG)
+    if statistic is not None:
+        section.introduce(statistic)
 
 
 def _how(record: Accuracy, stands_first: bool) -> str:

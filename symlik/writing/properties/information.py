@@ -95,8 +95,10 @@ def _matrix(rows: Matrix, section: Section) -> str:
 
 def _state_bound(section: Section, name: str, bound: Bound) -> None:
     page, parameters = section.page, section.problem.parameters
+    entry = " the matching diagonal entry of the inverse matrix," * (len(parameters) > 1 and bound.target in parameters)
     if name == next(iter(section.properties.bounds)):
-        page.say("By the Cramér–Rao inequality, an unbiased estimator of @ has a variance of at least", bound.target)
+        page.say("By the Cramér–Rao inequality, an unbiased estimator of @", bound.target)
+        page.say("has a variance of at least@", entry)
     else:
         page.say("For @, the bound is", bound.target)
     page.display("@@.", _origin(bound.target, parameters, section), bound.value)
@@ -121,7 +123,7 @@ def _origin(target: Expr, parameters: tuple[Expr, ...], section: Section) -> str
     """The left side of the bound, with its equals sign."""
     page = section.page
     if len(parameters) > 1:
-        return f"(I^{{-1}})_{{{str(parameters.index(target) + 1) * 2}}} = " if target in parameters else ""
+        return ""
     (x,) = parameters
     if target is x:
         return page.formula(r"\frac{1}{I(@)} = ", x)

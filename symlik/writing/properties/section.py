@@ -105,20 +105,20 @@ class Section:
         letter = self._letters[statistic.value]
         return capital(letter), letter
 
-    def introduce(self, statistic: Statistic, is_at_hand: bool = False) -> None:
-        """Its name and its distribution, unless they have been given. One at hand has just been written out."""
-        page, account, is_new = self.page, statistic.account, statistic.value not in self._letters
-        name = self.name_of(statistic)[0]
-        if not is_new or statistic.value.op == "sym":
+    def is_new(self, statistic: Statistic) -> bool:
+        return statistic.value.op != "sym" and statistic.value not in self._letters
+
+    def introduce(self, statistic: Statistic, lead: str = "Write") -> None:
+        """Its name and its distribution, unless they have been given."""
+        if not self.is_new(statistic):
             return
+        page, account, name = self.page, statistic.account, self.name_of(statistic)[0]
         tex = self.random.naming({x: self.hat(x) for x in self.problem.parameters})
-        if is_at_hand:
-            page.say("Call it $@$.", name)
-        elif length(statistic.definition) > _LONG_INLINE:
-            page.say("Write")
+        if length(statistic.definition) > _LONG_INLINE:
+            page.say("@", lead)
             page.display("@ = @.", name, tex(statistic.definition))
         else:
-            page.say("Write $@ = @$.", name, tex.inline(statistic.definition))
+            page.say("@ $@ = @$.", lead, name, tex.inline(statistic.definition))
         if statistic.chi_squared is not None:
             freedom, variance = statistic.chi_squared
             page.say("For normal observations,")
