@@ -91,11 +91,13 @@ def _of_an_angle(name: str, angle: Expr) -> Expr | None:
         phase = (quarters + (name == "cos")) % 4
         return (-1 if phase > 1 else 1) * call("cos" if phase % 2 else "sin", angle - turns * PI)
     c, inverse = split_coefficient(angle)
-    if inverse.op not in ("asin", "atan") or c not in (1, -1):
+    if c < 0:
+        return (-1 if name == "sin" else 1) * call(name, -angle)
+    if inverse.op not in ("asin", "atan") or c != 1:
         return None
     v = inverse.args[0]
     cosine = sqrt(1 - v**2) if inverse.op == "asin" else 1 / sqrt(1 + v**2)
-    return cosine if name == "cos" else c * (v if inverse.op == "asin" else v * cosine)
+    return cosine if name == "cos" else v if inverse.op == "asin" else v * cosine
 
 
 def _exact(name: str, args: tuple[Expr, ...]) -> Expr | None:

@@ -226,6 +226,7 @@ _RULES = {
     "floor": _rounded,
     "ceil": _rounded,
     "sign": _sign,
+    "tan": lambda e, facts: facts.normal(call("sin", e.args[0]) / call("cos", e.args[0])),
     "sin": _angle,
     "cos": _angle,
     **dict.fromkeys(("Q", "Qinv", "atan", "gamma", "polygamma", "gamma_p", "gamma_q"), _function),

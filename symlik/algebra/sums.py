@@ -8,9 +8,9 @@ from collections.abc import Iterable
 from functools import partial
 
 from symlik.algebra.conditions import branches_of, cases
-from symlik.algebra.expr import ZERO, Expr, add, is_finite, mul, split_power
+from symlik.algebra.expr import ZERO, Expr, add, is_finite, mul, partition, split_power
 from symlik.algebra.facts import Facts
-from symlik.algebra.functions import aggregate
+from symlik.algebra.functions import aggregate, call
 from symlik.algebra.rational import cancel, collect, expand
 from symlik.algebra.rewrite import outermost, rebuild, substitute, transform
 
@@ -30,6 +30,7 @@ def separate(e: Expr, variables: Iterable[Expr], facts: Facts) -> Expr:
         body, index, low, high = part.args
         body = mul(*[_factored_below(factor) for factor in body.factors])
         body = transform(body, partial(_out_of_cases, names)) if "cases" in body.ops else body
+        body = transform(body, partial(_out_of_angles, names)) if {"sin", "cos"} & body.ops else body
         terms = [c * monomial for monomial, c in collect(body, names).items()]
         return add(*[facts.general.normal(aggregate("sum", term, index, high, low)) for term in terms])
 
@@ -45,6 +46,18 @@ def _out_of_cases(names: frozenset[str], e: Expr) -> Expr:
     if not all(monomial.free <= names for monomial in monomials):
         return e
     return add(*[m * cases(*[(terms.get(m, ZERO), condition) for terms, condition in branches]) for m in monomials])
+
+
+def _out_of_angles(names: frozenset[str], e: Expr) -> Expr:
+    """By the addition formulas."""
+    if e.op not in ("sin", "cos"):
+        return e
+    u, v = (add(*terms) for terms in partition(e.args[0].terms, names))
+    if u is ZERO or not v.free <= names:
+        return e
+    if e.op == "sin":
+        return call("sin", u) * call("cos", v) + call("cos", u) * call("sin", v)
+    return call("cos", u) * call("cos", v) - call("sin", u) * call("sin", v)
 
 
 def _factored_below(factor: Expr) -> Expr:

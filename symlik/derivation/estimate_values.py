@@ -58,18 +58,18 @@ def maximisers(record: Estimation, point: Point) -> Maximisers | None:
             if case is None or case.unproved is not None:
                 raise Unsolved(case.unproved if case else "no case of the answer covers these values")
             peaks = [*case.peaks, *[peak for task in case.searches for peak in search(task, point)]]
-            peaks = peaks if case.tied else _highest(peaks, case, point)
+            peaks = peaks if case.tied else _highest(peaks, point)
             attained = [peak for peak in peaks if peak.attained]
             return Maximisers(case, _distinct(attained, point) or tuple(peaks[:1])) if peaks else None
     except (Undefined, TooLarge) as error:
         raise Unsolved(f"the answer could not be evaluated at these values: {error}") from None
 
 
-def _highest(peaks: list[Peak], case: Case, point: Point) -> list[Peak]:
+def _highest(peaks: list[Peak], point: Point) -> list[Peak]:
     best: list[Peak] = []
     for peak in peaks if len(peaks) > 1 else ():
         if not _is_minus_infinity(peak.height, point):
-            order = compare_heights(peak, best[0], case.searches, point) if best else 1
+            order = compare_heights(peak, best[0], point) if best else 1
             best = [peak] if order > 0 else [*best, peak] if order == 0 else best
     return best if len(peaks) > 1 else peaks
 

@@ -36,6 +36,7 @@ from symlik.algebra.conditions import (
 from symlik.algebra.expr import ONE, ZERO, E, Expr, add, log, mul, num, partition, split_coefficient, split_power
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate, call, total
+from symlik.algebra.gammas import aligned_gammas
 from symlik.algebra.rational import by_logarithms
 from symlik.algebra.rewrite import transform
 from symlik.algebra.tidy import length
@@ -91,8 +92,8 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
     possible += [c for s in problem.model for c in _counts_add_up(s)]
     facts = Facts.of(*map(as_identity, (*assumed, *possible)))
     bounds = [as_identity(condition) for condition in (*space, *support)]
-    if (within := facts.given(*bounds)).equalities.keys() & set(problem.parameters) or not within.possible():
-        bounds = []  # the space is one point or none, where a logarithm may not exist: keep the formulas general
+    if _is_degenerate(facts.given(*bounds), powers, problem.parameters):
+        bounds = []  # a logarithm may not exist there, so the formulas are kept general
     provisos = _provisos(powers, names, facts.given(*bounds))
     facts = facts.given(*provisos)
     logs = _Logarithms(names, facts.given(*bounds))
@@ -115,6 +116,13 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
         ),
         facts=facts.given(*needed),
     )
+
+
+def _is_degenerate(facts: Facts, powers: list[Power], parameters: tuple[Expr, ...]) -> bool:
+    """Whether the space is empty, or so small that a factor of the likelihood is 0 throughout it."""
+    bases = [power.base for power in powers if power.base.op == "add" and any(map(power.base.has, parameters))]
+    is_pinned = not facts.equalities.keys().isdisjoint(parameters)
+    return is_pinned or not facts.possible() or any(facts.signs(base) == NIL for base in bases)
 
 
 def _gathered(terms: list[Expr], names: frozenset[str]) -> Expr:
@@ -273,6 +281,8 @@ class _Logarithms:
     def _factors(self, power: Power, facts: Facts) -> list[tuple[Expr, Expr]]:
         """Each factor that is shown not to be negative, and the product of the others."""
         base = transform(power.base, self._in_gammas) if {"binomial", "factorial"} & power.base.ops else power.base
+        if not self.names.isdisjoint(base.free) and "gamma" in base.ops:
+            base = aligned_gammas(base)
         known, unknown = [], []
         for factor in base.factors:
             inner, k = split_power(factor)

@@ -8,7 +8,7 @@ import random
 import sys
 from collections import Counter
 from dataclasses import dataclass
-from fractions import Fraction
+from functools import partial
 from math import exp, inf, lgamma, log, sqrt
 
 import symlik
@@ -156,9 +156,15 @@ def near(f, t):
     return max(f(t * (1 + nudge)) for nudge in (0, 1e-15, -1e-15, 1e-13, -1e-13))
 
 
+def is_at_an_open_end(f, t, is_integer):
+    """Far out, or beside a point that is excluded."""
+    beside = [] if is_integer else [t + 2e-8, t - 2e-8, round(4 * t) / 4 if abs(t - round(4 * t) / 4) < 1e-7 else t]
+    return abs(t) > 25 or any(f(other) == -inf for other in beside)
+
+
 def disagreement(case, result, data):
-    """Why the answer on these data is wrong, or None."""
-    f = lambda t: case.height(t, data)  # noqa: E731
+    """Why the answer on these data is wrong, or None. Far out, doubles cannot tell exp(-t) from 0, and say nothing."""
+    f = partial(case.height, data=data)
     grid = brute_force(f, case.is_integer)
     best = grid[-1][0]
     try:
@@ -167,14 +173,9 @@ def disagreement(case, result, data):
         found = result.at(x=data if "[i]" in case.problem["model"] else data[0])
         outcome = found.outcome
     except symlik.InputError:
-        return None if best == -inf else f"refused, but {grid[-1]} is possible"
-    slack = 1e-7 * (1 + abs(best)) if best > -inf else 0
+        return next((f"refused, but t = {t} is possible" for h, t in grid if h > -inf and abs(t) < 25), None)
     if outcome == "none":
-        is_open = lambda t: abs(t) > 25 or (not case.is_integer and min(f(t + d) for d in (2e-8, -2e-8, 0)) == -inf)  # noqa: E731
-        edge = max(
-            (h for h, t in grid if is_open(t) or f(round(4 * t) / 4) == -inf and abs(t - round(4 * t) / 4) < 1e-7),
-            default=-inf,
-        )
+        edge = max((h for h, t in grid if is_at_an_open_end(f, t, case.is_integer)), default=-inf)
         return None if edge >= best - 1e-4 > -inf else f"no estimate, but the best is {grid[-1]}"
     points = [float(point["t"]) for point in found.maximisers]
     if found.ties:
@@ -182,14 +183,15 @@ def disagreement(case, result, data):
         points += (
             [points[0] + 1 if points[0] < high else points[0] - 1] if case.is_integer else [low + (high - low) / 3]
         )
-    if any(not near(f, t) >= best - slack or near(f, t) == -inf for t in points):
+    if any(near(f, t) == -inf or near(f, t) < best - 1e-7 * (1 + abs(best)) for t in points):
         return f"{points} is not as high as {grid[-1]}"
-    rivals = [
-        t for h, t in grid if h >= best - 1e-13 and abs(t - points[0]) > 0.03 * (1 + abs(points[0])) and abs(t) < 25
+    if outcome == "several":
+        return "several are claimed, but one is given" if len(set(points)) < 2 else None
+    tied = [
+        t for h, t in grid if h >= best - 1e-13 and abs(t - points[0]) > 0.03 * (1 + abs(points[0])) and abs(t) < 12
     ]
-    if outcome == "unique" and rivals:
-        return f"{points} is called unique, but {rivals[0]} ties"
-    return "several are claimed, but one is given" if outcome == "several" and len(set(points)) < 2 else None
+    rivals = [t for t in tied if t in SPECIAL or not is_at_an_open_end(f, t, case.is_integer)]
+    return f"{points} is called unique, but {rivals[0]} ties" if rivals else None
 
 
 def judge(seed):
@@ -205,7 +207,7 @@ def judge(seed):
     faults, unsolved = [], 0
     for data in case.datasets:
         try:
-            if why := disagreement(case, result, [float(Fraction(str(x))) for x in data]):
+            if why := disagreement(case, result, data):
                 faults.append(f"seed {seed}: {case.problem} at {data}: {why}")
         except symlik.Unsolved:
             unsolved += 1

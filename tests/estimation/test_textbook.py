@@ -1,6 +1,6 @@
 """Problems against answers that were worked out separately, in closed form or by SciPy. Model-labelled."""
 
-from math import e, exp, log, sqrt
+from math import e, exp, log, pi, sqrt
 from statistics import fmean as mean
 
 import numpy as np
@@ -198,6 +198,41 @@ FRONTIER |= {
         [({"x": K}, {"N": max(range(4, 50), key=lambda N: stats.binom.logpmf(K, N, 0.4).sum())})],
     ),
     "mirror-image-roots": (problem("x ~ Gamma(abs(t), rate=1)", "t"), [({"x": 2}, SEVERAL)]),
+    "mirror-images-in-unequal-brackets": (
+        problem("x ~ Cauchy(t*(2 - t), 1)", "t", "t > 0", prior="t ~ Normal(1, sd=2)"),
+        [({"x": 0}, SEVERAL)],
+    ),
+    "phase": (
+        problem(["x ~ Normal(cos(t), 1)", "y ~ Normal(sin(t), 1)"], "t", "0 <= t < 2*pi"),
+        [({"x": 1, "y": 1}, {"t": pi / 4}), ({"x": -1, "y": -1}, {"t": 5 * pi / 4}), ({"x": 0, "y": 0}, SEVERAL)],
+    ),
+    "mean-direction": (
+        {"likelihood": "Product(exp(cos(x[i] - t)), (i, 1, n))", "estimate": "t", "assume": "-pi < t <= pi"},
+        [({"x": [0.2, 0.4]}, {"t": 0.3}), ({"x": [3, -3, 3, -3]}, {"t": pi}), ({"x": [-2, -3]}, {"t": -2.5})],
+    ),
+    "phase-of-a-tone": (
+        problem("y[i] ~ Normal(cos(w[i] + t), 1)", "t", "-pi < t <= pi"),
+        [
+            (
+                {"y": X, "w": [0, 1, 2, 3]},
+                named("t", argmax(lambda t: -sum((x - np.cos(np.arange(4) + t)) ** 2), [-1.5])),
+            )
+        ],
+    ),
+    "slope-angle": (problem("x ~ Normal(tan(t), 1)", "t", "-pi/2 < t < pi/2"), [({"x": 1}, {"t": pi / 4})]),
+    "integer-by-rounding": (
+        problem("x[i] ~ Geometric(1/N)", "N", "N >= 1", integers="N"),
+        [({"x": K}, {"N": 2}), ({"x": [1, 2]}, {"N": 2}), ({"x": [1]}, {"N": 1})],
+    ),
+    "certain-detection": (
+        problem("k ~ Binomial(N, p)", "N"),
+        [
+            ({"k": 4, "p": 1}, {"N": 4}),
+            ({"k": 0, "p": 0}, SEVERAL),
+            ({"k": 1, "p": 0}, REFUSED),
+            ({"k": 0, "p": 1}, REFUSED),
+        ],
+    ),
     "pooled-testing": (
         problem("k ~ Binomial(n, 1 - (1-p)^m)", "p", ["0 <= p <= 1", "m >= 1"]),
         [({"k": 1, "n": 4, "m": 5}, {"p": 1 - 0.75**0.2}), ({"k": 4, "n": 4, "m": 2}, {"p": 1})],
@@ -208,6 +243,10 @@ FRONTIER |= {
     ),
 }
 PROBLEMS = CORE | ADVANCED | FRONTIER
+
+
+def test_gamma_functions_that_cancel_leave_a_formula():
+    assert str(symlik.estimate("x[i] ~ Beta(a, 1)", "a").estimator["a"]) == "-n/Sum(log(x[i]), (i, 1, n))"
 
 
 @pytest.mark.parametrize("name", PROBLEMS)

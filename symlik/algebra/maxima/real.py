@@ -5,7 +5,6 @@ supremum can be only at a point or a constant run that no neighbour rises away f
 rises toward it. Those candidates are then compared.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import groupby
@@ -15,7 +14,7 @@ from symlik.algebra.cases import briefly, without_splits
 from symlik.algebra.cells import Cell, Chart, Interval, joined
 from symlik.algebra.chart import chart, smooth_pieces
 from symlik.algebra.conditions import POSITIVE
-from symlik.algebra.expr import INF, MINUS_INF, Expr, Undefined, is_finite
+from symlik.algebra.expr import INF, MINUS_INF, Expr, Undefined
 from symlik.algebra.facts import Contradiction, Facts
 from symlik.algebra.limits import limit
 from symlik.algebra.maxima.heights import height_at, highest, peaks_of
@@ -66,7 +65,7 @@ def maximise(task: Task, facts: Facts) -> Ascent:
 
 def _ascent(task: Task, cells: list[tuple[Cell, Piece]], domain: tuple[Interval, ...], facts: Facts) -> Ascent:
     method, stretches, parts = _charted(task, cells, facts)
-    candidates = tuple(_with_mirror_images(_candidates(parts, task, facts), facts))
+    candidates = tuple(_candidates(parts, task, facts))
     peaks, tied = highest(candidates, facts, may_defer=not task.later)
     slopes = tuple((part.cell, part.slope) for part in parts)
     return Ascent(task.variable, method, domain, tuple(stretches), slopes, candidates, peaks, tied)
@@ -128,26 +127,6 @@ def _candidates(parts: list[_Part], task: Task, facts: Facts) -> list[Peak]:
                 peaks += _summit(parts[start : k + 1], runs, task, facts)
             start = k + 1
     return peaks
-
-
-def _with_mirror_images(peaks: list[Peak], facts: Facts) -> Iterator[Peak]:
-    """A root that is the reflection of an earlier one is written as such, so that a tie between them can be seen."""
-    for k, peak in enumerate(peaks):
-        point = peak.choices[0].value
-        images = (_as_reflection(point, other.choices[0].value, facts) for other in peaks[:k])
-        image = next((found for found in images if found is not None), point)
-        choices = tuple(replace(choice, value=substitute(choice.value, {point: image})) for choice in peak.choices)
-        yield peak if image is point else Peak(choices, substitute(peak.height, {point: image}), peak.attained)
-
-
-def _as_reflection(point: Expr, other: Expr, facts: Facts) -> Expr | None:
-    if point.op != "root" or other.op != "root" or not (is_finite(point.args[2]) and is_finite(other.args[3])):
-        return None
-    (rising, x, low, high), twice_centre = point.args, point.args[2] + other.args[3]
-    far = INF if other.args[2] is MINUS_INF else twice_centre - other.args[2]
-    reflected = -substitute(other.args[0], {x: twice_centre - x})
-    is_image = facts.equal(high, far) and Cell(low, high).inside(x, facts).equal(rising, reflected)
-    return twice_centre - other if is_image else None
 
 
 def _approached(run: _Part, x: Expr, facts: Facts) -> list[Peak]:

@@ -5,7 +5,7 @@ exactly. Any other is searched by branch and bound: an interval is dropped once 
 on it or lower than a value already found, until only intervals with one stationary point each are left.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from itertools import count
@@ -17,7 +17,7 @@ from symlik.algebra.budget import spend
 from symlik.algebra.calculus import derivative, domain
 from symlik.algebra.cases import without_splits
 from symlik.algebra.cells import Cell, Interval
-from symlik.algebra.conditions import TRUE, lt
+from symlik.algebra.conditions import TRUE, all_of, lt
 from symlik.algebra.expr import INF, ONE, Expr, add, is_finite, log, num
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call, root
@@ -31,7 +31,7 @@ from symlik.algebra.numbers import Point
 from symlik.algebra.rational import by_logarithms
 from symlik.algebra.rewrite import substitute, transform
 
-_BITS = 160
+_BITS, _CLOSE_BITS = 160, 480
 _MOST_FACTORS = 150
 _MOST_BOXES = 1500
 
@@ -142,8 +142,6 @@ class _BranchAndBound:
     def peaks(self) -> list[Peak] | None:
         """None if the bounds do not close in, as at a stationary point that is not simple."""
         interval = self.task.interval
-        if not all(end.op == "num" or not is_finite(end) for end in (interval.low, interval.high)):
-            return None
         with precision(_BITS):
             boxes = self._surviving(interval.low, interval.high)
         if boxes is None:
@@ -198,12 +196,12 @@ class _BranchAndBound:
 
     def _cut(self, low: Expr, high: Expr) -> Expr | None:
         """An inner point at which the slope's sign is certain. Its height improves the bound."""
+        ends = [exact_value(self.scope.value(end)) for end in (low, high) if is_finite(end)] or [Fraction(0)]
         for share in (Fraction(1, 2), Fraction(7, 16), Fraction(19, 32)):
-            if is_finite(low) and is_finite(high):
-                middle = low + (high - low) * share
-            else:
-                known = low if is_finite(low) else high if is_finite(high) else num(0)
-                middle = known + (2 * share + abs(known.value)) * (1 if high is INF else -1)
+            step = (ends[1] - ends[0]) * share if ends[1:] else (2 * share + abs(ends[0])) * (1 if high is INF else -1)
+            middle = num(ends[0] + step)
+            if not self.point.holds(all_of(lt(low, middle), lt(middle, high))):
+                return None
             slope = self._range(self.slope, self._bound(middle))
             if slope[0] > 0 or slope[1] < 0:
                 trial = num(round(middle.value)) if self.task.whole else middle
@@ -225,21 +223,30 @@ class _BranchAndBound:
         return None
 
 
-def compare_heights(a: Peak, b: Peak, searches: Iterable[Search], point: Point) -> int:
+def compare_heights(a: Peak, b: Peak, point: Point) -> int:
     """The sign of a's height minus b's. Mirror images under a symmetry of the function tie."""
     if not (is_finite(a.height) and is_finite(b.height)):
         return 0 if a.height is b.height else point.sign(a.height) if not is_finite(a.height) else -point.sign(b.height)
-    is_close = point.ball(a.height - b.height, 480).contains(0)
-    if is_close and any(_are_mirrored(a.choices[0].value, b.choices[0].value, task, point) for task in searches):
+    if point.ball(a.height - b.height, _CLOSE_BITS).contains(0) and _are_mirrored(a, b, point):
         return 0
     return point.sign(a.height - b.height)
 
 
-def _are_mirrored(a: Expr, b: Expr, task: Search, point: Point) -> bool:
-    """Whether x -> c - x leaves the function unchanged, and takes the stationary point a into b's own bracket."""
+def _are_mirrored(first: Peak, second: Peak, point: Point) -> bool:
+    """Whether some x -> c - x turns the one's height into the other's, and its root into the other's root."""
+    a, b = first.choices[0].value, second.choices[0].value
     if a.op != "root" or b.op != "root":
         return False
-    x, centre = task.variable, num(exact_value(point.ball(a + b, 480)).limit_denominator(10**30))
-    height = point.put(task.height, x.free)
-    is_even = without_splits(Facts.of(), lambda facts: facts.equal(height, substitute(height, {x: centre - x})))
-    return bool(is_even) and point.holds(lt(b.args[2], centre - a)) and point.holds(lt(centre - a, b.args[3]))
+    x, centre = a.args[1], num(exact_value(point.ball(a + b, _CLOSE_BITS)).limit_denominator(10**30))
+    height, other, rising, own = (
+        point.put(e, x.free)
+        for e in (substitute(first.height, {a: x}), substitute(second.height, {b: x}), a.args[0], b.args[0])
+    )
+    near = Facts.of(*[point.exact(c) for c in (lt(b.args[2], x), lt(x, b.args[3]))])
+
+    def is_image(facts: Facts) -> bool:
+        reflected_height, reflected = (substitute(e, {x: centre - x}) for e in (height, rising))
+        return facts.equal(other, reflected_height) and facts.equal(own, -reflected)
+
+    is_inside = point.holds(lt(b.args[2], centre - a)) and point.holds(lt(centre - a, b.args[3]))
+    return is_inside and bool(without_splits(near, is_image))
