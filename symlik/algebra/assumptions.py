@@ -84,7 +84,7 @@ def _absorb(facts: Facts, condition: Expr, pending: list[Expr]) -> tuple[Expr, E
     if condition.op == "and" or condition is TRUE:
         pending[:0] = conjuncts(condition)
         return None
-    solved = _absorb_relation(facts, condition, pending) if condition.op in MASKS else None
+    solved = _absorb_relation(facts, condition, None if is_identity else pending) if condition.op in MASKS else None
     facts.record(condition)
     if is_identity and solved is not None and solved[1].free:
         facts.identities += (difference(condition),)
@@ -92,7 +92,7 @@ def _absorb(facts: Facts, condition: Expr, pending: list[Expr]) -> tuple[Expr, E
     return solved
 
 
-def _absorb_relation(facts: Facts, condition: Expr, pending: list[Expr]) -> tuple[Expr, Expr] | None:
+def _absorb_relation(facts: Facts, condition: Expr, pending: list[Expr] | None) -> tuple[Expr, Expr] | None:
     mask = MASKS[condition.op]
     c, factors = factored(difference(condition))
     fixed, unknown = mask_of(c), []
@@ -114,7 +114,8 @@ def _absorb_relation(facts: Facts, condition: Expr, pending: list[Expr]) -> tupl
     allowed = facts.bounds[factor] = facts.bounds.get(factor, ANY) & allowed
     if allowed != NIL:
         return None
-    if (each := aggregates.vanishing_terms(factor, facts)) is not None and each not in facts.universals:
+    each = None if pending is None else aggregates.vanishing_terms(factor, facts)
+    if pending is not None and each is not None and each not in facts.universals:
         facts.stated += (each,)
         pending.insert(0, each)
         pending.append(eq(factor, 0))

@@ -62,6 +62,8 @@ def _without_logs(factor: Expr, facts: Facts) -> Expr | None:
         found = combined_logs(weights, rest, _MAX_EXPONENT if factor.free else 100_000)
     except TooLarge:
         return None
+    if found is not None and factor.free and all("e" in atom.ops and atom.free for atom in weights):
+        return found[0] * (found[1] - exp(found[2]))  # as in log(1 + e^x) - x
     if found is None or (level := ratio(found[2], ONE)) is None or (level and not factor.free):
         return None
     return found[0] * (found[1] - exp(num(level)))

@@ -38,10 +38,11 @@ from symlik.algebra.facts import Facts
 from symlik.algebra.functions import root
 from symlik.algebra.lemmas import MONOTONE, as_call, inverse
 from symlik.algebra.limits import limit
-from symlik.algebra.rational import atoms_of, cancel, coefficients, collect, fraction, linear_in, ratio
+from symlik.algebra.rational import atoms_of, cancel, coefficients, collect, expand, fraction, linear_in, ratio
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.signs import SIGN_OF
 
+_MOST_SHIFTED = 12  # the degree
 _RANGES = {
     "exp": (ZERO, INF),
     "atan": (-PI / 2, PI / 2),
@@ -91,6 +92,8 @@ def closed_form(factor: Expr, x: Expr, cell: Cell, facts: Facts, chart: Charter)
             return parts
         if max(weights) <= 2 and _is_invertible(base, x, cell, facts):
             return _in_a_function(base, unit, weights, x, cell, facts, chart)
+        if base is x and unit == 1 and (parts := _by_shifting(factor, weights, x, cell, facts, chart)):
+            return parts
         if base is x and unit.denominator == 1 and all(c.op == "num" for c in weights.values()):
             return _rational_polynomial(factor, {int(k * unit): c.value for k, c in weights.items()}, x, cell, facts)
     for method in (_logarithms, _two_terms, _square_root, trigonometry.combination_chart):
@@ -185,6 +188,18 @@ def _by_substitution(
 
     in_y = chart(add(*[weight * x**k for k, weight in weights.items()]), Cell(*ends[::direction]))
     return [(Cell(*[undone(end) for end in part][::direction]), sign) for part, sign in in_y[::direction]]
+
+
+def _by_shifting(
+    factor: Expr, weights: dict[int, Expr], x: Expr, cell: Cell, facts: Facts, chart: Charter
+) -> Chart | None:
+    """Of a polynomial that is linear or quadratic in a power of x + h, such as (x + 1)^3 - c."""
+    degree = max(weights)
+    shift = ratio(weights.get(degree - 1, ZERO), degree * weights[degree])
+    if not shift or degree > _MOST_SHIFTED:
+        return None
+    found = _as_polynomial(collect(expand(substitute(factor, {x: x - shift})), x.free))
+    return _in_a_function(x + shift, *found[1:], x, cell, facts, chart) if found and max(found[2]) <= 2 else None
 
 
 def _in_a_function(

@@ -92,12 +92,14 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
     possible += [c for s in problem.model for c in _counts_add_up(s)]
     facts = Facts.of(*map(as_identity, (*assumed, *possible)))
     bounds = [as_identity(condition) for condition in (*space, *support)]
-    if _is_degenerate(facts.given(*bounds), powers, problem.parameters):
-        bounds = []  # a logarithm may not exist there, so the formulas are kept general
     provisos = _provisos(powers, names, facts.given(*bounds))
     facts = facts.given(*provisos)
     logs = _Logarithms(names, facts.given(*bounds))
-    terms = [term for span, own in groupby(powers, key=lambda power: power.span) for term in logs.of(list(own), span)]
+    is_pinned = not logs.facts.equalities.keys().isdisjoint(problem.parameters)
+    terms = None if is_pinned else without_splits(facts, lambda _: logs.of_all(powers))
+    if terms is None:  # the space is one point or none, where a logarithm may not exist: keep the formulas general
+        logs = _Logarithms(names, facts)
+        terms = logs.of_all(powers)
     constant, height = partition(terms, names)
     needed, more_support = partition(conjuncts(all_of(*logs.needs)), names)
     observed = frozenset(problem.samples) | {v.value for statement in problem.model for v in statement.variables}
@@ -116,13 +118,6 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
         ),
         facts=facts.given(*needed),
     )
-
-
-def _is_degenerate(facts: Facts, powers: list[Power], parameters: tuple[Expr, ...]) -> bool:
-    """Whether the space is empty, or so small that a factor of the likelihood is 0 throughout it."""
-    bases = [power.base for power in powers if power.base.op == "add" and any(map(power.base.has, parameters))]
-    is_pinned = not facts.equalities.keys().isdisjoint(parameters)
-    return is_pinned or not facts.possible() or any(facts.signs(base) == NIL for base in bases)
 
 
 def _gathered(terms: list[Expr], names: frozenset[str]) -> Expr:
@@ -239,7 +234,11 @@ class _Logarithms:
         self.names, self.facts = names, facts
         self.needs: list[Expr] = []
 
-    def of(self, powers: list[Power], span: Span) -> list[Expr]:
+    def of_all(self, powers: list[Power]) -> list[Expr]:
+        groups = groupby(powers, key=lambda power: power.span)
+        return [term for span, own in groups for term in self._over_span(list(own), span)]
+
+    def _over_span(self, powers: list[Power], span: Span) -> list[Expr]:
         terms = [term for power in powers for term in self._terms(power, self.facts)]
         if span is None:
             return terms

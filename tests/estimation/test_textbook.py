@@ -174,7 +174,7 @@ FRONTIER = {
     ),
     "beta-both": (
         problem("x[i] ~ Beta(a, b)", "a b"),
-        [({"x": X}, named("a b", stats.beta.fit(X, floc=0, fscale=1)[:2]))],
+        [({"x": X}, named("a b", stats.beta.fit(X, floc=0, fscale=1)[:2])), ({"x": [0.3, 0.3]}, NONE)],
     ),
     "gumbel-both": (
         problem("x[i] ~ pdf(exp(-(x-mu)/s - exp(-(x-mu)/s))/s)", "mu s", "s > 0"),
@@ -187,6 +187,8 @@ FRONTIER |= {
         [
             ({"y": [0, 1, 1, 0, 1], "t": T}, named("a b", argmax(logistic_regression, [0, 0]))),
             ({"y": [1], "t": [2]}, NONE),
+            ({"y": [0, 1, 0, 1, 1], "t": T}, NONE),
+            ({"y": [1, 1, 0, 0], "t": [1, 2, 2, 3]}, NONE),
         ],
     ),
     "overdispersed-counts": (
@@ -219,6 +221,7 @@ FRONTIER |= {
             )
         ],
     ),
+    "shifted-cube": (problem("x[i] ~ Weibull(3, t + 1)", "t"), [({"x": T}, {"t": mean(t**3) ** (1 / 3) - 1})]),
     "slope-angle": (problem("x ~ Normal(tan(t), 1)", "t", "-pi/2 < t < pi/2"), [({"x": 1}, {"t": pi / 4})]),
     "integer-by-rounding": (
         problem("x[i] ~ Geometric(1/N)", "N", "N >= 1", integers="N"),

@@ -1,21 +1,17 @@
 """The global maximum on data, where it has no closed form.
 
 A concave function has its maximum where its slope changes sign. A function with kinks is written out and charted
-exactly. Any other is searched by branch and bound: an interval is dropped once the function is shown to be monotone
-on it or lower than a value already found, until only intervals with one stationary point each are left.
+exactly. Any other is searched by branch and bound.
 """
 
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import count
+from functools import partial
 
-from flint import arb
-
-from symlik.algebra.balls import exact_value, precision
-from symlik.algebra.budget import spend
+from symlik.algebra.balls import exact_value
 from symlik.algebra.calculus import derivative, domain
-from symlik.algebra.cases import without_splits
+from symlik.algebra.cases import ROOTS, without_splits
 from symlik.algebra.cells import Cell, Interval
 from symlik.algebra.conditions import TRUE, all_of, lt
 from symlik.algebra.expr import INF, ONE, Expr, add, is_finite, log, num
@@ -23,17 +19,18 @@ from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call, root
 from symlik.algebra.limits import limit
 from symlik.algebra.maxima import integer, real
+from symlik.algebra.maxima.branching import surviving_boxes
 from symlik.algebra.maxima.heights import height_at
 from symlik.algebra.maxima.layout import Task
-from symlik.algebra.maxima.ranges import Range, Ranger, around
 from symlik.algebra.maxima.records import Choice, Peak, Piece, Search
 from symlik.algebra.numbers import Point
 from symlik.algebra.rational import by_logarithms
-from symlik.algebra.rewrite import substitute, transform
+from symlik.algebra.rewrite import outermost, substitute, transform
+from symlik.errors import Unsolved
 
-_BITS, _CLOSE_BITS = 160, 480
+_CLOSE_BITS = 480
+_FAR = (32, 64)
 _MOST_FACTORS = 150
-_MOST_BOXES = 1500
 
 
 def search(task: Search, point: Point) -> list[Peak]:
@@ -44,7 +41,7 @@ def search(task: Search, point: Point) -> list[Peak]:
     if task.slope is not None and not interval.is_point:
         peaks = _where_the_slope_turns(task, task.slope, point) if task.concave else None
         if peaks is None and not task.concave:
-            peaks = _BranchAndBound(task, task.slope, point).peaks()
+            peaks = _by_bounds(task, task.slope, point)
     return _charted(task, point) if peaks is None else peaks
 
 
@@ -88,7 +85,7 @@ def _where_the_slope_turns(task: Search, slope: Expr, point: Point) -> list[Peak
         return any(side * point.ball(substitute(slope, {x: trial})) > 0 for trial in _toward(start, end))
 
     if not (has_sign(interval.low, 1) and has_sign(interval.high, -1)):
-        return _at_an_end(task, slope, point)
+        return _along_a_ray(task, point) if "root" in slope.ops else _at_an_end(task, slope, point)
     return _peaks_at(task, root(-slope, x, interval.low, interval.high), point)
 
 
@@ -116,6 +113,43 @@ def _at_an_end(task: Search, slope: Expr, point: Point) -> list[Peak] | None:
     return _end_peaks(task, 1 if first <= 0 else -1, point)
 
 
+def _along_a_ray(task: Search, point: Point) -> list[Peak]:
+    """For the profile of a concave function of two variables: a ray along which it rises without end shows that it has
+    no maximum, if, as for an exponential family, a direction in which it is linear anywhere is one everywhere.
+
+    The ray's direction is guessed from where the inner maximiser goes, and the rise is then proved.
+    """
+    x, (inner, *others) = task.variable, outermost(task.height, ROOTS)
+    for end in () if others else (INF, MINUS_INF):
+        side = 1 if end is INF else -1
+        far = Facts.of(lt(_FAR[0], side * x))
+        for pace in _paces(inner, x, side, point) if end in (task.interval.low, task.interval.high) else ():
+            ray = point.put(substitute(task.height, {inner: pace * x}), x.free)
+            stays = point.put(all_of(lt(inner.args[2], pace * x), lt(pace * x, inner.args[3])), x.free)
+            if far.proves(stays) and (level := without_splits(far, partial(_level_risen_to, ray, x, end, point))):
+                return [Peak((Choice(x, end, is_limit=True),), level, attained=False)]
+    raise Unsolved("the slope keeps one sign as far as it was followed, but that could not be proved")
+
+
+def _paces(inner: Expr, x: Expr, side: int, point: Point) -> list[Fraction]:
+    """Simple fractions near the rate at which the inner maximiser moves when x is far out."""
+    near, far = (point.ball(substitute(inner, {x: num(side * size)})) for size in _FAR)
+    if not (far - near).is_finite():
+        return []
+    pace = exact_value(far - near) * side / (_FAR[1] - _FAR[0])
+    return list(dict.fromkeys(pace.limit_denominator(10**k) for k in range(5)))
+
+
+def _level_risen_to(concave: Expr, x: Expr, end: Expr, point: Point, facts: Facts) -> Expr | None:
+    """Its limit at an infinite end, if it rises strictly all the way there."""
+    side = 1 if end is INF else -1
+    slope, nothing = facts.normal(derivative(concave, x)), Facts.of()
+    is_rising = side * point.sign(substitute(slope, {x: num(side * _FAR[1])})) > 0
+    if not is_rising or side * nothing.sign(limit(slope, x, end, -side, nothing)) < 0:
+        return None
+    return limit(facts.normal(concave), x, end, -side, nothing)
+
+
 def _end_peaks(task: Search, side: int, point: Point) -> list[Peak]:
     """At the low end (side 1) or the high end (side -1), whether it is reached or only approached."""
     x, interval, facts = task.variable, task.interval, Facts.of()
@@ -129,98 +163,15 @@ def _end_peaks(task: Search, side: int, point: Point) -> list[Peak]:
     return [Peak((Choice(x, end, is_limit=height is None), *task.choices), level, height is not None)]
 
 
-class _BranchAndBound:
-    def __init__(self, task: Search, slope: Expr, point: Point) -> None:
-        self.task, self.point, self.slope = task, point, slope
-        self.bend = derivative(slope, task.variable)
-        self.best = arb("-inf")
-        self.scope = point.scope(_BITS)
-
-    def _range(self, e: Expr, box: Range) -> Range:
-        return Ranger({self.task.variable: box}, self.scope).of(e)
-
-    def peaks(self) -> list[Peak] | None:
-        """None if the bounds do not close in, as at a stationary point that is not simple."""
-        interval = self.task.interval
-        with precision(_BITS):
-            boxes = self._surviving(interval.low, interval.high)
-        if boxes is None:
-            return None
-        x = self.task.variable
-        tops = [root(-self.slope, x, low, high) for low, high, is_turn in boxes if is_turn]
-        peaks = [peak for top in tops for peak in _peaks_at(self.task, top, self.point)]
-        ends = [(1, interval.low), (-1, interval.high)]
-        open_ends = [side for side, end in ends if any(end in box[:2] and not box[2] for box in boxes)]
-        return peaks + [peak for side in open_ends for peak in _end_peaks(self.task, side, self.point)]
-
-    def _surviving(self, start: Expr, end: Expr) -> list[tuple[Expr, Expr, bool]] | None:
-        """Intervals that hold exactly one local maximum (True), or rise toward an end of the domain (False)."""
-        pending, kept = [(start, end)], []
-        for step in count():
-            if not pending:
-                break
-            spend()
-            if step > _MOST_BOXES:
-                return None
-            low, high = pending.pop(0)
-            box = self._bound(low)[0], self._bound(high)[1]
-            top, slopes = self._range(self.task.height, box)[1], self._range(self.slope, box)
-            if top < self.best:
-                continue
-            if slopes[0] > 0 or slopes[1] < 0 or self._is_one_signed(low, high, slopes):
-                if high is end and slopes[0] >= 0 or low is start and slopes[1] <= 0:
-                    kept.append((low, high, False, top))
-                continue
-            middle = self._cut(low, high)
-            if middle is None:
-                return None
-            verdict = self._settled(low, high, middle, box)
-            if verdict is None:
-                pending += [(low, middle), (middle, high)]
-            elif verdict:
-                kept.append((low, high, True, top))
-            else:
-                kept += [(low, high, False, top)] * (low is start or high is end)
-        return [(low, high, is_turn) for low, high, is_turn, top in kept if not top < self.best]
-
-    def _bound(self, end: Expr) -> Range:
-        return around(self.scope.value(end)) if is_finite(end) else around("inf" if end is INF else "-inf")
-
-    def _is_one_signed(self, low: Expr, high: Expr, slopes: Range) -> bool:
-        """A slope that only tends to 0 at infinity. It is not 0 at the finite end, so it is not 0 throughout."""
-        return (
-            not (is_finite(low) and is_finite(high))
-            and bool(slopes[0] >= 0 or slopes[1] <= 0)
-            and slopes[0] != slopes[1]
-        )
-
-    def _cut(self, low: Expr, high: Expr) -> Expr | None:
-        """An inner point at which the slope's sign is certain. Its height improves the bound."""
-        ends = [exact_value(self.scope.value(end)) for end in (low, high) if is_finite(end)] or [Fraction(0)]
-        for share in (Fraction(1, 2), Fraction(7, 16), Fraction(19, 32)):
-            step = (ends[1] - ends[0]) * share if ends[1:] else (2 * share + abs(ends[0])) * (1 if high is INF else -1)
-            middle = num(ends[0] + step)
-            if not self.point.holds(all_of(lt(low, middle), lt(middle, high))):
-                return None
-            slope = self._range(self.slope, self._bound(middle))
-            if slope[0] > 0 or slope[1] < 0:
-                trial = num(round(middle.value)) if self.task.whole else middle
-                if trial is middle or self.point.holds(self.task.interval.condition(trial)):
-                    self.best = max(self.best, self._range(self.task.height, self._bound(trial))[0])
-                return middle
+def _by_bounds(task: Search, slope: Expr, point: Point) -> list[Peak] | None:
+    boxes = surviving_boxes(task, slope, point)
+    if boxes is None:
         return None
-
-    def _settled(self, low: Expr, high: Expr, middle: Expr, box: Range) -> bool | None:
-        """Whether the interval holds a local maximum, if the slope is monotone or of one sign on it."""
-        if not (is_finite(low) and is_finite(high)):
-            return None
-        bend = self._range(self.bend, box)
-        first, centre, last = (self._range(self.slope, self._bound(place)) for place in (low, middle, high))
-        if min(abs(centre[0]), abs(centre[1])) > max(abs(bend[0]), abs(bend[1])) * (box[1] - box[0]) or bend[0] > 0:
-            return False
-        if bend[1] < 0 and (first[1] <= 0 or last[0] >= 0 or first[0] > 0 > last[1]):
-            return bool(first[0] > 0 > last[1])
-        return None
+    tops = [root(-slope, task.variable, low, high) for low, high, is_turn in boxes if is_turn]
+    ends = [(1, task.interval.low), (-1, task.interval.high)]
+    sides = [side for side, end in ends if any(end in (low, high) and not is_turn for low, high, is_turn in boxes)]
+    inner = [peak for top in tops for peak in _peaks_at(task, top, point)]
+    return inner + [peak for side in sides for peak in _end_peaks(task, side, point)]
 
 
 def compare_heights(a: Peak, b: Peak, point: Point) -> int:
