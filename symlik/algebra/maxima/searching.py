@@ -11,10 +11,10 @@ from functools import partial
 
 from symlik.algebra.balls import exact_value
 from symlik.algebra.calculus import derivative, domain
-from symlik.algebra.cases import ROOTS, without_splits
+from symlik.algebra.cases import without_splits
 from symlik.algebra.cells import Cell, Interval
 from symlik.algebra.conditions import TRUE, all_of, lt
-from symlik.algebra.expr import INF, ONE, Expr, add, is_finite, log, num
+from symlik.algebra.expr import INF, MINUS_INF, ONE, Expr, add, is_finite, log, num
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call, root
 from symlik.algebra.limits import limit
@@ -25,7 +25,7 @@ from symlik.algebra.maxima.layout import Task
 from symlik.algebra.maxima.records import Choice, Peak, Piece, Search
 from symlik.algebra.numbers import Point
 from symlik.algebra.rational import by_logarithms
-from symlik.algebra.rewrite import outermost, substitute, transform
+from symlik.algebra.rewrite import substitute, transform
 from symlik.errors import Unsolved
 
 _CLOSE_BITS = 480
@@ -119,7 +119,7 @@ def _along_a_ray(task: Search, point: Point) -> list[Peak]:
 
     The ray's direction is guessed from where the inner maximiser goes, and the rise is then proved.
     """
-    x, (inner, *others) = task.variable, outermost(task.height, ROOTS)
+    x, (inner, *others) = task.variable, dict.fromkeys(part for part in task.height.walk() if part.op == "root")
     for end in () if others else (INF, MINUS_INF):
         side = 1 if end is INF else -1
         far = Facts.of(lt(_FAR[0], side * x))
