@@ -124,9 +124,10 @@ def _along_a_ray(task: Search, point: Point) -> list[Peak]:
         side = 1 if end is INF else -1
         far = Facts.of(lt(_FAR[0], side * x))
         for pace in _paces(inner, x, side, point) if end in (task.interval.low, task.interval.high) else ():
+            if not far.proves(point.put(all_of(lt(inner.args[2], pace * x), lt(pace * x, inner.args[3])), x.free)):
+                continue
             ray = point.put(substitute(task.height, {inner: pace * x}), x.free)
-            stays = point.put(all_of(lt(inner.args[2], pace * x), lt(pace * x, inner.args[3])), x.free)
-            if far.proves(stays) and (level := without_splits(far, partial(_level_risen_to, ray, x, end, point))):
+            if level := without_splits(far, partial(_level_risen_to, ray, x, end, point)):
                 return [Peak((Choice(x, end, is_limit=True),), level, attained=False)]
     raise Unsolved("the slope keeps one sign as far as it was followed, but that could not be proved")
 
