@@ -220,16 +220,15 @@ def rounding(intervals: Sequence[Interval], line: Line, facts: Facts) -> Step:
     return Step(condition_of([rounded_as_written(part, facts) for part in intervals], line.statistic), "round")
 
 
-def trend_of(line: Line, facts: Facts) -> Trend | None:
+def trend_of(line: Line, in_steps: bool, facts: Facts) -> Trend | None:
     """Where the ratio rises and falls, which is how its crossings are counted when they have no closed form."""
     if len(line.finite) != 1 or line.finite[0].is_point:
         return None
     (zone,) = line.finite
-    if line.whole and has_factorials(line.ratio, line.t):
+    if in_steps:
         inside = facts.given(zone.condition(line.t))
-        return Trend(
-            tuple(step_signs(line, zone, facts)), textbook(cancel(inside.normal(neighbours(line, zone, facts))), inside)
-        )
+        step = textbook(cancel(inside.normal(neighbours(line, zone, facts))), inside)
+        return Trend(tuple(step_signs(line, zone, facts)), step, in_steps=True)
     cell = Cell(zone.low, zone.high)
     pieces = runs(line.log_ratio, line.t, cell, facts)
     is_smooth = len({run.formula for run in pieces}) == 1 and line.unfolded is None

@@ -160,13 +160,15 @@ def _by_threshold(
             unrounded if any(_has_constants(part) for part in intervals) else intervals, line, facts
         )
         steps += (last,) if last.condition.args and last.condition is not steps[-1].condition else ()
-    is_counted = any("root" in end.ops for part, _ in real for end in (part.low, part.high))
-    is_counted |= line.whole and not line.straight and has_factorials(line.ratio, line.t)
+    has_roots = any("root" in end.ops for part, _ in real for end in (part.low, part.high))
+    in_steps = line.whole and not line.straight and has_factorials(line.ratio, line.t)
     argument = replace(
         argument,
         steps=steps,
         stretches=exposition.with_sides(argument.stretches, tau, setting.observed, facts),
-        trend=_optional(lambda known: exposition.trend_of(line, known), facts) if is_counted else None,
+        trend=_optional(lambda known: exposition.trend_of(line, in_steps, known), facts)
+        if has_roots or in_steps
+        else None,
         extremes=_optional(lambda known: exposition.extremes(line, intervals, known), facts) or (),
     )
     ties = gathered(parts, lambda sign: sign == 0, stretch=False)
@@ -225,7 +227,7 @@ def _by_size(line: Line, argument: Argument, h1: Under, h0: Under, setting: Sett
     intervals = [tidied(interval, facts) for interval in fit.intervals]
     trend = fit.trend
     if trend is not None and not line.straight:
-        trend = _optional(lambda known: exposition.trend_of(line, known), facts) or trend
+        trend = _optional(lambda known: exposition.trend_of(line, line.whole, known), facts) or trend
     argument = replace(argument, level=fit.level, trend=trend)
     case = _case(line, intervals, argument, setting, facts)
 

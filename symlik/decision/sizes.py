@@ -103,7 +103,9 @@ def _for_densities(line: Line, alpha: Expr, h0: Under, setting: Setting, facts: 
     point = textbook(_exact_quantile(h0.law(facts), alpha, side, line.t, facts), facts)
     c = setting.symbol("c", line.t)
     shape = [beyond(c, side)]
-    is_flat = any(not run.direction for run in pieces) or any(zone == "zero" for _, zone in line.zones)
+    is_flat = any(not run.direction for run in pieces) or any(
+        zone == "zero" and not p.is_point for p, zone in line.zones
+    )
     level = Level(c, condition_of(shape, line.statistic), value=point, flat=is_flat)
     intervals = _cut(line, point, side, setting.problem.ties == "h1", facts)
     return Fitted(_short_of_an_impossible_end(intervals, line, side), True, level=level, trend=trend)
@@ -229,7 +231,7 @@ def _for_counts(line: Line, alpha: Expr, h0: Under, facts: Facts) -> Fitted:
         steps = [(zone, facts.sign(line.straight[0])) for zone in finite]
     else:
         steps = [part for zone in finite if not zone.is_point for part in step_signs(line, zone, facts)]
-    slopes, trend = {sign for _, sign in steps}, Trend(tuple(steps))
+    slopes, trend = {sign for _, sign in steps}, Trend(tuple(steps), in_steps=True)
     sides = _sides_left(line, slopes) if len(finite) == 1 and 0 not in slopes else []
     if not sides:
         return replace(_by_search(line, alpha, h0, facts), trend=trend)

@@ -51,7 +51,8 @@ class Trend:
     """How the ratio moves with the statistic: 1 where it rises, -1 where it falls, 0 where it is flat."""
 
     runs: tuple[tuple[Interval, int], ...]
-    slope: Expr | None = None  # the derivative of its logarithm, or for a count, its value at k + 1 over that at k
+    slope: Expr | None = None  # the derivative of its logarithm; if `in_steps`, its value at k + 1 over that at k
+    in_steps: bool = False  # the runs are of the integers k, each standing for the step from k to k + 1
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,22 @@ def test_what_a_write_up_says(problem, phrases):
     assert [phrase for phrase in phrases if phrase not in text] == []
 
 
+@pytest.mark.parametrize(
+    ("mass", "rule", "phrase"),
+    [
+        ("k/2^(k + 1)", {"alpha": 0.125}, r"{\Lambda(k)} = 1 + \frac{1}{k}"),
+        ("1/(k*(k + 1))", {"alpha": 0.125}, r"{\Lambda(k)} = \frac{2k}{k + 2}"),
+        ("1/(k*(k + 1))", {}, r"\frac{d}{dk} \ln \Lambda(k)"),
+    ],
+)
+def test_a_step_is_not_confused_with_a_derivative(mass, rule, phrase):
+    assert phrase in words({"h1": f"k ~ pmf({mass}, k >= 1)", "h0": "k ~ Geometric(1/2)", **rule})
+
+
+def test_a_test_is_called_one_of_many_only_if_the_ratio_is_flat():
+    assert "unique" not in words({"h1": "x ~ pdf(6*x*(1 - x), 0 < x < 1)", "h0": "x ~ Uniform(0, 1)", "alpha": 0.1})
+
+
 def test_only_what_is_shown_is_explained():
     assert "gamma distribution" not in words(PHOTONS)
     assert words(MEANS).count("standard normal") == 1

@@ -13,7 +13,6 @@ from symlik.writing.notation import ratio
 from symlik.writing.phrases import density_name, equals, in_words, listed, rounded
 
 _LONGEST_UNCANCELLED = 42
-_LONGEST_IN_A_BOX = 26
 _MOVES = {1: "rises", -1: "falls", 0: "is constant"}
 
 
@@ -125,7 +124,7 @@ def _about(voice: Voice, condition: Expr) -> str:
 def state_trend(voice: Voice, trend: Trend, argument: Argument) -> None:
     page, statistic = voice.page, argument.statistic or ZERO
     if trend.slope is not None and voice.is_full:
-        if argument.whole:
+        if trend.in_steps:
             page.say("The ratio of neighbours is")
             page.display(r"\frac{\Lambda(@)}{\Lambda(@)} = @,", statistic + 1, statistic, trend.slope)
         else:
@@ -146,7 +145,7 @@ def _stretch(voice: Voice, run: Interval, argument: Argument, position: int, cou
     """A run of steps from k to k + 1 ends at the integer after its last."""
     if position == count - 1:
         return "from there on"
-    end = run.high + 1 if argument.whole and run.high_closed else run.high
+    end = run.high + 1 if argument.trend and argument.trend.in_steps and run.high_closed else run.high
     number = voice.number(end) if "root" in end.ops else None
     value = rf"\approx {rounded(number)}" if number else f"= {voice.page.tex.inline(end)}"
     return voice.page.prose("up to $@ @$", argument.statistic or ZERO, value)
