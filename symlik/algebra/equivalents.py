@@ -62,11 +62,16 @@ def _without_logs(factor: Expr, facts: Facts) -> Expr | None:
         found = combined_logs(weights, rest, _MAX_EXPONENT if factor.free else 100_000)
     except TooLarge:
         return None
-    if found is not None and factor.free and all("e" in atom.ops and atom.free for atom in weights):
+    if found is not None and factor.free and all(map(_is_of_exponentials, weights)):
         return found[0] * (found[1] - exp(found[2]))  # as in log(1 + e^x) - x
     if found is None or (level := ratio(found[2], ONE)) is None or (level and not factor.free):
         return None
     return found[0] * (found[1] - exp(num(level)))
+
+
+def _is_of_exponentials(logarithm: Expr) -> bool:
+    factors = [factor for term in logarithm.args[0].terms for factor in term.factors]
+    return any(split_power(factor)[0] is E and factor.free for factor in factors)
 
 
 def _without_exponentials(factor: Expr, facts: Facts) -> Expr | None:
@@ -103,7 +108,8 @@ def _radical_parts(factor: Expr) -> tuple[Expr, Expr, Expr] | None:
     """(b, a, d) with factor = a + b sqrt(d)."""
     radicals = [atom for atom in atoms_of(factor) if atom.op == "pow" and atom.args[1] is HALF and atom.free]
     for atom in sorted(radicals, key=lambda atom: -len(atom.key)):
-        if (parts := linear_in(factor, atom)) is not None and parts[1] is not ZERO:
+        is_alone = sum(split_power(other)[0] is atom.args[0] and other.op == "pow" for other in atoms_of(factor)) == 1
+        if is_alone and (parts := linear_in(factor, atom)) is not None and parts[1] is not ZERO:
             return *parts, atom.args[0]
     return None
 

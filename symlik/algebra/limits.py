@@ -15,7 +15,7 @@ from typing import NamedTuple
 from symlik.algebra import aggregates
 from symlik.algebra.budget import spend
 from symlik.algebra.calculus import DERIVATIVES, as_gammas, derivative, domain
-from symlik.algebra.conditions import conjuncts, eq, indicator
+from symlik.algebra.conditions import conjuncts, eq, gt, indicator
 from symlik.algebra.expr import (
     INF,
     MINUS_INF,
@@ -49,7 +49,9 @@ def limit(e: Expr, x: Expr, point: Expr, side: int, facts: Facts) -> Expr:
         return e
     if is_finite(point) and not any(part.op in _JUMPS and part.has(x) for part in e.walk()):
         try:
-            if all(facts.proves(substitute(need, {x: point})) for need in conjuncts(domain(e)) if need.has(x)):
+            bases = [part.args[0] for part in e.walk() if part.op == "pow" and part.args[1].has(x)]  # 0^x jumps at 0
+            needs = [need for need in conjuncts(domain(e)) if need.has(x)] + [gt(base, 0) for base in bases]
+            if all(facts.proves(substitute(need, {x: point})) for need in needs):
                 return facts.normal(substitute(e, {x: point}))
         except Undefined:
             pass

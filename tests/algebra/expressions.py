@@ -57,7 +57,7 @@ _FUNCTIONS = {
     "sin": mpmath.sin,
     "cos": mpmath.cos,
     "atan": mpmath.atan,
-    "Q": lambda u: mpmath.ncdf(-u),
+    "Q": lambda u: _positive(mpmath.mpf)(mpmath.ncdf(-u)),
     "alias": lambda u: u,
 }
 _AGGREGATES = {"sum": mpmath.fsum, "mean": lambda v: mpmath.fsum(v) / len(v), "greatest": max, "least": min}

@@ -84,9 +84,10 @@ def test_limit(text, end, expected):
     assert facts.equal(limit(e(text), t, end, -1 if end is INF else 1, facts), e(expected))
 
 
-def test_an_oscillation_has_no_limit():
+@pytest.mark.parametrize(("text", "end", "side"), [("sin(t)", INF, -1), ("0^t", ZERO, 1)])
+def test_an_oscillation_or_a_jump_is_not_taken_for_a_limit(text, end, side):
     with pytest.raises(Unsolved):
-        limit(e("sin(t)"), t, INF, -1, Facts.of())
+        limit(e(text), t, end, side, Facts.of())
 
 
 @pytest.mark.parametrize(
