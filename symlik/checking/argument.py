@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symlik.algebra.budget import budget
-from symlik.algebra.expr import Expr, TooLarge, Undefined, sym
+from symlik.algebra.expr import Expr, sym
 from symlik.checking import prose
 from symlik.checking.asides import reading_order
 from symlik.checking.chains import Chain, Opening, pose, variable_of
@@ -41,7 +41,7 @@ _SAME_STATEMENT = Ruling("given", "part of the same statement")
 _INEQUALITIES = frozenset(RELATIONS) - {"="}
 _EQUALITIES = frozenset({"=", ":=", "=:", "\\equiv", "\\approx", "\\propto"})
 _NEVER_NUMBERS = frozenset({"L", "ell", "Lambda", "calL"})
-_DECLINED = (Unsolved, Undefined, TooLarge, RecursionError)
+_DECLINED = (Unsolved, ArithmeticError, RecursionError)
 
 
 class Argument:
@@ -164,7 +164,7 @@ class Argument:
         is_compound = len(joined) > 1 or (len(joined) == len(clause.signs) == 1 and sign.text in ("=", "\\in"))
         if context.is_aside or not (is_compound and (is_rule or is_solution)):
             return []
-        if len(joined) > 1 and joined[1][0] == "or" and is_solution and self._says_it_all(joined[0], context):
+        if len(joined) > 1 and joined[1][0] == "or" and not is_rule and self._says_it_all(joined[0], context):
             return []
         tree = tree_of(self.parts, joined)
         if not (claims := conditions_of(scope, tree)):
@@ -210,7 +210,7 @@ class Argument:
         scope, step = self.scope, opening.step
         signs = [sign.text for sign in opening.clause.signs[: len(sides) - 1]]
         is_interval = len(signs) == 2 and set(signs) <= {"<", "\\le"}
-        if is_interval and (ends := rule_on_interval(scope, sides, step.context)):
+        if len(signs) == 2 and (ends := rule_on_interval(scope, sides, signs, step.context)):
             return ends
         if len(signs) > 1:
             step.right = replace(step.right, tree=Node("terms", "", tuple(side.tree for side in sides)))

@@ -326,7 +326,7 @@ def _fits(
         return True
     is_plain = slot.op == "sym" and bool(symbols_of(slot))
     scope = lowering.scope
-    if is_plain and (
+    if (is_plain or slot.op == own.op == "item") and (
         slot.value in scope.laws
         or slot.value.upper() in scope.laws
         or (scope.model and slot.value in scope.model.observed)
@@ -353,7 +353,7 @@ def implied_definitions(lowering: Lowering, head: str) -> list[Definition]:
                     last.slots,
                     last.line,
                     last.passage,
-                    stale=last.stale,
+                    stale=last.stale or (change is exp and last.passage != scope.passage),
                 )
             ]
     if scope.model:

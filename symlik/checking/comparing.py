@@ -15,7 +15,7 @@ from flint import arb
 from symlik.algebra.budget import Exhausted, budget, spend
 from symlik.algebra.calculus import derivative
 from symlik.algebra.conditions import MASKS, NIL, difference, mask_of
-from symlik.algebra.expr import ZERO, Expr, TooLarge, Undefined, is_finite, log, sym
+from symlik.algebra.expr import ZERO, Expr, is_finite, log, sym
 from symlik.algebra.facts import Contradiction, Facts, Split
 from symlik.algebra.numbers import Point
 from symlik.algebra.rational import is_zero
@@ -53,7 +53,7 @@ def value(point: Point, e: Expr) -> arb | None:
         ball = point.ball(e, _BITS)
     except Exhausted:
         raise
-    except (Undefined, TooLarge, Unsolved):
+    except (ArithmeticError, Unsolved):
         return None
     return ball if ball.is_finite() else None
 
@@ -63,7 +63,7 @@ def attempt(proof: Callable[[], _T], seconds: float = _PROOF_SECONDS) -> _T | No
     try:
         with budget(seconds):
             return proof()
-    except (Unsolved, Undefined, TooLarge, Split, Contradiction):
+    except (Unsolved, ArithmeticError, Split, Contradiction):
         spend(0)
         return None
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from symlik.algebra.budget import budget
 from symlik.algebra.conditions import TRUE, all_of, any_of, conjuncts
-from symlik.algebra.expr import Expr, TooLarge, Undefined, sym
+from symlik.algebra.expr import Expr, sym
 from symlik.checking import prose
 from symlik.checking.analysis import unhatted
 from symlik.checking.chains import Chain
@@ -70,7 +70,8 @@ class Conclusions:
         entry = _Estimate(key, chain, sym(target.parameter), context, scope.has_slipped, bool(scope.cases_at_hand))
         self.estimates.append(entry)
         self.afterword = ""
-        if scope.model and target.parameter in scope.model.parameters:
+        supposed = symbols_of(*[condition for group in scope.cases_at_hand for condition in group])
+        if scope.model and target.parameter in scope.model.parameters and not supposed & scope.model.parameters:
             entry.agreement = _agreement(_in_its_case(scope), scope.model, entry)
 
     def settle(self) -> None:
@@ -84,6 +85,9 @@ class Conclusions:
 
     def _judge(self, entries: list[tuple[_Estimate, Agreement]]) -> None:
         covered = {case for _, found in entries for case in found.agrees}
+        general = [entry for entry, found in entries if symbols_of(found.formula) and not entry.is_pinned] or [
+            entries[-1][0]
+        ]
         has_slipped = False
         for entry, found in entries:
             token, ruling = self.rulings[entry.key]
@@ -93,7 +97,10 @@ class Conclusions:
                     "proved" if found.is_proved else "tested", "it is the estimate that the problem leads to"
                 )
             elif not (
-                found.is_right or has_slipped or ruling.verdict == "wrong" or self._is_excused(entry, found, is_last)
+                found.is_right
+                or has_slipped
+                or ruling.verdict == "wrong"
+                or self._is_excused(entry, found, entry is general[-1])
             ):
                 ruling = _wrong(entry, found)
             self.rulings[entry.key] = token, ruling
@@ -105,6 +112,8 @@ class Conclusions:
         """It may follow from a slip, be another estimator, or be meant for a case that only words describe."""
         if entry.after_a_slip or prose.OTHER_ESTIMATOR.search(entry.context.before):
             return True
+        if "or" in (entry.context.lead.strip(), entry.context.after.strip()):  # one of two candidates
+            return found.is_ever_right
         if prose.IN_WORDS.search(entry.words):
             return found.is_ever_right or "other case" not in entry.words
         if entry.is_partial:
@@ -157,7 +166,7 @@ def _agreement(scope: Scope, model: Model, entry: _Estimate) -> Agreement | None
             try:
                 with budget():
                     found = compare(formula, entry.parameter, record, domain)
-            except (Unsolved, Undefined, TooLarge):
+            except (Unsolved, ArithmeticError):
                 continue
             if found.is_right:
                 return found

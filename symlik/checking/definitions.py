@@ -38,7 +38,8 @@ def define(opening: Opening, target: Target, ruling: Ruling = DEFINITION) -> Rul
     (scope.rounded_decimals if step.sign == "\\approx" else scope.exact_decimals).update(decimals)
     is_conditional = prose.CONDITIONAL.search(step.context.lead[-40:]) is not None
     chain.target, chain.is_passing = target, is_conditional and target.call is None and not symbols_of(*values)
-    chain.take(scope, values + (step.left.versions if ruling.verdict == "wrong" else []))
+    is_a_piece = target.call and target.known and opening.clause.joint == "row" and bool(scope.cases_at_hand)
+    chain.take(scope, values + (step.left.versions if ruling.verdict == "wrong" or is_a_piece else []))
     if ruling.verdict == "given" and opening.clause.arrow and not step.context.is_aside:
         return Ruling("unchecked", "nothing above gives a formula to compare this with")
     return ruling
@@ -204,7 +205,9 @@ def _but_for_a_constant(step: Step, target: Target) -> Ruling | None:
     is_density = target.stem in DENSITIES
     if not (target.head in _OBJECTIVES or target.is_log or is_density) or step.sign == "\\propto" or not step.variables:
         return None
-    if (target.known or is_density) and not step.context.mentions(prose.LOOSELY):
+    if (target.known and not step.context.mentions(prose.LOOSELY)) or (
+        is_density and not step.context.says(prose.LOOSELY)
+    ):
         return None
     is_log = target.is_log or target.head in _ONLY_LOGS
     trial = up_to_a_constant(step, not is_log)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from symlik.algebra.expr import BINDERS, HALF, TWO, ZERO, E, Expr, TooLarge, Undefined, add, log, sym
+from symlik.algebra.expr import BINDERS, HALF, TWO, ZERO, E, Expr, add, log, sym
 from symlik.algebra.numbers import Point
 from symlik.algebra.rewrite import rebuild
 from symlik.checking.comparing import equal_at
@@ -52,7 +52,7 @@ def _repairs(e: Expr, factors: list[Expr], is_term: bool = True) -> Iterator[Rep
         for repair in _repairs(arg, factors, e.op != "mul" and (e.op != "pow" or k == 1)):
             try:
                 yield repair._replace(repaired=rebuild(e, (*e.args[:k], repair.repaired, *e.args[k + 1 :])))
-            except (Undefined, TooLarge):
+            except ArithmeticError:
                 continue
 
 
@@ -70,7 +70,7 @@ def repair_of(e: Expr, is_right: Callable[[Expr], bool], names: frozenset[str]) 
             ),
             None,
         )
-    except (Undefined, TooLarge):
+    except ArithmeticError:
         return None
 
 

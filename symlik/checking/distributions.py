@@ -67,11 +67,16 @@ def _posterior(lowering: Lowering, subject: Node, family: Node, context: Context
     return ruling._replace(message="its density is proportional to the posterior") if ruling.holds else ruling
 
 
-def rule_on_interval(scope: Scope, sides: list[Side], context: Context) -> list[Ruling] | None:
+def rule_on_interval(scope: Scope, sides: list[Side], signs: list[str], context: Context) -> list[Ruling] | None:
     """low <= parameter <= high, where the problem asks for an interval."""
     model, middle = scope.model, sides[1].versions[0]
     if model is None or not context.says(prose.INTERVAL) or not (ends := model.interval(middle)):
         return None
+    is_rising = [sign in ("<", "\\le") for sign in signs]
+    if is_rising[0] != is_rising[1]:
+        turned = Ruling("wrong", "the two signs of an interval point opposite ways", "direction")
+        return [Ruling("given", "part of the same statement") if rises else turned for rises in is_rising]
+    ends = ends if is_rising[0] else ends[::-1]
     observed = {
         sym(key.value.lower()): key for key in scope.values if key.op == "sym" and key.value.lower() not in model.names
     }

@@ -22,7 +22,8 @@ from symlik.reading.problems import read_problem
 
 ProblemSource = Mapping[str, Any] | str | os.PathLike[str]
 _NEW_PROBLEM = re.compile(
-    r"\W*(problem|exercise|question|task|example|theorem|proposition|q\d)(?![a-z])", re.IGNORECASE
+    r"\W*(problem|exercise|question|task|example|theorem|proposition|q\d|(?!step|part)[a-z]+ \d+\W*$)(?![a-z])",
+    re.IGNORECASE,
 )
 _NUMBERED_PROBLEM = re.compile(r"(?:^|\n\n)\s*(?:Problem|Exercise|Question|Task|Example|Q) ?\d")
 _LONG_OPENING = 40  # words

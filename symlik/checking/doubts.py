@@ -52,7 +52,7 @@ def doubt_about_identity(step: Step, trial: Trial) -> str | None:
     if (
         scope.is_in_some_case
         and has_switches[0]
-        or (scope.model and not scope.model.is_regular and sum(has_switches) == 1)
+        or (scope.model and not (scope.model.is_regular or scope.model.parameters) and sum(has_switches) == 1)
     ):
         return "it may be meant for some cases only"
     constants = {"c", "C", "K"} if outcome.remark.startswith("difference") else set()
@@ -61,7 +61,7 @@ def doubt_about_identity(step: Step, trial: Trial) -> str | None:
         return doubt
     if any(map(estimated, left ^ right)) or (any(map(estimated, names)) and _holds_without_hats(trial)):
         return "it is not clear at which value of the parameter this is taken"
-    if not trial.domain.complete and _sample_may_be_constrained(step, trial):
+    if scope.model is None and _sample_may_be_constrained(step, trial):
         return _IN_WORDS
     if outcome.status == "mixed" and not trial.domain.complete and not all(has_switches):
         return f"it needs a condition that is not stated: it fails {at_point(outcome.witness, *trial.expanded)}".strip()
@@ -127,5 +127,5 @@ def doubt_about_consequence(step: Step, trial: Trial) -> str | None:
     is_numeric = len(here) == 1 or _are_new(step.left.numerals | step.right.numerals, trial.expanded[0])
     if above - here and (is_numeric or step.context.mentions(prose.HIDDEN_VALUES)):
         return f"the value of {names_of(above - here)} is not given as a formula"
-    is_stale = step.left.is_stale or step.right.is_stale
-    return _IN_WORDS if is_stale or (not trial.domain.complete and _sample_may_be_constrained(step, trial)) else None
+    is_stale = step.left.is_stale or step.right.is_stale or scope.is_stale(*trial.chosen)
+    return _IN_WORDS if is_stale or (scope.model is None and _sample_may_be_constrained(step, trial)) else None

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from symlik.algebra import conditions
-from symlik.algebra.expr import INF, ONE, PI, ZERO, E, Expr, TooLarge, Undefined, is_finite, item, num, sqrt, sym
+from symlik.algebra.expr import INF, ONE, PI, UNDEFINED, ZERO, E, Expr, is_finite, item, num, sqrt, sym
 from symlik.algebra.expr import node as raw
 from symlik.algebra.functions import aggregate, call, total
 from symlik.algebra.rewrite import substitute
@@ -59,7 +59,7 @@ def readings(scope: Scope, work: Callable[[Lowering], Expr]) -> Readings:
             found.is_stale |= lowering.is_stale
             found.is_distant |= lowering.is_distant
             found.names |= lowering.used
-        except (Unread, Unsolved, Undefined, TooLarge) as error:
+        except (Unread, Unsolved, ArithmeticError) as error:
             trouble = trouble or error
         for key, count in lowering.offered.items():
             options = [{**choices, key: k} for k in range(1, count) if key not in choices]
@@ -127,7 +127,9 @@ class Lowering:
             return self.group(node)
         if kind == "cases":
             pairs = zip(args[::2], args[1::2], strict=True)
-            return conditions.cases(*[(self.expr(value), self.condition(when)) for value, when in pairs])
+            return conditions.cases(
+                *[(UNDEFINED if v.kind == "infinity" else self.expr(v), self.condition(c)) for v, c in pairs]
+            )
         if kind in ("integral", "at"):
             return analysis.integral(self, node) if kind == "integral" else analysis.evaluated(self, node)
         if kind == "accent" and node.text == "bar":
@@ -241,6 +243,12 @@ class Lowering:
 
     def observation(self, column: str, name: Name) -> Expr | None:
         subscript, size = name.subscript, self.scope.size_of(column)
+        if (
+            name.stem != column
+            and name.plain in self.scope.survey.named
+            or (name.stem == "S" and subscript.kind == "number")
+        ):
+            return None  # S_1 is a sum, and no entry of the sample s
         column += "^" * name.is_estimate
         if subscript is EMPTY:
             return item(column, self.implicit) if self.implicit and not name.accent else None
@@ -270,7 +278,11 @@ class Lowering:
                 return self.membership(
                     self.expr(node.args[0].args[0]), Node("group", "{,}", (node.args[0].args[1], *node.args[1:]))
                 )
-            return (conditions.any_of if "v" in node.text else conditions.all_of)(*map(self.condition, node.args))
+            groups: list[list[Expr]] = []
+            for separator, part in zip("v" + node.text[1:-1], node.args, strict=True):
+                groups += [[]] * (separator == "v")
+                groups[-1] = [*groups[-1], self.condition(part)]
+            return conditions.any_of(*[conditions.all_of(*group) for group in groups])
         if node.kind != "relation":
             raise Unread("a condition is not a relation")
         pairs = zip(node.args, node.text.split(), node.args[1:], strict=False)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 from symlik.algebra.expr import Expr, sym
@@ -154,6 +155,16 @@ class Survey:
             elif name and name.subscript.text == "()":
                 self.sizes.setdefault(name.stem, None)
         flipped = [node.args[0] for node in nodes if is_transpose(node) and node.args[0].kind != "number"]
+        for row in (node.args for node in nodes if node.kind == "term"):
+            self.sizes |= {
+                b.text: None
+                for a, b in pairwise(row)
+                if is_transpose(a)
+                and a.args[0] == b
+                and b.text.islower()
+                and len(b.text) == 1
+                and b.text not in self.sizes
+            }
         if flipped and not all(name_of(node) and node.label.islower() and len(node.label) == 1 for node in flipped):
             self.matrices |= {node.text for node in nodes if node.kind == "name" and node.text[0].isupper()} - set(
                 "TPELN"

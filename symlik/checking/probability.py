@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from symlik.algebra.conditions import all_of, eq, le
+from symlik.algebra.conditions import eq, le
 from symlik.algebra.expr import Expr, sym
 from symlik.algebra.rewrite import substitute
 from symlik.checking.analysis import slope
@@ -117,7 +117,7 @@ def _probability(lowering: Lowering, found: Call) -> Expr | None:
     if found.name.stem not in "pP" or any(node.kind != "relation" for node in events):
         return None
     lowering.in_event = True
-    event = all_of(*map(lowering.condition, events))
+    event = lowering.condition(Node("group", found.group.text[: len(events)] + ")", events))
     lowering.in_event = False
     return chance(lowering.scope, statements, event)
 

@@ -65,7 +65,7 @@ HIDDEN_VALUES = _cue(
 )
 CONSTRAINS = _cue(
     r"cent(e?red|ring)|orthogonal|(sum|add)s? (up )?to (one|zero|1|0)|normali[sz]ed|standardi[sz]ed|binary|bernoulli"
-    r"|indicators?\b|residuals sum"
+    r"|indicator variables|residuals sum"
 )
 FIXES = _cue(r"known|fixed|function of|conditional")
 LOOSELY = _cue(r"up to|constant|ignor|drop|omit|neglect|proportional|irrelevant|not depend|free of|not involv|without")

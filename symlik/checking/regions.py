@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from symlik.algebra.conditions import all_of, any_of
 from symlik.algebra.expr import Expr
-from symlik.checking.lowering import RELATIONS, Lowering, readings
+from symlik.checking.lowering import RELATIONS, readings
 from symlik.checking.scope import Scope
 from symlik.reading.latex.clauses import Clause, Prose
 from symlik.reading.latex.documents import Part
@@ -61,15 +60,7 @@ def tree_of(parts: Sequence[Part], joined: Joined) -> Node:
 
 def conditions_of(scope: Scope, tree: Node) -> list[Expr]:
     """Its readings. Empty if it has none."""
-
-    def lowered(lowering: Lowering) -> Expr:
-        groups: list[list[Expr]] = []
-        for separator, node in zip("v" + tree.text[1:-1], tree.args, strict=True):
-            groups += [[]] * (separator == "v")
-            groups[-1] = [*groups[-1], lowering.condition(node)]
-        return any_of(*[all_of(*group) for group in groups])
-
     try:
-        return readings(scope, lowered).versions
+        return readings(scope, lambda lowering: lowering.condition(tree)).versions
     except Unread:
         return []

@@ -64,11 +64,15 @@ def rule_on_region(step: Step, claims: list[Expr], ruling: Ruling) -> Ruling | N
     """What the problem says of an inequality on the observations, where that is more than the lines above say."""
     scope, context = step.scope, step.context
     model = scope.model
-    if model is None or not isinstance(model.problem, DecisionProblem) or ruling.verdict == "wrong" or context.is_aside:
+    if model is None or not isinstance(model.problem, DecisionProblem) or context.is_aside:
         return None
     side = declared_side(step, dict(model.problem.labels))
     names = symbols_of(scope.resolved(claims[0], 2))
-    if not names & model.observed or not names <= model.names or (side is None and ruling.holds):
+    if (
+        not names & model.observed
+        or not names <= model.names
+        or (side is None and ruling.verdict not in ("given", "unchecked"))
+    ):
         return None
     claims = [negate(c) for c in claims] if side == "0" else claims
     regions = [found for record in rules_meant(model, context) if (found := _regions(record))]
@@ -103,8 +107,15 @@ def rule_on_region(step: Step, claims: list[Expr], ruling: Ruling) -> Ruling | N
         or scope.cases_at_hand
         or prose.PART_OF_A_RULE.search(context.after[:12] + "|" + context.lead[-8:])
     )
-    is_excused = is_excused or scope.is_in_some_case or (step.left.functions and not model.is_regular)
-    if not trials or is_excused or trials[0].outcome.status == "unknown" or trials[0].outcome.witness is None:
+    is_partial = scope.is_in_some_case or (step.left.functions and not model.is_regular)
+    if (
+        not trials
+        or is_excused
+        or is_partial
+        or ruling.verdict == "wrong"
+        or trials[0].outcome.status == "unknown"
+        or trials[0].outcome.witness is None
+    ):
         return None
     return _wrong(step, model, claims, trials[0])
 

@@ -16,7 +16,7 @@ from symlik.algebra.budget import Exhausted, spend
 from symlik.algebra.calculus import domain as defined
 from symlik.algebra.columns import Column, Values
 from symlik.algebra.conditions import all_of, conjuncts, difference, every, ge, le, whole
-from symlik.algebra.expr import AGGREGATES, ONE, ZERO, Expr, TooLarge, Undefined, is_finite, num, sym
+from symlik.algebra.expr import AGGREGATES, ONE, ZERO, Expr, Undefined, is_finite, num, sym
 from symlik.algebra.facts import Facts
 from symlik.algebra.numbers import Point
 from symlik.algebra.rational import coefficients
@@ -83,7 +83,7 @@ def holds(point: Point, condition: Expr) -> bool | None:
         return point.holds(condition)
     except Exhausted:
         raise
-    except (Undefined, TooLarge, Unsolved):
+    except (ArithmeticError, Unsolved):
         return None
 
 

@@ -105,7 +105,9 @@ class Scope:
             head: [replace(d, stale=True) for d in found] for head, found in list(self.functions.items())[-20:]
         }
         values = {
-            key: replace(d, stale=True) for key, d in list(self.values.items())[-20:] if d.versions[0].op != "num"
+            key: replace(d, stale=True)
+            for key, d in list(self.values.items())[-20:]
+            if key.op == "sym" and symbols_of(d.versions[0])
         }
         keeps = model is None and self.model is None
         return Scope(

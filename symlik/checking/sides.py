@@ -149,7 +149,9 @@ def search(
                 if trial.outcome.holds:
                     return trial
                 if rank == variant == 0 and (
-                    trial.outcome.status != "unknown" or not usual.chosen or stage == 2 and not keep
+                    trial.outcome.status != "unknown"
+                    or not usual.chosen
+                    or (not keep and usual.expanded[0].free != usual.expanded[-1].free)
                 ):
                     usual, doubtful = trial, None
                 elif trial.outcome.status == "mixed":

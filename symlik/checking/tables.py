@@ -12,7 +12,7 @@ from functools import partial
 
 from symlik.algebra.budget import budget
 from symlik.algebra.conditions import MASKS, TRUE, cases, gt, lt, negate, relation
-from symlik.algebra.expr import INF, ZERO, Expr, TooLarge, Undefined, is_finite, sym
+from symlik.algebra.expr import INF, ZERO, Expr, is_finite, sym
 from symlik.algebra.rewrite import substitute
 from symlik.checking.analysis import put, slope
 from symlik.checking.comparing import ordered
@@ -49,7 +49,7 @@ def rule_on_table(scope: Scope, rows: Grid, words: str) -> Entries:
     width = max(map(len, rows), default=0)
     full = [row for row in rows if len(row) == width]
     options = [
-        list(_entries(scope, grid, is_joint, context))
+        list(_entries(replace(scope, rounded_decimals=set(), exact_decimals=set()), grid, is_joint, context))
         for grid in (full, [list(column) for column in zip(*full, strict=True)])
         if len(grid) > 1
         for is_joint in (False, True)[: 1 + _has_bare_hypotheses(grid)]
@@ -130,7 +130,7 @@ def _guarded(work: Callable[[], Ruling | None]) -> Ruling | None:
     try:
         with budget(_SECONDS):
             return work()
-    except (Unsolved, Undefined, TooLarge, Unread):
+    except (Unsolved, ArithmeticError, Unread):
         return Ruling("unchecked", "this entry could not be evaluated")
 
 

@@ -75,7 +75,7 @@ class Target:
     def _as_a_function(self, scope: Scope, definition: Definition) -> bool:
         """Unless it is one number, as P(D) and E[X] are."""
         names = symbols_of(*definition.versions[:1])
-        is_a_moment = self.stem in MOMENTS and not names & symbols_of(*self.slots)
+        is_a_moment = self.stem in MOMENTS and not names & symbols_of(*self.slots[:1])
         is_function = bool(names) and not is_a_moment and bool(variables_of(definition))
         is_function &= not any(map(estimated, symbols_of(*self.slots)))
         is_function &= not all(is_opaque(name) and sym(name) in scope.values for name in names)

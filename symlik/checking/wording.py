@@ -1,7 +1,7 @@
 """Formulas and witnesses as they appear in a message."""
 
 from symlik.algebra.columns import Column
-from symlik.algebra.expr import Expr, TooLarge, Undefined, num, sym
+from symlik.algebra.expr import Expr, num, sym
 from symlik.algebra.facts import Facts
 from symlik.algebra.numbers import Point
 from symlik.algebra.tidy import tidy
@@ -52,7 +52,7 @@ def number(point: Point, e: Expr) -> str:
             if 1e-300 < abs(ball) < 1e300
             else f"{point.number(e).digits(6):g}"
         )
-    except (Unsolved, Undefined, TooLarge):
+    except (Unsolved, ArithmeticError):
         return "undefined"
 
 

@@ -35,3 +35,22 @@ def test_a_slip_in_a_write_up_is_found(name):
     text = symlik.derive(next(path for path in COURSE if path.stem == name)).to_latex()
     for kind, finding, mutant in random.Random(0).sample(list(mutants(text, checked(text, None))), 4):
         assert outcome(checked(mutant, None), finding) == "found", (kind, finding)
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        {"h1": ["x ~ Normal(1, 1)", "y ~ Normal(-2, sd=2)"], "h0": ["x ~ Normal(0, 1)", "y ~ Normal(0, sd=2)"]},
+        {"h1": "x ~ Laplace(1, 2)", "h0": "x ~ Laplace(0, 1)"},
+        {"h1": "x ~ Uniform(a, a + 2)", "h0": "x ~ Uniform(0, 1)", "pi0": "1/3"},
+        {"h1": "x ~ Cauchy(0, 2)", "h0": "x ~ Cauchy(0, 1)", "tau": "t"},
+        {"h1": "x[i] ~ DiscreteUniform(1, 4)", "h0": "x[i] ~ DiscreteUniform(1, 6)"},
+        {"model": ["x ~ Poisson(a + b)", "y ~ Poisson(b)"], "estimate": ["a", "b"], "assume": ["a >= 0", "b >= 0"]},
+        {"model": "x[i] ~ Geometric(1/N)", "estimate": "N", "integers": "N"},
+        {"model": "y[i] ~ Normal(a*s[i] + b*t[i], 1)", "estimate": ["a", "b"]},
+    ],
+)
+def test_a_write_up_with_many_cases_raises_no_alarm(problem):
+    report = checked(symlik.derive(problem).to_markdown(), None, ".md")
+    assert report.wrong == ()
+    assert report.counts["proved"] >= 5

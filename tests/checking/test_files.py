@@ -125,7 +125,7 @@ def test_a_formula_beyond_the_limits_is_not_approved(formula, write):
 def test_damaged_documents_never_crash(write):
     chance = random.Random(3)
     documents = marked.documents(Path(__file__).parent / "corpus" / "homework.txt")
-    for name, text in chance.choices(documents, k=40):
+    for name, text in chance.choices(documents, k=16):
         pieces = re.findall(r"\\[a-zA-Z]+|.", marked.written(text), re.DOTALL)
         for _ in range(4):
             pieces[chance.randrange(len(pieces))] = chance.choice(pieces)

@@ -24,6 +24,7 @@ _LINKING_WORDS = words_in(
     "and or if iff for where so with when since otherwise else then thus hence as at by gives is i.e under"
 )
 _PSEUDOCODE = re.compile(r"(?:\\\w*quad|\\hspace\*?\{[^}]*\}|\s)*\\mathbf\{(?:if|else|return|function|while|for|end)\b")
+_JOINING_WORDS = {"and": "\\land", "or": "\\lor"}
 _STACKED = re.compile(
     r"\\(?:overset|underset)|\\begin\{\w+\}(?:\{c\})?|\\end\{\w+\}|\\substack|\\mathcal|\\mathrm|\\atop|\\\\|[{}]"
 )
@@ -175,7 +176,9 @@ class _Splitter:
             scripted = bool(current) and current[-1].text in ("^", "_")
             if text in TEXTS:
                 inside, after = argument(row, after)
-                if depth or scripted or self._is_name(inside, row[after:], current):
+                if depth and (joiner := _JOINING_WORDS.get(spell(inside))) and not scripted:
+                    current.append(token.respelt(joiner))
+                elif depth or scripted or self._is_name(inside, row[after:], current):
                     current += row[at:after]
                 else:
                     self._read_words(inside)
