@@ -180,9 +180,10 @@ def disagreement(case, result, data):
     points = [float(point["t"]) for point in found.maximisers]
     if found.ties:
         low, high = (max(min(float(end), 1e3), -1e3) for end in found.ties["t"])
-        points += (
-            [points[0] + 1 if points[0] < high else points[0] - 1] if case.is_integer else [low + (high - low) / 3]
-        )
+        inside = [low + (high - low) / 3, high - (high - low) / 3]
+        points += [points[0] + 1 if points[0] < high else points[0] - 1] if case.is_integer else inside
+    if best == -inf:  # the likelihood is positive at isolated points at most, which no grid of doubles meets
+        return None
     if any(near(f, t) == -inf or near(f, t) < best - 1e-7 * (1 + abs(best)) for t in points):
         return f"{points} is not as high as {grid[-1]}"
     if outcome == "several":
