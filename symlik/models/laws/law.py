@@ -40,10 +40,6 @@ class Account:
     parts: tuple[Account, ...] = ()
 
 
-def end_of(interval: Interval, side: int) -> Expr:
-    return interval.high if side > 0 else interval.low
-
-
 class Law(ABC):
     account: Account
     range: Interval = REALS
