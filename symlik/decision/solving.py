@@ -1,5 +1,6 @@
 """From a problem to its record: the rule in every case of the unknown constants, and its rivals."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from symlik.algebra.budget import budget
@@ -7,6 +8,7 @@ from symlik.algebra.cases import Branch, explore
 from symlik.algebra.conditions import TRUE
 from symlik.algebra.expr import Expr
 from symlik.algebra.rewrite import substitute
+from symlik.algebra.tidy import tidy
 from symlik.decision.hypotheses import Setting, setting_of, threshold, with_named_threshold
 from symlik.decision.merging import merged
 from symlik.decision.rules import FAILURES, reason, rule_for
@@ -16,6 +18,7 @@ from symlik.models.problem import DecisionProblem
 
 _SECONDS = 6.0
 _SECONDS_FOR_A_RIVAL = 1.0
+_ARITHMETIC = frozenset({"num", "sym", "add", "mul", "pow"})
 
 
 def solve(problem: DecisionProblem) -> Decision:
@@ -53,11 +56,21 @@ def _decision(setting: Setting, kind: Kind, seconds: float) -> Decision:
     if not branches:
         raise InputError("the assumptions contradict one another, or a family's parameter space")
     shown = merged(branches, setting.facts)
-    cases = shown if symbol is None or tau is None else tuple(_substituted(case, {symbol: tau}) for case in shown)
+    cases = shown if symbol is None or tau is None else tuple(_with(case, symbol, tau, setting) for case in shown)
     return Decision(problem, kind, *setting.likelihoods, tau, setting.requirements, cases, symbol, shown)
 
 
-def _substituted(case: Case, values: dict[Expr, Expr]) -> Case:
+def _with(case: Case, symbol: Expr, tau: Expr, setting: Setting) -> Case:
+    """The case with the threshold's formula for its name, and its ends and probabilities made short again."""
+    values = {symbol: tau}
+    formulas = [end for part in case.intervals for end in (part.low, part.high)]
+    if case.errors:
+        formulas += [e for e in (case.errors.false_alarm, case.errors.miss) if e.ops <= _ARITHMETIC]
+    with suppress(*FAILURES), budget(_SECONDS_FOR_A_RIVAL):
+        for e in formulas:
+            if e.has(symbol):
+                values[e] = tidy(substitute(e, {symbol: tau}), setting.facts)
+
     def put(e: Expr) -> Expr:
         return substitute(e, values)
 

@@ -77,7 +77,7 @@ class Case:
     @property
     def usual_comparison(self) -> tuple[Direction, Expr] | None:
         """The same, but it may be wrong at an end of a density's support, which has probability 0."""
-        return self.comparison or (self.half_line and _comparison(self.half_line))
+        return self.comparison or (None if self.half_line is None else _comparison(self.half_line))
 
 
 def _comparison(side: Interval) -> tuple[Direction, Expr] | None:

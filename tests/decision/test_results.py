@@ -250,3 +250,8 @@ def test_a_region_may_be_proved_without_its_errors():
 def test_json():
     found = json.loads(json.dumps(symlik.decide(**PHOTONS, pi0="5/6", data={"k": 7}).to_dict()))
     assert (found["cases"][0]["region"], found["values"]["declares"]) == ("k >= 6", "H1")
+
+
+def test_a_symbolic_prior_is_simplified_into_the_rule():
+    result = symlik.decide(h1="x ~ pdf((1 + x)/2, -1 < x < 1)", h0="x ~ pdf((1 - x)/2, -1 < x < 1)", pi0="q")
+    assert (str(result.threshold), str(result.p_false_alarm)) == ("2*q - 1", "(1 - q)**2")
