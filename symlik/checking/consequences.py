@@ -10,13 +10,13 @@ from symlik.algebra.conditions import MASKS, difference, eq
 from symlik.algebra.expr import AGGREGATES, Expr, Undefined, sym
 from symlik.algebra.rewrite import outermost, substitute
 from symlik.checking.analysis import slope, unhatted
-from symlik.checking.calls import variables_of
 from symlik.checking.comparing import Outcome
 from symlik.checking.diagnosis import repair_of
 from symlik.checking.doubts import doubt_about_consequence
 from symlik.checking.identities import verified
 from symlik.checking.lowering import readings
 from symlik.checking.names import LIKELIHOODS, LOG_LIKELIHOODS, estimate, estimated, is_greek, is_opaque
+from symlik.checking.overloads import variables_of
 from symlik.checking.report import Ruling
 from symlik.checking.sampling import Domain
 from symlik.checking.scope import Premise, Scope, at_face_value, symbols_of

@@ -152,7 +152,10 @@ def _disputed(opening: Opening, target: Target, trial: Trial) -> Ruling | None:
     if ruling := _but_for_a_constant(step, target):
         return define(opening, target, ruling)
     ruling = rule_on_identity(step, trial, "the left side" if known else "it")
-    if known is not None and not _is_the_same_quantity(opening, target, known):
+    is_remote = (
+        known is not None and known.line > 0 and known.passage != step.scope.passage and ruling.verdict != "wrong"
+    )
+    if known is not None and (is_remote or not _is_the_same_quantity(opening, target, known)):
         ruling = Ruling("given", f"a new definition, in place of that on line {known.line}")
         return _redefine(opening, target, ruling)
     if (
@@ -164,7 +167,8 @@ def _disputed(opening: Opening, target: Target, trial: Trial) -> Ruling | None:
         return _redefine(
             opening, target, Ruling("unchecked", f"it differs from line {known.line}, and is taken as a new definition")
         )
-    if known is None and (not _is_vouched_for(step, target) or is_vague):
+    is_general = target.is_symbol and ruling.verdict == "unchecked" and not step.right.is_number
+    if known is None and (not _is_vouched_for(step, target) or is_vague or is_general):
         return define(opening, target)
     if known is None and _is_only_guessed(step.scope, target):
         is_odd = ruling.verdict == "wrong" and target.call is not None

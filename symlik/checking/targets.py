@@ -10,10 +10,11 @@ from symlik.algebra.expr import AGGREGATES, Expr, Undefined, exp, sym
 from symlik.algebra.rational import linear_in
 from symlik.algebra.rewrite import outermost
 from symlik.checking.analysis import opened
-from symlik.checking.calls import Call, lookup, parse_call, signature, unknown_quantity, variables_of
+from symlik.checking.calls import Call, parse_call, signature, unknown_quantity
 from symlik.checking.lowering import Lowering
 from symlik.checking.moments import MOMENTS
 from symlik.checking.names import DENSITIES, LIKELIHOODS, LOG_LIKELIHOODS, estimated, is_greek, is_opaque, name_of
+from symlik.checking.overloads import lookup, variables_of
 from symlik.checking.scope import MAX_VERSIONS, Definition, Scope, symbols_of
 from symlik.checking.sides import Side
 from symlik.reading.latex.syntax import EMPTY, Node, Unread

@@ -23,7 +23,9 @@ _JOINERS = frozenset({"+", "-", "\\cdot", "/", "\\pm"})
 _LINKING_WORDS = words_in(
     "and or if iff for where so with when since otherwise else then thus hence as at by gives is i.e under"
 )
-_PSEUDOCODE = re.compile(r"(?:\\\w*quad|\\hspace\*?\{[^}]*\}|\s)*\\mathbf\{(?:if|else|return|function|while|for|end)\b")
+_PSEUDOCODE = re.compile(
+    r"(?:\\displaystyle|\\\w*quad|\\hspace\*?\{[^}]*\}|\s)*\\mathbf\{(?:if|else|return|function|while|for|end)\b"
+)
 _JOINING_WORDS = {"and": "\\land", "or": "\\lor"}
 _STACKED = re.compile(
     r"\\(?:overset|underset)|\\begin\{\w+\}(?:\{c\})?|\\end\{\w+\}|\\substack|\\mathcal|\\mathrm|\\atop|\\\\|[{}]"

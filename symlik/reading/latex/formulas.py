@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from symlik.reading.latex.leibniz import as_derivative, with_slashed_derivative
 from symlik.reading.latex.spelling import GREEK, cells, environment_end, standardise
 from symlik.reading.latex.syntax import EMPTY, Node, Unread, term
 from symlik.reading.latex.tokens import Token, argument, word, words_in
@@ -26,7 +27,6 @@ _BARE_WORD = re.compile(
     r"|Binomial|Bin|Bernoulli|Bern|Poisson|Pois|Beta|Gamma|Exp|Uniform|Unif|Geom|Normal"
 )
 _NUMBER = re.compile(r"[1-9]\d{0,2}(?:\{,\}\d{3})+(?!\d)(?:\.\d+)?|\d+\{,\}\d+|\d*\.\d+|\d+")
-_D = (Node("name", "d"), Node("name", "partial"))
 
 
 def parse(tokens: Sequence[Token], depth: int = 0) -> Node:
@@ -111,7 +111,7 @@ class _Parser:
                 factors.append(self.factor())
         if not factors or factors[-1].kind in ("times", "slash") or factors[0].kind == "slash":
             raise self.unexpected()
-        return term(_with_slashed_derivative(factors))
+        return term(with_slashed_derivative(factors))
 
     def _follows(self, *texts: str) -> bool:
         return self.at + 1 < len(self.texts) and self.texts[self.at + 1] in texts
@@ -234,7 +234,7 @@ class _Parser:
     def command(self, text: str) -> Node:
         if text == "\\frac":
             top, bottom = self.argument(), self.argument()
-            return _derivative(top, bottom) or Node("fraction", "", (top, bottom))
+            return as_derivative(top, bottom) or Node("fraction", "", (top, bottom))
         if text == "\\binom":
             return Node("binomial", "", (self.argument(), self.argument()))
         if text == "\\sqrt":
@@ -347,31 +347,3 @@ def _without_words(tokens: list[Token]) -> list[Token]:
             elif words not in ("", "if", "for", "when", "otherwise", "else", "elsewhere", "o.w", "o/w"):
                 raise Unread(f"the condition '{words}' is in words")
     return _trimmed(kept)
-
-
-def _with_slashed_derivative(factors: list[Node]) -> list[Node]:
-    """dL/dp and d/dp."""
-    for at, factor in enumerate(factors[:-2]):
-        if factor.kind == "slash" and factors[at + 1] in _D:
-            start = next(
-                (k for k in range(at) if factors[k] in _D or (factors[k].kind == "sup" and factors[k].args[0] in _D)),
-                None,
-            )
-            if start is not None and (found := _derivative(term(factors[start:at]), term(factors[at + 1 : at + 3]))):
-                return [*factors[:start], found, *factors[at + 3 :]]
-    return factors
-
-
-def _derivative(top: Node, bottom: Node) -> Node | None:
-    """Leibniz's notation: d/dx, df/dx, d^2 f/dx^2 and d^2 f/dx dy."""
-    (head, *operand), order = top.factors, 1
-    if head.kind == "sup" and head.args[1].text in ("1", "2", "3", "4"):
-        head, order = head.args[0], int(head.args[1].text)
-    marks, variables = bottom.factors[::2], bottom.factors[1::2]
-    if head not in _D or not variables or len(marks) != len(variables) or any(mark not in _D for mark in marks):
-        return None
-    if len(variables) == 1 and variables[0].kind == "sup" and variables[0].args[1] == Node("number", str(order)):
-        variables = (variables[0].args[0],) * order
-    if len(variables) != order:
-        raise Unread("the orders above and below a derivative differ")
-    return Node("derivative", "", (term(operand) if operand else EMPTY, *variables))
