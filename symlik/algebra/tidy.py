@@ -11,7 +11,19 @@ from collections.abc import Iterable
 
 from symlik.algebra.aggregates import as_one_sum
 from symlik.algebra.cases import without_splits
-from symlik.algebra.conditions import MASKS, NEGATIVE, NONZERO, POSITIVE, TRUE, difference, gt, lt, mirror, relation
+from symlik.algebra.conditions import (
+    MASKS,
+    NEGATIVE,
+    NIL,
+    NONZERO,
+    POSITIVE,
+    TRUE,
+    difference,
+    gt,
+    lt,
+    mirror,
+    relation,
+)
 from symlik.algebra.expr import (
     AGGREGATES,
     BINDERS,
@@ -169,13 +181,19 @@ def _is_backwards(e: Expr) -> bool:
     return all(map(_is_negative, bare or e.terms))
 
 
+def _centred(term: Expr) -> Expr:
+    """b(mean t - t) as -b(t - mean t)."""
+    turned = [f for f in term.factors if f.op == "add" and "mean" in f.ops and _is_backwards(f)]
+    return mul(MINUS_ONE ** len(turned), *[-f if f in turned else f for f in term.factors])
+
+
 def as_written(e: Expr, facts: Facts) -> Expr:
     """Tidy within each atom, but with the terms and factors left as they are."""
     if e.op == "add":
         return _joined_logs(add(*[as_written(term, facts) for term in e.args]), facts)
     if e.op == "pow" and e.args[1] is TWO and e.args[0].op == "add":
         base = tidy(e.args[0], facts)
-        return (-base if _is_backwards(base) else base) ** 2
+        return add(*map(_centred, (-base if _is_backwards(base) else base).terms)) ** 2
     if e.op == "mul" or (e.op == "pow" and e.args[1].is_integer):
         return _joined_powers(descend(e, lambda part: as_written(part, facts)), facts)
     return tidy(e, facts)
@@ -191,7 +209,7 @@ def one_fraction(e: Expr, facts: Facts, depth: int = _NESTING) -> Expr:
         negatives = sum(map(_is_negative, factor.terms))
         if signs == NEGATIVE or (signs != POSITIVE and 2 * negatives > len(factor.terms)):
             factor, c = -factor, -c if k % 2 else c
-        if signs == NONZERO and k % 2:
+        if signs == NONZERO and k % 2 and any(map(_is_negative, factor.terms)):
             free.append(len(turned))
         turned.append((factor, k))
     if c < 0 and free:
@@ -252,6 +270,7 @@ def _by_atoms(e: Expr, facts: Facts) -> list[Expr]:
 
 def _joined_logs(e: Expr, facts: Facts) -> Expr:
     """c log a - c log b as c log(a/b), where that is shorter."""
+    e = shortest([e, *_with_an_exponent_moved(e)]) if "log" in e.ops and "e" in e.ops else e
     groups: dict[Expr, list[tuple[Expr, Expr]]] = {}
     for term in e.terms if "log" in e.ops else ():
         logs = [factor for factor in term.factors if factor.op == "log"]
@@ -270,6 +289,18 @@ def _joined_logs(e: Expr, facts: Facts) -> Expr:
                 options = [turn * unit * shared * log(_argument(inside**turn, facts)) for turn in turns]
                 e = shortest([e, e - old + (options[0] if inside.op == "num" else shortest(options))])
     return e
+
+
+def _with_an_exponent_moved(e: Expr) -> list[Expr]:
+    """log(1 + exp(u)) - u as log(1 + exp(-u))."""
+    forms = []
+    for term in e.terms if e.op == "add" else ():
+        c, atom = split_coefficient(term)
+        parts = atom.args[0].terms if atom.op == "log" else ()
+        for growth in (f for part in parts for f in part.factors if f.op == "pow" and f.args[0] is E):
+            rest = add(*[part / growth for part in parts])
+            forms.append(add(e, -term, scale(c, log(rest)), *[scale(c, u) for u in growth.args[1].terms]))
+    return forms
 
 
 def _argument(e: Expr, facts: Facts) -> Expr:
@@ -295,7 +326,8 @@ def _joined_powers(e: Expr, facts: Facts) -> Expr:
         for outside, base in options:
             joined = power(base, k) if base.op == "num" and k.op == "num" else node("pow", (tidy(base, facts), k))
             turned = power(1 / base, -k) if base.op == "num" else node("pow", (tidy(1 / base, facts), -k))
-            e = shortest([outside * joined, outside * turned, e])
+            best = shortest([outside * joined, outside * turned, e])
+            e = shortest([outside * joined, e]) if best is outside * turned and facts.signs(base) & NIL else best
     return e
 
 
@@ -309,6 +341,7 @@ def _tidy_atom(e: Expr, facts: Facts) -> Expr:
         e = descend(e, lambda part: tidy(part, facts.general))
         if e.op not in ("sum", "mean"):
             return e
+        e = rebuild(e, (_inside_the_square(e.args[0], facts.general), *e.args[1:]))
         turned = [f for f in e.args[0].factors if f.op == "add" and _is_backwards(f) and facts.signs(f) & NEGATIVE]
         c, body = split_coefficient(mul(*[-f if f in turned else f for f in e.args[0].factors]))
         return MINUS_ONE ** len(turned) * c * rebuild(e, (body, *e.args[1:]))
@@ -320,6 +353,15 @@ def _tidy_atom(e: Expr, facts: Facts) -> Expr:
     if e.op == "log":
         return log(_argument(e.args[0], facts))
     return descend(e, lambda part: tidy(part, facts))
+
+
+def _inside_the_square(body: Expr, facts: Facts) -> Expr:
+    """(Su - Tv)^2/S^2 as the square of the residual u - vT/S, for a sum S over the data."""
+    powers = {k: base for base, k in map(split_power, body.factors)}
+    if len(body.factors) != 2 or set(powers) != {TWO, -TWO} or powers[-TWO].op != "sum":
+        return body
+    residual = add(*[term / powers[-TWO] for term in powers[TWO].terms])
+    return as_written(residual**2, facts)
 
 
 def sides(e: Expr, x: Expr, facts: Facts) -> tuple[Expr, Expr]:

@@ -1,6 +1,7 @@
 """What a write-up has to say, and the forms that its formulas take."""
 
 import pytest
+from scipy.stats import binom
 
 import symlik
 
@@ -11,6 +12,8 @@ RECAPTURE = {"model": "k ~ Hypergeometric(N, m, n)", "estimate": "N", "assume": 
 GAMMA = {"model": "x[i] ~ Gamma(a, rate=r)", "estimate": ["a", "r"]}
 SHARES = {"model": "(a, b, c) ~ Multinomial(n, [p, q, r])", "estimate": ["p", "q", "r"]}
 WINDOW = {"model": "x[i] ~ Uniform(t, t + 1)", "estimate": "t"}
+NOISY_LINE = {"model": "y[i] ~ Normal(a + b*t[i], variance=v)", "estimate": ["a", "b", "v"]}
+WHOLE = {"estimate": "N", "integers": "N"}
 
 PHRASES = [
     (BINOMIAL, r"\frac{k}{p} - \frac{n - k}{1 - p} = \frac{k - np}{p(1 - p)}"),
@@ -37,12 +40,40 @@ PHRASES = [
     ({"model": "x[i] ~ Poisson(m)", "estimate": "m", "data": {"x": [2, 2, 3, 1, 0]}}, "1.6"),
     ({"model": "x[i] ~ Normal(0, sigma)", "estimate": "sigma^2"}, "By invariance"),
     ({"model": "x[i] ~ Cauchy(t, 1)", "estimate": "t"}, "What is proved here is this reduction."),
+    (BINOMIAL | {"prior": "p ~ Beta(a, b)", "assume": ["a > 1", "b > 1"]}, "We assume that $a > 1$ and $b > 1$."),
+    (
+        {"model": "x ~ Normal(m, 1)", "estimate": "m", "prior": "m ~ Normal(0, 1)", "assume": "m >= 2"},
+        r"We assume that $m \ge 2$.",
+    ),
+    (NORMAL | {"assume": "n >= 2"}, r"Here $v > 0$ and $n \ge 2$."),
+    (LINE, r"Take the maximising $a$, substitute it into $\ell$"),
+    (LINE, r"(y_i - \bar{y} - b(t_i - \bar{t}))^2"),
+    (NOISY_LINE, r"\left(y_i - \bar{y} - \frac{(t_i - \bar{t}) S_{ty}}{S_{tt}}\right)^2"),
+    (NOISY_LINE, r"grows without bound as $v \to 0$, so there is no estimate"),
+    (NOISY_LINE, "at $v = S_1/n$"),
+    ({"model": "y[i] ~ Normal(b*t[i], variance=v[i])", "estimate": "b"}, "If every $t_i$ is $0$"),
+    ({"model": "x[i] ~ Geometric(1/N)", **WHOLE}, r"\text{whichever makes the likelihood larger}}"),
+    ({"model": "x[i] ~ Binomial(N, 1/2)", **WHOLE}, "is at an integer next to the point where it vanishes"),
+    ({"model": "x[i] ~ Beta(a, 2)", "estimate": "a"}, r"\hat{a} = -\frac{2n +"),
+    (
+        {"model": "x[i] ~ Normal(m, variance=m^2)", "estimate": "m", "assume": "m > 0"},
+        r"\frac{4}{n} \sum_{i=1}^n x_i^2",
+    ),
+    (
+        {"model": "x[i] ~ pdf(t*exp(-x)/(1 + exp(-x))^(t + 1))", "estimate": "t", "assume": "t > 0"},
+        r"\hat{t} = \frac{n}{\sum_{i=1}^n \ln(1 + e^{-x_i})}",
+    ),
 ]
 
 
 @pytest.mark.parametrize(("problem", "phrase"), PHRASES, ids=[phrase for _, phrase in PHRASES])
 def test_it_says(problem, phrase):
     assert phrase in " ".join(symlik.derive(problem).to_markdown().split())
+
+
+def test_a_tidy_root_keeps_its_value_at_zero():
+    bias = symlik.estimate("x[i] ~ Binomial(3, t^2)", "t", assume="0 <= t <= 1").at(n=14, t="1/2").bias
+    assert float(bias["t"]) == pytest.approx(binom(42, 0.25).expect(lambda k: (k / 42) ** 0.5) - 0.5)
 
 
 def test_an_open_claim_is_marked_and_gives_no_answer():

@@ -76,8 +76,8 @@ def state_rule(voice: Voice) -> None:
     if record.kind == "neyman-pearson" and problem.alpha is not None:
         size = page.tex.inline(problem.alpha)
         size = size if problem.alpha.free else rf"\alpha = {size}"
-        page.say("By the Neyman–Pearson lemma, the fewest misses for a false-alarm probability of at most $@$", size)  # noqa: RUF001
-        page.say(r"come from declaring $H_1$ where $\Lambda$ is largest.")
+        page.say(r"By the Neyman–Pearson lemma, a rule that declares $H_1$ where $\Lambda$ is largest")  # noqa: RUF001
+        page.say("has the fewest misses for its false-alarm probability, which here may be at most $@$.", size)
     elif record.kind == "ml":
         page.say(r"The ML rule declares $H_1$ when $@ @ 1$.", voice.ratio, voice.exceeds)
     elif record.kind == "lrt" and record.tau is not None:

@@ -59,8 +59,9 @@ def _one_case(case: Case, name: str, voice: Voice) -> None:
     elif (
         not case.tied and len(case.peaks) <= 2 and all(len(peak.choices) == 1 and peak.attained for peak in case.peaks)
     ):
-        start(sentence(f"{lead}{name} is whichever of these makes {voice.subject} larger, or either if they tie:"))
-        page.boxed("@.", r" \quad \text{or} \quad ".join(_formulas(peak, voice) for peak in case.peaks))
+        start(sentence(f"{lead}{name} is one of two values, or either if they tie:"))
+        options = r" \quad \text{or} \quad ".join(_formulas(peak, voice) for peak in case.peaks)
+        page.boxed(r"@, \quad \text{whichever makes @ larger}.", options, voice.subject)
     elif not case.tied:
         start(sentence(f"{lead}{name} is the value with the largest entry, or any of those that tie for it."))
         if any(not peak.attained for peak in case.peaks):

@@ -38,9 +38,8 @@ def _introduce(step: Step, lone: Slope | None) -> list[str]:
     where = f"for {voice.words(region)}, " if is_new else ""
     if step.done:
         voice.name_statistics(*[e for slope in step.slopes for e in (slope.height, *slope.forms)])
-        page.paragraph(
-            "Substitute this into $@$, keep the terms that involve @, and differentiate:", voice.log_letter, step.x
-        )
+        page.paragraph("Take the maximising @, substitute it into $@$,", step.previous, voice.log_letter)
+        page.say("keep the terms that involve @, and differentiate:", step.x)
     elif record.objective.squares is not None:
         _least_squares(step, record.objective.squares)
         page.say("Differentiate $@$@:", voice.log_letter, respect)
@@ -77,9 +76,9 @@ def _state_sign(step: Step, slope: Slope) -> None:
     page = step.page
     if slope.curvature is not None:
         if slope.sign_of is None:
-            page.say("This decreases as @ grows, since its own derivative", step.x)
+            page.say("The slope $@$ decreases as @ grows, since its derivative", step.derivative, step.x)
         else:
-            page.say("This is a positive multiple of")
+            page.say("The derivative is a positive multiple of")
             page.display("@,", slope.sign_of)
             page.say("which decreases as @ grows, since its derivative", step.x)
         page.display("@", slope.curvature)
@@ -152,7 +151,8 @@ def state_search(step: Step) -> None:
                 if step.done
                 else "the variance of the score, and it is concave."
             )
-        page.say("So there is one mode at most. If the derivative changes sign, the maximum is where it vanishes.")
+        top = "at an integer next to the point where" if step.ascent.searches[0].whole else "where"
+        page.say("So there is one mode at most. If the derivative changes sign, the maximum is @ it vanishes.", top)
         page.say("If not, @ is constant or rises toward an end of the range of @,", step.subject, step.x)
         page.say("and in the latter case it has a maximum only if that end is included.")
     else:

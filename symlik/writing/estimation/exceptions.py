@@ -1,5 +1,7 @@
 """The cases other than the general one, a sentence each."""
 
+from dataclasses import replace
+
 from symlik.algebra.conditions import any_of
 from symlik.algebra.expr import Expr
 from symlik.derivation.estimates import Argument
@@ -22,7 +24,9 @@ def state_exceptions(voice: Voice) -> None:
     rest = [argument for argument in others if argument not in agreeing]
     if len(agreeing) > _MOST_SPELT_OUT or (agreeing and len(voice.parameters) > 1):
         _say_each(rest, voice)
-        where = f"If {voice.words(agreeing[0].guard)}" if len(agreeing) == 1 else "In the remaining cases"
+        where = (
+            f"If {voice.words(agreeing[0].guard)}" if len(agreeing) == 1 else "In all others" if rest else "In these"
+        )
         page.say("@, the same steps show that the formula below still gives the maximum.", where)
         return
     _say_each(agreeing, voice)
@@ -50,6 +54,10 @@ def _say_each(arguments: list[Argument], voice: Voice) -> None:
 
 def consequence(argument: Argument, voice: Voice) -> str:
     last = argument.stages[-1].ascent
+    if argument.guard.op == "or" and last.tied and not last.peaks[0].attained:
+        # The formulas for the other parameters come from one of the alternatives, and may be undefined in another.
+        limits = tuple(choice for choice in last.peaks[0].choices if choice.is_limit) or last.peaks[0].choices
+        last = replace(last, peaks=(replace(last.peaks[0], choices=limits),))
     if len(voice.parameters) == 1:
         text = f"{voice.short} {behaviour(last, voice)}"
     else:

@@ -1,7 +1,7 @@
 """The model, the likelihood and its logarithm."""
 
-from symlik.algebra.conditions import TRUE, all_of, conjuncts, whole
-from symlik.algebra.expr import ZERO, by_key
+from symlik.algebra.conditions import TRUE, all_of, conjuncts, ge, whole
+from symlik.algebra.expr import ZERO, Expr, by_key
 from symlik.models.statement import Statement
 from symlik.writing.estimation.voice import Voice
 from symlik.writing.notation import ordered_product, ordered_sum
@@ -42,12 +42,17 @@ def open_problem(voice: Voice) -> None:
 def _conditions(voice: Voice) -> str:
     """The parameter space, and what the author assumed of the constants."""
     record = voice.record
-    sizes = frozenset().union(*[size.free for _, size in record.problem.samples.values()])
     priors = frozenset().union(*[s.names for s in record.problem.prior])
-    own = [c for c in record.problem.assume if not any(map(c.has, voice.parameters)) and not c.free <= sizes | priors]
+    own = [c for c in record.problem.assume if c.op == "or" or not any(map(c.has, voice.parameters))]
+    own = [c for c in own if not c.free <= priors and c not in _obvious(voice)]
     space = [c for c in conjuncts(record.objective.space) if c.op != "or" and not (voice.is_map and c.free <= priors)]
     stated = all_of(*space, *[whole(x) for x in sorted(record.integers, key=by_key) if x.value not in priors], *own)
     return "" if stated is TRUE else voice.words(stated)
+
+
+def _obvious(voice: Voice) -> set[Expr]:
+    """That the size of a sample is a positive integer goes without saying."""
+    return {c for _, size in voice.record.problem.samples.values() for c in (whole(size), ge(size, 1))}
 
 
 def _state_likelihood(voice: Voice, only: Statement | None, bounds: str) -> None:
@@ -84,6 +89,9 @@ def _state_conventions(voice: Voice) -> None:
 def _state_posterior(voice: Voice) -> None:
     page, problem, objective = voice.page, voice.record.problem, voice.record.objective
     state_model(page, problem.prior, lead="A priori,", capitals=False, name=r"\pi")
+    names = frozenset().union(*[statement.names for statement in problem.prior])
+    if assumed := [c for c in problem.assume if c.free <= names and c not in _obvious(voice)]:
+        page.say("We assume that @.", voice.words(all_of(*assumed)))
     if not objective.posterior:
         return
     likelihood, prior, product = objective.posterior

@@ -88,7 +88,8 @@ def behaviour(ascent: Ascent, voice: Voice, own_only: bool = False) -> str:
     if ascent.searches:
         return "has its maximum where a search on the data finds it"
     if not ascent.tied:
-        return f"has its supremum at whichever is highest of {listed([place(peak, voice) for peak in ascent.peaks])}"
+        places = listed([f"at {place(peak, voice)}" for peak in ascent.peaks], "or")
+        return f"has its supremum {places}, whichever gives it the greater value"
     shape, result = trend(ascent), outcome(ascent.peaks, voice, own_only)
     if runs(ascent) == [0] and ascent.peaks[0].attained:
         return f"is the same for {place(ascent.peaks[0], voice, own_only)}"

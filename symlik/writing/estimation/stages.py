@@ -40,7 +40,8 @@ def _write(step: Step) -> None:
     elif method == "ratio":
         _by_ratio(step)
     else:
-        step.page.say(f"For the moment, let ${step.page.tex(step.x)}$ be any real number." * (method == "rounded"))
+        if method == "rounded" or (step.x in step.voice.record.integers and any(s.forms for s in step.slopes)):
+            step.page.say("For the moment, treat @ as a real number.", step.x)
         differentiate(step)
         {"search": state_search, "rounded": round_off}.get(method, read_signs)(step)
 
@@ -94,4 +95,4 @@ def _by_multiplier(step: Step) -> None:
     step.conclude(r"use a Lagrange multiplier $\nu$ for the constraint. At a stationary point,")
     page.display(r"@ = \nu,", " = ".join(page.tex(ratio(*pair)) for pair in pairs))
     page.say(r"and since the probabilities add up to $1$, we get $\nu = @$.", add(*[weight for weight, _ in pairs]))
-    page.say(r"This point is the one global maximum, because $\ln u \le u - 1$ with equality only at $u = 1$.")
+    page.say("By Gibbs' inequality, this point is the one global maximum.")

@@ -23,6 +23,12 @@ class Step:
         self.derivative = voice.call(self.letter + "'", self.x) if self.is_alone or done else partial
 
     @property
+    def previous(self) -> Expr:
+        """The parameter that was maximised over last."""
+        order = list(dict.fromkeys(stage.ascent.variable for stage in self.voice.record.arguments[0].stages))
+        return order[order.index(self.x) - 1]
+
+    @property
     def is_in_regions(self) -> bool:
         return len(self.stages) > 1 or self.stages[0].region is not TRUE
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from symlik.algebra.conditions import MASKS, eq, every, ge, le, mirror, negate, relation
-from symlik.algebra.expr import AGGREGATES, TWO, ZERO, Expr, split_power
+from symlik.algebra.conditions import MASKS, eq, every, ge, gt, le, lt, mirror, negate, relation
+from symlik.algebra.expr import AGGREGATES, TWO, ZERO, Expr, mul, split_power
 from symlik.algebra.rewrite import rebuild
 from symlik.algebra.tidy import length
 from symlik.derivation.estimates import Estimation
@@ -62,6 +62,7 @@ class Voice:
             and left not in self.page.tex.names
         ):
             body, index, _, size = left.args
+            body = mul(*[f for f in body.factors if not self._is_a_weight(f)] or body.factors)
             inner = body.args[0] if body.op == "abs" or (body.op == "pow" and body.args[1] is TWO) else body
             if inner.op == "item" and (inner is not body or self._is_count(inner)):
                 nothing = every(eq(inner, 0), index, size)
@@ -69,8 +70,14 @@ class Voice:
         return condition
 
     def _is_count(self, x: Expr) -> bool:
-        stated = [r.condition.args[0] for r in self.record.requirements if r.condition.op == "every"]
-        return ge(x, 0) in stated or le(0, x) in stated
+        return self._is_required(ge(x, 0), le(0, x))
+
+    def _is_a_weight(self, factor: Expr) -> bool:
+        base = split_power(factor)[0]
+        return base.op == "item" and self._is_required(gt(base, 0), lt(0, base))
+
+    def _is_required(self, *spellings: Expr) -> bool:
+        return any(r.condition.op == "every" and r.condition.args[0] in spellings for r in self.record.requirements)
 
     def explain(self, *expressions: Expr) -> None:
         """Say what the special functions are, the first time that they appear."""

@@ -129,9 +129,16 @@ class Printer:
                 coefficient = factor.value
             elif exponent.op == "num" and exponent.value < 0 and base is not E and factor not in self.names:
                 below.append(base if exponent.value == -1 else node("pow", (base, num(-exponent.value))))
+            elif factor.op == "mean" and abs(coefficient) != 1 and self._is_spelt_out(factor):
+                above.append(node("sum", factor.args))
+                below.append(count_of(factor))
             else:
                 above.append(factor)
         return coefficient, above, below
+
+    def _is_spelt_out(self, mean: Expr) -> bool:
+        """Whether a mean is written with 1/n in front, which a coefficient can join."""
+        return not ordering.is_letter(mean) and mean not in self.names and count_of(mean).op == "sym"
 
     def _stands_beside(self, factor: Expr, below: list[Expr], place: int, count: int) -> bool:
         """Whether a factor is written after the fraction, as the sum is in (1/n) sum x."""
@@ -281,6 +288,8 @@ class Printer:
     def mean(self, e: Expr, place: int) -> Box:
         if ordering.is_letter(e):
             return self.letter(e.args[0].value, accent=r"\bar")
+        if (total := node("sum", e.args)) in self.names:
+            return self.fraction(self.box(total, place), self.box(count_of(e), INLINE), place)
         weight = boxes.stacked(Box("1"), self.box(count_of(e), INLINE))
         return boxes.side_by_side([weight, self.aggregate(e, place)])
 
