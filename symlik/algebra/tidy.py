@@ -327,8 +327,15 @@ def _joined_powers(e: Expr, facts: Facts) -> Expr:
             joined = power(base, k) if base.op == "num" and k.op == "num" else node("pow", (tidy(base, facts), k))
             turned = power(1 / base, -k) if base.op == "num" else node("pow", (tidy(1 / base, facts), -k))
             best = shortest([outside * joined, outside * turned, e])
-            e = shortest([outside * joined, e]) if best is outside * turned and facts.signs(base) & NIL else best
+            e = shortest([outside * joined, e]) if best is outside * turned and not _may_turn(base, k, facts) else best
     return e
+
+
+def _may_turn(base: Expr, k: Expr, facts: Facts) -> bool:
+    """(1/base)^-k has no value where the base is 0, and one over the root of a fraction is hard to read."""
+    if k.op == "num":
+        return all(factor.op == "num" or _is_negative(split_power(factor)[1]) for factor in base.factors)
+    return not facts.signs(base) & NIL
 
 
 def _tidy_atom(e: Expr, facts: Facts) -> Expr:

@@ -50,6 +50,11 @@ PHRASES = [
     (LINE, r"(y_i - \bar{y} - b(t_i - \bar{t}))^2"),
     (NOISY_LINE, r"\left(y_i - \bar{y} - \frac{(t_i - \bar{t}) S_{ty}}{S_{tt}}\right)^2"),
     (NOISY_LINE, r"grows without bound as $v \to 0$, so there is no estimate"),
+    ({"model": "x[i] ~ Rayleigh(s)", "estimate": "s"}, r"\hat{s} = \sqrt{\frac{1}{2n} \sum_{i=1}^n x_i^2}"),
+    (
+        {"model": ["x[i] ~ Normal(a, variance=v)", "y[j] ~ Normal(b, variance=v)"], "estimate": ["a", "b", "v"]},
+        r"\hat{a} = \bar{x}, \qquad \hat{b} = \bar{y}",
+    ),
     (NOISY_LINE, "at $v = S_1/n$"),
     ({"model": "y[i] ~ Normal(b*t[i], variance=v[i])", "estimate": "b"}, "If every $t_i$ is $0$"),
     ({"model": "x[i] ~ Geometric(1/N)", **WHOLE}, r"\text{whichever makes the likelihood larger}}"),

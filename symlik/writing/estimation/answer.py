@@ -10,6 +10,7 @@ from symlik.writing.estimation.voice import Voice, sentence
 from symlik.writing.notation import verbatim
 from symlik.writing.phrases import listed
 
+_OR = r" \qquad \text{or} \qquad "
 _READABLE_GUARD = 14  # by `tidy.length`; a longer condition is referred to as "every other case"
 
 
@@ -60,7 +61,7 @@ def _one_case(case: Case, name: str, voice: Voice) -> None:
         not case.tied and len(case.peaks) <= 2 and all(len(peak.choices) == 1 and peak.attained for peak in case.peaks)
     ):
         start(sentence(f"{lead}{name} is one of two values, or either if they tie:"))
-        options = r" \quad \text{or} \quad ".join(_formulas(peak, voice) for peak in case.peaks)
+        options = _OR.join(_formulas(peak, voice) for peak in case.peaks)
         page.boxed(r"@, \quad \text{whichever makes @ larger}.", options, voice.subject)
     elif not case.tied:
         start(sentence(f"{lead}{name} is the value with the largest entry, or any of those that tie for it."))
@@ -68,7 +69,7 @@ def _one_case(case: Case, name: str, voice: Voice) -> None:
             page.say("There is no estimate if the largest entry is only a limit.")
     elif _has_span(case):
         start(sentence(f"{lead}{name} need not be unique. The maximisers are given by"))
-        page.boxed("@.", r" \quad \text{or} \quad ".join(_formulas(peak, voice) for peak in case.peaks))
+        page.boxed("@.", _OR.join(_formulas(peak, voice) for peak in case.peaks))
         medians = [c for c in case.peaks[0].choices if c.span and "median" in c.value.ops]
         page.say(
             "The usual choice among them is $@ = @$." if medians else "",
@@ -83,11 +84,14 @@ def _one_case(case: Case, name: str, voice: Voice) -> None:
             else "is not unique:"
         )
         start(sentence(f"{lead}{name} {verb}"))
-        page.boxed("@.", r" \quad \text{or} \quad ".join(_formulas(peak, voice) for peak in case.peaks))
+        page.boxed("@.", _OR.join(_formulas(peak, voice) for peak in case.peaks))
 
 
 def _formulas(peak: Peak, voice: Voice) -> str:
-    return r", \qquad ".join(_formula(choice, voice) for choice in peak.choices)
+    """The estimates that stand alone come first, in the order of the parameters."""
+    alone = [choice for choice in peak.choices if not any(map(choice.value.has, voice.parameters))]
+    alone.sort(key=lambda choice: voice.parameters.index(choice.variable))
+    return r", \qquad ".join(_formula(choice, voice) for choice in dict.fromkeys([*alone, *peak.choices]))
 
 
 def _formula(choice: Choice, voice: Voice) -> str:
