@@ -38,6 +38,7 @@ from symlik.reading.latex.tokens import Token
 
 STEP_SECONDS = 4.0
 _SAME_STATEMENT = Ruling("given", "part of the same statement")
+_QUOTED = Ruling("given", "it is quoted as a mistake, not claimed")
 _INEQUALITIES = frozenset(RELATIONS) - {"="}
 _EQUALITIES = frozenset({"=", ":=", "=:", "\\equiv", "\\approx", "\\propto"})
 _NEVER_NUMBERS = frozenset({"L", "ell", "Lambda", "calL"})
@@ -118,6 +119,10 @@ class Argument:
     def _judge(self, position: int, clause: Clause, context: Context, rulings: list[Ruling]) -> None:
         """Add a ruling for each sign, so that those made before the budget runs out are kept."""
         scope, signs = self.scope, clause.signs
+        if prose.QUOTES_A_MISTAKE.search(context.lead) and not prose.FOLLOWS.search(context.lead[-12:]):
+            rulings += [_QUOTED] * len(signs)
+            self.chain = None
+            return
         with budget(STEP_SECONDS):
             rulings += self._region(position, clause, context)
             ruling = None if rulings else suppose(scope, clause, context, self.is_supposing)

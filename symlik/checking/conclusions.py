@@ -11,7 +11,6 @@ from symlik.algebra.expr import Expr, sym
 from symlik.checking import prose
 from symlik.checking.analysis import unhatted
 from symlik.checking.chains import Chain
-from symlik.checking.comparing import JUMPS
 from symlik.checking.estimates import Agreement, compare
 from symlik.checking.model import Model
 from symlik.checking.names import estimate, estimated, is_decimal, name_of
@@ -71,8 +70,12 @@ class Conclusions:
         self.estimates.append(entry)
         self.afterword = ""
         supposed = symbols_of(*[condition for group in scope.cases_at_hand for condition in group])
-        if scope.model and target.parameter in scope.model.parameters and not supposed & scope.model.parameters:
+        if not (scope.model and target.parameter in scope.model.parameters):
+            return
+        if not supposed & scope.model.parameters:
             entry.agreement = _agreement(_in_its_case(scope), scope.model, entry)
+        elif found := _agreement(_in_its_case(replace(scope, cases_at_hand=[])), scope.model, entry):
+            entry.agreement = found if found.is_right else None  # "for t > m it falls, so ..." may conclude in general
 
     def settle(self) -> None:
         self.final |= {self.last_rule} if self.last_rule else set()
@@ -112,15 +115,14 @@ class Conclusions:
         """It may follow from a slip, be another estimator, or be meant for a case that only words describe."""
         if entry.after_a_slip or prose.OTHER_ESTIMATOR.search(entry.context.before):
             return True
+        is_hatted = any((name := name_of(node)) and name.is_estimate for node in entry.chain.head.tree.walk())
         if "or" in (entry.context.lead.strip(), entry.context.after.strip()):  # one of two candidates
-            return found.is_ever_right
+            return found.is_ever_right or not is_hatted
         if prose.IN_WORDS.search(entry.words):
             return found.is_ever_right or "other case" not in entry.words
         if entry.is_partial:
             return found.is_ever_right and not entry.is_pinned
-        is_final = is_last and any(
-            (name := name_of(node)) and name.is_estimate for node in entry.chain.head.tree.walk()
-        )
+        is_final = is_last and is_hatted
         return found.is_ever_right and (not is_final or prose.BOUNDARY.search(self.afterword) is not None)
 
 
@@ -184,7 +186,7 @@ def _wrong(entry: _Estimate, found: Agreement) -> Ruling:
     advice = f". It should be {shown(estimate(entry.parameter.value))} = {better}" if better else ""
     if found.agrees:
         return Ruling("wrong", f"{message}: it leaves out the case {shown(guard)}", "missed-boundary")
-    if found.is_ever_right and not JUMPS.isdisjoint(truth.ops):
+    if found.is_ever_right and not truth.ops.isdisjoint({"cases", "max", "min"}):
         return Ruling("wrong", f"{message}: it leaves out a boundary{advice}", "missed-boundary")
     return Ruling("wrong", message + advice, "wrong-estimate")
 

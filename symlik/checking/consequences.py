@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 from symlik.algebra.conditions import MASKS, difference, eq
-from symlik.algebra.expr import AGGREGATES, Expr, Undefined, sym
+from symlik.algebra.expr import AGGREGATES, Expr, Undefined, log, sym
 from symlik.algebra.rewrite import outermost, substitute
+from symlik.checking import prose
 from symlik.checking.analysis import slope, unhatted
 from symlik.checking.comparing import Outcome
 from symlik.checking.diagnosis import repair_of
@@ -21,7 +24,7 @@ from symlik.checking.report import Ruling
 from symlik.checking.sampling import Domain
 from symlik.checking.scope import Premise, Scope, at_face_value, symbols_of
 from symlik.checking.sides import Step, Trial, loose_decimals, record_decimals, search
-from symlik.checking.solving import equation_follows, solution
+from symlik.checking.solving import equation_follows, is_a_root, solution
 from symlik.checking.wording import at_point, number, shown, tidied
 from symlik.reading.latex.syntax import Unread
 
@@ -60,8 +63,8 @@ def unknown_of(scope: Scope, claim: Expr, premise: Premise) -> Expr | None:
     )
 
 
-def _stationary_equations(scope: Scope, names: frozenset[str]) -> Iterator[Premise]:
-    """Of the function last defined in each of these variables, where the author took no derivative."""
+def scores(scope: Scope, names: frozenset[str]) -> Iterator[tuple[Expr, list[Expr], int]]:
+    """Each of these variables, the derivatives in it of the function last defined, and that function's line."""
     known = [
         d
         for head, found in scope.functions.items()
@@ -71,13 +74,32 @@ def _stationary_equations(scope: Scope, names: frozenset[str]) -> Iterator[Premi
     for definition in sorted(known, key=lambda d: -d.line)[:1]:
         for variable in variables_of(definition):
             if variable.free <= names and not definition.stale:
-                try:
-                    found = readings(scope, lambda w: slope(w, w.choose("version", definition.versions), variable))  # noqa: B023
-                except Unread:
-                    continue
-                yield Premise(
-                    [eq(e, 0) for e in found.versions], definition.line, sym(min(variable.free)), is_stationary=True
-                )
+                with suppress(Unread):
+                    yield sym(min(variable.free)), _slopes(scope, definition.versions, variable), definition.line
+
+
+def _slopes(scope: Scope, versions: list[Expr], variable: Expr) -> list[Expr]:
+    return readings(scope, lambda w: slope(w, w.choose("version", versions), variable)).versions
+
+
+def _stationary_equations(scope: Scope, names: frozenset[str]) -> Iterator[Premise]:
+    """Where the author took no derivative."""
+    for variable, slopes, line in scores(scope, names):
+        yield Premise([eq(e, 0) for e in slopes], line, variable, is_stationary=True)
+
+
+def _announced_equations(step: Step, names: frozenset[str]) -> Iterator[Premise]:
+    """What "setting the derivative to zero" can mean, if the author shows no derivative."""
+    scope, model = step.scope, step.scope.model
+    posteriors = model.log_posteriors if model else []
+    if not posteriors and step.context.mentions(prose.OTHER_OBJECTIVE):
+        return
+    own = list(_stationary_equations(scope, names))
+    likelihoods = [log(e) for e in model.likelihoods[:1]] if model and not own else []
+    for objective, name in product(posteriors + likelihoods, sorted(names & model.parameters) if model else ()):
+        with suppress(Unread):
+            yield Premise([eq(e, 0) for e in _slopes(scope, [objective], sym(name))], 0, sym(name), is_stationary=True)
+    yield from own
 
 
 def profiled(scope: Scope, names: frozenset[str]) -> list[Expr]:
@@ -94,7 +116,8 @@ def profiled(scope: Scope, names: frozenset[str]) -> list[Expr]:
     return [_after(e, known * 2) for e in definition.versions] if len(known) == len(others) else []
 
 
-def _candidates(scope: Scope, claim: Expr, subject: Expr | None, is_direct: bool) -> list[Premise]:
+def _candidates(step: Step, claim: Expr, subject: Expr | None, is_direct: bool, is_marked: bool) -> list[Premise]:
+    scope = step.scope
     equations = [p for p in scope.premises if p.versions[0].op == "eq"][::-1][:_RECENT]
     slopes = [p for x, p in scope.slopes.items() if unhatted(claim).has(x)][::-1]
     found = equations[:1] * is_direct + sorted(
@@ -102,6 +125,8 @@ def _candidates(scope: Scope, claim: Expr, subject: Expr | None, is_direct: bool
     )
     if subject is not None and subject not in scope.slopes and any(map(estimated, claim.free)):
         found += _stationary_equations(scope, subject.free)
+    elif is_marked or step.is_said_to_be_stationary or (is_direct and found and step.right.is_zero):
+        found += _announced_equations(step, unhatted(claim).free - symbols_of(*scope.slopes))
     return list({id(p): p for p in found}.values())
 
 
@@ -142,6 +167,14 @@ def _after(e: Expr, changes: list[tuple[Expr, Expr]]) -> Expr:
     return e
 
 
+def _is_an_alternative(step: Step) -> bool:
+    return "or" in step.context.after.split()[:2] + step.context.lead.split()[-1:]
+
+
+def _origin(premise: Premise) -> str:
+    return f"line {premise.line}" if premise.line else "the stated problem"
+
+
 def _try_equation(step: Step, claims: list[Expr], premise: Premise) -> tuple[Trial, Expr] | None:
     scope = step.scope
     entries = {
@@ -171,6 +204,8 @@ def _try_equation(step: Step, claims: list[Expr], premise: Premise) -> tuple[Tri
         outcome = equation_follows(first, second, x, domain)
         if outcome.holds:
             return outcome
+        if _is_an_alternative(step) and is_a_root(first, second, x, domain):  # it may lie outside the domain
+            return Outcome("tested")
         try:
             changes = _eliminations(scope, (x, premise.unknown or x), [first, second])
             if changes is None:
@@ -182,26 +217,24 @@ def _try_equation(step: Step, claims: list[Expr], premise: Premise) -> tuple[Tri
     return search(scope, sides, test, loose, keep=(x, *scope.slopes)), x
 
 
-def equation_from_above(step: Step, claims: list[Expr], subject: Expr | None, is_direct: bool) -> Consequence | None:
-    """None if no line above bears on the equation."""
+def equation_from_above(
+    step: Step, claims: list[Expr], subject: Expr | None, is_direct: bool, is_marked: bool = False
+) -> Consequence | None:
+    """None if no line above bears on the equation. A marked one is set to zero by a "!" on its sign."""
     first: Consequence | None = None
-    for premise in _candidates(step.scope, claims[0], subject, is_direct):
+    for premise in _candidates(step, claims[0], subject, is_direct, is_marked):
         found = _try_equation(step, claims, premise)
         if found is None:
             continue
         trial, x = found
         if trial.outcome.holds:
             record_decimals(step.scope, step.right, trial)
-            is_chosen = (
-                any(map(estimated, claims[0].free))
-                or "\\pm" in step.right.text
-                or "or" in step.context.after.split()[:2] + step.context.lead.split()[-1:]
-            )
+            is_chosen = any(map(estimated, claims[0].free)) or "\\pm" in step.right.text or _is_an_alternative(step)
             if trial.outcome.remark == "partial" and not is_chosen:
                 return Consequence(
-                    Ruling("unchecked", f"it gives only some of the roots of line {premise.line}"), premise, x
+                    Ruling("unchecked", f"it gives only some of the roots of {_origin(premise)}"), premise, x
                 )
-            return Consequence(verified(trial, f"it follows from line {premise.line}"), premise, x)
+            return Consequence(verified(trial, f"it follows from {_origin(premise)}"), premise, x)
         if first is None or (
             first[0].verdict != "wrong"
             and premise.is_stationary
@@ -221,11 +254,11 @@ def _failed_equation(step: Step, trial: Trial, premise: Premise, x: Expr) -> Rul
     if outcome.status == "mixed" or not here.ops.isdisjoint(
         {"floor", "ceil", "max", "min", "greatest", "least", "cases", "median"} - above.ops
     ):
-        return Ruling("unchecked", f"it is not always a root of line {premise.line}, and may rest on a boundary")
+        return Ruling("unchecked", f"it is not always a root of {_origin(premise)}, and may rest on a boundary")
     if step.sign == "\\approx" and not step.right.is_number:
         return Ruling("unchecked", "an approximation that is not a rounding is not judged")
     where = at_point(outcome.witness, above, here)
-    message = f"it does not follow from line {premise.line}: {where}that holds, but this does not"
+    message = f"it does not follow from {_origin(premise)}: {where}that holds, but this does not"
     formula = solution(trial.domain.exact(above), x, trial.domain)
     if formula is None or "root" in formula.ops:
         return Ruling("wrong", message)
@@ -242,7 +275,7 @@ def _failed_equation(step: Step, trial: Trial, premise: Premise, x: Expr) -> Rul
     better = tidied(formula, trial.domain.near(formula).facts(formula))
     return Ruling(
         "wrong",
-        message + words + (f". Line {premise.line} gives {shown(x)} = {better}" if better else ""),
+        message + words + (f". {_origin(premise).capitalize()} gives {shown(x)} = {better}" if better else ""),
         repair.slip if repair and words else "",
     )
 

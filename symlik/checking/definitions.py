@@ -11,7 +11,7 @@ from dataclasses import replace
 from symlik.algebra.expr import Expr, is_finite, log, sym
 from symlik.checking import prose
 from symlik.checking.chains import DEFINITION, Opening
-from symlik.checking.consequences import profiled
+from symlik.checking.consequences import profiled, scores
 from symlik.checking.expectations import expected_of
 from symlik.checking.identities import rule_on_identity, try_identity, up_to_a_constant, verified
 from symlik.checking.moments import MOMENTS
@@ -88,6 +88,7 @@ def _is_being_solved_for(opening: Opening, target: Target) -> bool:
     if not (target.is_symbol and right):
         return False
     is_unknown = key in scope.slopes or any(p.is_equation and p.versions[0].has(key) for p in scope.premises[-1:])
+    is_unknown |= step.is_said_to_be_stationary and any(scores(scope, key.free))
     is_offered = opening.follows or (bool(symbols_of(right[0])) and not step.context.says(prose.DEFINES))
     return right[0].has(key) or (is_unknown and is_offered and not step.context.is_aside)
 
@@ -117,6 +118,8 @@ def _from_the_words(step: Step) -> Ruling | None:
     scope, context = step.scope, step.context
     if not step.right.versions or step.right.functions or context.says(prose.NEGATED) or not step.variables:
         return None
+    if prose.SCORE.search(context.lead) and not context.mentions(prose.OTHER_OBJECTIVE):
+        return _as_the_score(step)
     versions: list[Expr] = []
     if context.says(prose.PUTS_BACK):
         versions = profiled(scope, step.variables[0])
@@ -127,6 +130,16 @@ def _from_the_words(step: Step) -> Ruling | None:
         return None
     step = replace(step, left=replace(step.left, versions=versions))
     ruling = rule_on_identity(step, up_to_a_constant(step, False))
+    return ruling if ruling.verdict != "unchecked" else None
+
+
+def _as_the_score(step: Step) -> Ruling | None:
+    found = list(scores(step.scope, step.variables[0]))
+    logs = {d.line for head in _ONLY_LOGS for d in step.scope.functions.get(head, [])[-1:]}
+    if len(found) != 1 or found[0][2] not in logs - {0}:
+        return None
+    step = replace(step, left=replace(step.left, versions=found[0][1]))
+    ruling = rule_on_identity(step, try_identity(step))
     return ruling if ruling.verdict != "unchecked" else None
 
 
@@ -244,8 +257,9 @@ def _is_vouched_for(step: Step, target: Target) -> bool:
     """Whether a name that the author has not defined can only mean what it is being compared with."""
     context, head = step.context, target.head
     if head in _OBJECTIVES:
+        has_logs = step.scope.model is not None and "log" in step.right.versions[0].ops
         is_as_named = (
-            head == "ell" or context.mentions(prose.LOGARITHM)
+            head == "ell" or has_logs or context.mentions(prose.LOGARITHM)
             if head in _ONLY_LOGS
             else not context.says(prose.LOGARITHM)
         )

@@ -57,6 +57,11 @@ def _set_to_zero(opening: Opening, derivatives: list[Side]) -> Ruling:
     is_a_check = bool(scope.premises) and _has_an_estimate(opening) and not step.context.says(prose.POSES)
     if is_a_check and (trial := try_identity(step)).outcome.holds:
         return verified(trial, "the two sides are equal")
+    is_written_out = (step.left.is_zero or step.right.is_zero) and not (step.left.functions or step.right.functions)
+    if is_written_out and not derivatives and opening.claims:
+        found = equation_from_above(step, opening.claims, None, False, is_marked=True)
+        if found and found.premise.is_stationary and found.ruling.verdict != "unchecked":
+            return _solved(opening, found)
     variable = variable_of(derivatives[0], scope) if derivatives else None
     opening.chain.pose(scope, opening.claims, variable, bool(derivatives))
     return POSED
@@ -66,7 +71,8 @@ def _claim(opening: Opening) -> Ruling:
     """An equality between two formulas. Whichever of identity and consequence is the likelier is tried first."""
     step, scope, claims = opening.step, opening.step.scope, opening.claims
     is_worked = step.left.is_worked or not symbols_of(*step.left.versions, *step.right.versions)
-    is_offered = opening.follows or step.context.says(prose.POSES) or _has_an_estimate(opening)
+    is_posed = step.context.says(prose.POSES) or step.is_said_to_be_stationary
+    is_offered = opening.follows or is_posed or _has_an_estimate(opening)
     is_solving = not is_worked and is_offered and bool(claims)
     found = equation_from_above(step, claims, None, opening.is_linked) if is_solving else None
     if found and found.ruling.holds:
@@ -91,9 +97,8 @@ def _claim(opening: Opening) -> Ruling:
 def _continues(opening: Opening, premise: Premise) -> bool:
     """Whether it can only be meant to follow from the premise."""
     context = opening.step.context
-    if opening.is_linked or (
-        premise.is_stationary and (context.says(prose.TO_ZERO) or prose.ROOT.search(context.lead))
-    ):
+    is_a_root = context.says(prose.TO_ZERO) or prose.ROOT.search(context.lead) or opening.step.is_said_to_be_stationary
+    if opening.is_linked or (premise.is_stationary and is_a_root):
         return True
     if premise.is_stationary and _has_an_estimate(opening) and not context.says(prose.OTHER_ESTIMATE):
         return opening.follows or context.says(prose.POSES)

@@ -61,9 +61,10 @@ def _signs_are_known(step: Step, claim: Expr) -> bool:
 
 def _pose(step: Step, claims: list[Expr], chain: Chain, above: Premise | None = None) -> Premise:
     is_ratio = any(name.startswith(("Lambda", "LR", "LLR")) for name in step.left.functions)
-    is_rule = (
-        is_ratio or step.sign in TWO_SIDED or step.context.mentions(prose.DECIDES) or bool(above and above.is_rule)
-    )
+    model = step.scope.model
+    is_on_the_data = bool(model and model.thresholds and symbols_of(*claims) & model.observed and chain.head.functions)
+    is_said = step.sign in TWO_SIDED or step.context.mentions(prose.DECIDES)
+    is_rule = is_ratio or is_on_the_data or is_said or bool(above and above.is_rule)
     premise = Premise(claims, chain.line, above.unknown if above else None, step.sign in TWO_SIDED, is_rule=is_rule)
     premise.is_ratio = is_ratio and step.left.text.startswith("\\Lambda")
     chain.premise = pose(step.scope, premise)
@@ -202,7 +203,7 @@ def closing_inequality(step: Step, chain: Chain) -> Ruling:
     if (not is_posed or not symbols_of(*claims)) and (found := _as_claim(step, claims, not is_posed)):
         return found
     _pose(step, claims, chain)
-    is_a_level = not step.right.is_zero and not step.left.contains("operator")
+    is_a_level = not step.right.is_zero and (step.right.is_name or not step.left.contains("operator"))
     if is_posed or is_a_level or step.sign in TWO_SIDED or context.says(prose.POSES):
         return POSED
     if chain.target and chain.target.call is None and not chain.target.parameter and not context.says(prose.FOLLOWS):

@@ -35,6 +35,17 @@ POSES = _cue(
 )
 TO_ZERO = _cue(
     r"zero\b|vanish|stationary|critical point|score equation|likelihood equation|first.order|normal equation"
+    r"|at the (maximum|optimum)"
+)
+STATIONARY = _cue(
+    r"(?<!second )(derivative|differentiat|score|gradient)[^.]{0,80}(zero|vanish)|(score|likelihood) equation"
+    r"|first.order condition|(stationary|critical) point|at the (maximum|optimum)"
+)
+DIFFERENTIATES = _cue(r"(?<!second )(derivative|differentiat)")
+SCORE = _cue(r"score( function)?( is| equals| is given by)?\W*$")
+QUOTES_A_MISTAKE = _cue(
+    r"(common|typical|frequent|usual|classic) (mistake|error|slip) (is|would be)|mistakenly|wrongly|incorrectly"
+    r"|(is|be) (wrong|incorrect|a mistake|tempting) to|(do not|don't|never) (write|conclude)"
 )
 FOLLOWS = _cue(
     r"so\b|hence|thus|therefore|giv(e|es|ing)\b|yield|get\b|obtain|find\b|solv|follow|impl(y|ies)|leads?\b"

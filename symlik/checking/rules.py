@@ -105,7 +105,7 @@ def rule_on_region(step: Step, claims: list[Expr], ruling: Ruling) -> Ruling | N
         or side is None
         or prose.ANOTHER_RULE.search(context.before + context.after)
         or scope.cases_at_hand
-        or prose.PART_OF_A_RULE.search(context.after[:12] + "|" + context.lead[-8:])
+        or (step.sign not in TWO_SIDED and prose.PART_OF_A_RULE.search(context.after[:12] + "|" + context.lead[-8:]))
     )
     is_partial = scope.is_in_some_case or (step.left.functions and not model.is_regular)
     if (

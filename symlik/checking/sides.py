@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from symlik.algebra.columns import Values
 from symlik.algebra.expr import Expr, Undefined
+from symlik.checking import prose
 from symlik.checking.comparing import Outcome
 from symlik.checking.lowering import readings
 from symlik.checking.names import is_decimal, name_of
@@ -88,6 +89,12 @@ class Step:
     right: Side
     seen: frozenset[str] = frozenset()  # the names that occur earlier in the chain
     variables: list[frozenset[str]] = field(default_factory=list)  # what a proportionality may be in
+
+    @property
+    def is_said_to_be_stationary(self) -> bool:
+        """Whether the words before it announce a derivative that is set to zero."""
+        lead = self.context.lead
+        return bool(prose.STATIONARY.search(lead) or (self.right.is_zero and prose.DIFFERENTIATES.search(lead)))
 
     @property
     def unread(self) -> Ruling | None:

@@ -133,7 +133,7 @@ def equation_follows(premise: Expr, claim: Expr, x: Expr, domain: Domain) -> Out
         return Outcome("unknown", remark="the equation above has no root to try it at")
     failures = [at for status, at, _ in results if status not in ("tested", "rounded")]
     if failures:
-        if formulas is None and len(failures) == len(results) and _is_a_root(premise, claim, x, domain):
+        if formulas is None and len(failures) == len(results) and is_a_root(premise, claim, x, domain):
             return Outcome("tested")
         if any(status == "unknown" for status, _, _ in results) and value(failures[0], claim) is not None:
             return Outcome("unknown", remark="it could not be evaluated")
@@ -161,7 +161,7 @@ def _vanishes_at(point: Point, premise: Expr, claim: Expr, x: Expr, domain: Doma
     return status
 
 
-def _is_a_root(premise: Expr, claim: Expr, x: Expr, domain: Domain) -> bool:
+def is_a_root(premise: Expr, claim: Expr, x: Expr, domain: Domain) -> bool:
     """Whether the claim names a root that the grid passed over."""
     found = [
         at

@@ -52,7 +52,7 @@ def suppose(scope: Scope, clause: Clause, context: Context, is_open: bool) -> Ru
     if (
         not condition.free
         or any(is_opaque(name) or estimated(name) for name in condition.free)
-        or (signs != ["="] and "=" in signs)
+        or (set(signs) != {"="} and "=" in signs)
     ):
         return None
     if goes_on and goes_on["or"]:
