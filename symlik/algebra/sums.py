@@ -11,8 +11,8 @@ from symlik.algebra.conditions import branches_of, cases
 from symlik.algebra.expr import ZERO, Expr, add, is_finite, mul, partition, split_power
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate, call
-from symlik.algebra.rational import cancel, collect, expand
-from symlik.algebra.rewrite import outermost, rebuild, substitute, transform
+from symlik.algebra.rational import cancel, collect
+from symlik.algebra.rewrite import outermost, transform
 
 _SUM = frozenset({"sum"})
 
@@ -68,11 +68,22 @@ def _factored_below(factor: Expr) -> Expr:
 
 
 def multiplied_out(e: Expr, facts: Facts) -> Expr:
-    """With every sum expanded into sums of monomials, if that makes it shorter, as where squares cancel."""
+    """With the term of every sum expanded, so that equal polynomials in sums look alike."""
+
+    def rule(part: Expr) -> Expr:
+        if part.op not in ("sum", "mean"):
+            return part
+        body, index, low, high = part.args
+        terms = [c * monomial for monomial, c in collect(body, index.free).items()]
+        return add(ZERO, *[facts.normal(aggregate(part.op, term, index, high, low)) for term in terms])
+
+    return transform(e, rule)
+
+
+def without_cancelling_terms(e: Expr, facts: Facts) -> Expr:
+    """With its sums multiplied out if that makes it shorter, as where squares cancel."""
     e = facts.normal(e)
-    sums = [part for part in outermost(e, _SUM) if is_finite(part.args[3])]
-    expanded = {s: facts.normal(rebuild(s, (expand(s.args[0]), *s.args[1:]))) for s in sums}
-    return min(e, cancel(substitute(e, expanded)), key=lambda form: len(form.key)) if sums else e
+    return min(e, cancel(multiplied_out(e, facts)), key=lambda form: len(form.key)) if "sum" in e.ops else e
 
 
 def holds_in_a_sum(e: Expr, variable: Expr) -> bool:

@@ -16,6 +16,7 @@ NOISY_LINE = {"model": "y[i] ~ Normal(a + b*t[i], variance=v)", "estimate": ["a"
 WHOLE = {"estimate": "N", "integers": "N"}
 
 PHRASES = [
+    (WHOLE | {"model": "x[i] ~ Normal(N, 1)"}, r"\left\lfloor \frac{2\bar{x} + 1}{2} \right\rfloor"),
     (BINOMIAL, r"\frac{k}{p} - \frac{n - k}{1 - p} = \frac{k - np}{p(1 - p)}"),
     (BINOMIAL, r"If $k = 0$, then $L$ decreases throughout and is largest at $p = 0$."),
     (BINOMIAL, r"If $k = n$, then $L$ increases throughout and is largest at $p = 1$."),

@@ -14,7 +14,7 @@ from symlik.algebra.maxima.records import Choice, Peak, Piece
 from symlik.algebra.rational import factored
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.signs import SIGN_OF
-from symlik.algebra.sums import holds_in_a_sum, multiplied_out
+from symlik.algebra.sums import holds_in_a_sum, without_cancelling_terms
 from symlik.errors import Unsolved
 
 _TRANSCENDENTAL = frozenset({"log", "e", "root", "gamma"})
@@ -91,13 +91,13 @@ def _compare(a: Expr, b: Expr, facts: Facts, may_defer: bool, count: int) -> int
     if not (is_finite(a) and is_finite(b)):
         return facts.compare(a, b)
     if not may_defer:
-        return facts.sign(multiplied_out(a - b, facts))
+        return facts.sign(without_cancelling_terms(a - b, facts))
     return briefly(facts, partial(_plain_sign, a - b, count <= _MOST_SPLIT), _TO_COMPARE)
 
 
 def _plain_sign(gap: Expr, may_split: bool, facts: Facts) -> int | None:
     """The sign, if it is proved, or if the conditions that it depends on are algebraic."""
-    gap = multiplied_out(gap, facts)
+    gap = without_cancelling_terms(gap, facts)
     if (sign := SIGN_OF.get(facts.signs(gap))) is not None:
         return sign
     factors = [same_sign(factor, facts) or factor for factor, _ in factored(gap)[1] if factor.free]

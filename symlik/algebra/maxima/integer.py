@@ -22,7 +22,7 @@ from symlik.algebra.maxima.layout import Task, intervals
 from symlik.algebra.maxima.records import Ascent, Choice, Method, Peak, Piece, Stretch
 from symlik.algebra.rational import coefficients
 from symlik.algebra.rewrite import substitute
-from symlik.algebra.sums import separate
+from symlik.algebra.sums import separate, without_cancelling_terms
 from symlik.errors import Unsolved
 
 _TRANSCENDENTAL = frozenset({"root", "log"})
@@ -165,7 +165,8 @@ def _step_chart(span: Interval, height: Expr, task: Task, facts: Facts) -> tuple
         if facts.compare(steps.low, steps.high) == 0:
             steps = replace(steps, high=steps.low)
     if not steps.is_point:
-        step = separate(step, (x, *task.later), Cell(steps.low, steps.high).inside(x, facts))
+        within = Cell(steps.low, steps.high).inside(x, facts)
+        step = without_cancelling_terms(separate(step, (x, *task.later), within), within)
     return step, [part for cell in steps.cells() for part in chart(step, x, cell, facts)]
 
 

@@ -16,12 +16,12 @@ from symlik.algebra.facts import Facts
 from symlik.algebra.gammas import reduced
 from symlik.algebra.piecewise import piecewise
 from symlik.algebra.rational import cancel
+from symlik.algebra.sums import multiplied_out
 from symlik.algebra.tidy import as_written, length, tidy
 from symlik.derivation.properties import Accuracy, Bound, Information, Lack, Matrix
 from symlik.errors import Unsolved
 from symlik.estimation.properties.setting import FAILURES, Setting, lack_of, shown, strictly
 from symlik.models.laws import expectation
-from symlik.models.laws.residuals import multiplied_out
 from symlik.models.likelihood import likelihood_of
 
 _SLACK = 6

@@ -6,8 +6,8 @@ from dataclasses import replace
 from symlik.algebra.expr import AGGREGATES, BINDERS, Expr, item
 from symlik.algebra.facts import Facts
 from symlik.algebra.rewrite import outermost, substitute
+from symlik.algebra.sums import multiplied_out
 from symlik.errors import Unsolved
-from symlik.models.laws.residuals import multiplied_out
 from symlik.models.statement import Statement
 
 

@@ -17,9 +17,9 @@ from symlik.algebra.integrals import extended_product, extended_sum
 from symlik.algebra.integrals.terms import is_count
 from symlik.algebra.rational import collect
 from symlik.algebra.rewrite import substitute
+from symlik.algebra.sums import multiplied_out
 from symlik.errors import Unsolved
 from symlik.models.laws.model import Model
-from symlik.models.laws.residuals import multiplied_out
 from symlik.models.laws.statistics import core_of, is_nested, law_in
 from symlik.models.laws.terms import observed
 from symlik.models.laws.variable import VALUE

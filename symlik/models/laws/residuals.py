@@ -14,6 +14,7 @@ from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate
 from symlik.algebra.rational import cancel, collect, is_zero
 from symlik.algebra.rewrite import outermost, transform
+from symlik.algebra.sums import multiplied_out
 from symlik.models.laws.closures import Member
 from symlik.models.laws.law import Account
 from symlik.models.laws.terms import Derived, term_member
@@ -34,19 +35,6 @@ def standardised(e: Expr, statement: Statement, facts: Facts) -> tuple[Expr, Exp
             changed = transform(e, lambda part, old=normal, new=value: new if part is old else part)  # type: ignore[misc]
             return None if changed.has(x) else (multiplied_out(changed, facts), z)
     return None
-
-
-def multiplied_out(e: Expr, facts: Facts) -> Expr:
-    """With the term of every sum expanded, so that equal polynomials in sums look alike."""
-
-    def rule(part: Expr) -> Expr:
-        if part.op not in ("sum", "mean"):
-            return part
-        body, index, low, high = part.args
-        terms = [c * monomial for monomial, c in collect(body, index.free).items()]
-        return add(ZERO, *[facts.normal(aggregate(part.op, term, index, high, low)) for term in terms])
-
-    return transform(e, rule)
 
 
 def residual_squares(e: Expr, statement: Statement, facts: Facts) -> Derived | None:
