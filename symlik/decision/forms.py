@@ -1,7 +1,7 @@
 """Thresholds and probabilities as a textbook prints them: each factor positive, and b^2 - a^2 left whole."""
 
 import math
-from itertools import combinations
+from itertools import combinations, permutations
 
 from symlik.algebra.cases import without_splits
 from symlik.algebra.conditions import NEGATIVE, POSITIVE
@@ -22,7 +22,7 @@ from symlik.algebra.expr import (
 )
 from symlik.algebra.facts import Facts
 from symlik.algebra.rational import expand, prime_powers
-from symlik.algebra.rewrite import descend
+from symlik.algebra.rewrite import descend, substitute
 from symlik.algebra.tidy import shortest, tidy
 
 _LONGEST_NUMBER = 10**4
@@ -39,9 +39,9 @@ def _upright(e: Expr, facts: Facts) -> Expr:
     if not e.args or e.op in BINDERS or e.op in ("cases", "item"):
         return e
     if e.op not in ("mul", "pow", "log"):
-        return descend(e, lambda part: _upright(part, facts))
+        return _with_tails_joined(descend(e, lambda part: _upright(part, facts)))
     parts = [part for factor in e.factors for part in _turned(factor, facts)]
-    product = _with_squares_whole(mul(*parts))
+    product = _as_one_root(_with_squares_whole(mul(*parts)))
     sums = [factor for factor in product.factors if factor.op == "add"]
     if (
         "add" not in e.ops
@@ -51,6 +51,26 @@ def _upright(e: Expr, facts: Facts) -> Expr:
     ):
         return product
     return shortest([product, add(*[term * (product / sums[0]) for term in sums[0].args])])
+
+
+def _with_tails_joined(e: Expr) -> Expr:
+    """Q(-z) - Q(z) as 1 - 2Q(z)."""
+    tails = [tail for term in e.terms if (tail := split_coefficient(term)[1]).op == "Q"]
+    for first, second in permutations(tails, 2):
+        if first.args[0] is -second.args[0] and split_coefficient(first.args[0])[0] < 0:
+            return substitute(e, {first: 1 - second})
+    return e
+
+
+def _as_one_root(e: Expr) -> Expr:
+    """(3/10) (10/3)^(-1/4) as (3/10)^(5/4)."""
+    c, root = split_coefficient(e)
+    base, k = split_power(root)
+    if base.op != "num" or k.op != "num" or k.is_integer or base.is_integer or base.value < 0:
+        return e
+    base, k = (base, k) if k.value > 0 else (1 / base, -k)
+    whole = next((j for j in range(4) if abs(c) == base.value**j), None)
+    return e if whole is None else (1 if c > 0 else -1) * node("pow", (base, k + whole))
 
 
 def _turned(factor: Expr, facts: Facts) -> list[Expr]:

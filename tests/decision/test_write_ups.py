@@ -72,3 +72,14 @@ def test_a_label_stays_text():
     ).to_latex()
     assert r"50\% of \$x\_1" in latex
     assert r"\input" not in "".join(line for line in latex.splitlines() if not line.startswith("%"))
+
+
+@pytest.mark.parametrize(
+    ("problem", "form"),
+    [
+        ({"h1": "x ~ Normal(0, sd=b)", "h0": "x ~ Normal(0, sd=a)", "assume": "a < b"}, "= 1 - 2Q"),
+        ({"h1": "x ~ Exponential(mean=1)", "h0": "x ~ Exponential(mean=5)", "tau": 1.5}, r"{10}\right)^{5/4}"),
+    ],
+)
+def test_a_miss_probability_is_written_in_one_term(problem, form):
+    assert form in symlik.derive(problem).to_latex()

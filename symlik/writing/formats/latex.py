@@ -27,6 +27,8 @@ PREAMBLE = r"""\documentclass[11pt]{article}
 \raggedbottom
 """
 # Without the extra stretch, TeX lets a formula stick out into the margin rather than set a loose line.
+# Unlike `center` and `flushleft`, this invites no page break after the words that introduce a block.
+_STAYS_WITH_ITS_WORDS = "\\par\\nopagebreak\\medskip\n"
 _FRAGMENT = "\\begingroup\\setlength{\\emergencystretch}{8em}\n%s\n\\par\\endgroup\n"
 _SECTIONS = ("section", "subsection", "subsubsection", "paragraph")
 _STYLES = {"**": r"\textbf{", "*": r"\emph{"}
@@ -164,8 +166,7 @@ class LatexWriter:
 
         header, *body = (" & ".join(cell(row, column) for column in columns) + r" \\" for row in rows)
         lines = [rf"\begin{{tabular}}{{l|{'c' * (len(columns) - 1)}}}", header + r" \hline", *body, r"\end{tabular}"]
-        # Unlike `center`, this does not invite a page break between a table and the words that introduce it.
-        opening = "\\par\\nopagebreak\\medskip\n{\\centering\\renewcommand{\\arraystretch}{1.3}\n"
+        opening = _STAYS_WITH_ITS_WORDS + "{\\centering\\renewcommand{\\arraystretch}{1.3}\n"
         return opening + "\n".join(lines) + "\\par}\\medskip"
 
     def code(self, source: str) -> str:
@@ -181,7 +182,7 @@ class LatexWriter:
             for depth, line in lines
             for part in Breaker(width).hanging(parse(line), self.limit - 1.5 * depth - 3)
         ]
-        return _environment("flushleft", "\\\\[2pt]\n".join(rows))
+        return _STAYS_WITH_ITS_WORDS + "{\\raggedright\n" + "\\\\[2pt]\n".join(rows) + "\\par}\\medskip"
 
     def figure(self, name: str, caption: str) -> str:
         size = r"width=\linewidth,height=0.45\textheight,keepaspectratio"
