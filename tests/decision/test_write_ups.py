@@ -83,3 +83,10 @@ def test_a_label_stays_text():
 )
 def test_a_miss_probability_is_written_in_one_term(problem, form):
     assert form in symlik.derive(problem).to_latex()
+
+
+def test_a_critical_value_that_is_a_multiple_of_a_root_has_one_name():
+    h1, h0 = ["x ~ Normal(-1, sd=3)", "y ~ Bernoulli(1/5)"], ["x ~ Normal(0, sd=3)", "y ~ Bernoulli(1/2)"]
+    text = symlik.decide(h1=h1, h0=h0, alpha="1/4").to_text()
+    assert "c ≈ -1.3358 × 10⁻⁵" in text
+    assert "if and only if x/9 + 2y ln 2 < c " in text

@@ -68,7 +68,7 @@ def _solve_for_size(voice: Voice, case: Case, argument: Argument, level: Level) 
     page.say("So we take the region @, and choose @ to give it that size:", shape, unknown)
     number = voice.number(value)
     equation = rf"{voice.chance(shape, 0)} = {page.tex(_alpha(voice))}" if case.statistic is not None else ""
-    if value.op == "root":
+    if "root" in value.ops:
         solved = rf"{page.tex(unknown)} \approx {rounded(number, 5)}" if number else ""
         page.display("@.", r", \qquad ".join(filter(None, (equation, solved))))
     else:

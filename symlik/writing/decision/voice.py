@@ -57,12 +57,16 @@ class Voice:
     def for_case(self, case: Case) -> Voice:
         """With a letter for each end of the region that has no closed form."""
         ends = [end for interval in case.intervals for end in (interval.low, interval.high)]
-        self.roots = list(dict.fromkeys(found for end in ends for found in outermost(end, _ROOTS)))
-        letter = next(
-            name for name in "cbrw" if not any(own.rstrip("0123456789") == name for own in self.problem.names)
-        )
-        names = [f"{letter}_{{{k}}}" if len(self.roots) > 1 else letter for k in range(1, len(self.roots) + 1)]
-        self.page.tex = self._plain.naming(dict(zip(self.roots, names, strict=True)))
+        level = case.argument.level if case.argument else None
+        named = {}
+        if level and level.unknown and level.value and "root" in level.value.ops and level.value.op != "root":
+            named[level.value] = self._plain(level.unknown)  # the critical value as a whole, not the root inside it
+            ends = [substitute(end, {level.value: level.unknown}) for end in ends]
+        roots = list(dict.fromkeys(found for end in ends for found in outermost(end, _ROOTS)))
+        taken = {own.rstrip("0123456789") for own in (*self.problem.names, *named.values())}
+        letter = next(name for name in "cbrw" if name not in taken)
+        named |= {root: f"{letter}_{{{k}}}" if len(roots) > 1 else letter for k, root in enumerate(roots, 1)}
+        self.roots, self.page.tex = list(named), self._plain.naming(named)
         return self
 
     @property
