@@ -46,7 +46,7 @@ from symlik.models.laws.variable import VALUE, Variable
 from symlik.models.statement import Statement
 
 _CUSTOM = ("pdf", "pmf", "Table")
-_SECONDS = 0.5
+_SECONDS = 1.0
 _FAILURES = (Unsolved, Undefined, TooLarge)
 _GRID = [num(Fraction(text)) for text in ("2", "1/2", "3", "1", "1/4", "-1/2", "-2", "0", "9/10", "10", "1/100", "-1")]
 
