@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, product
 
 from symlik.algebra.aggregates import as_one_sum
 from symlik.algebra.calculus import derivative
@@ -38,8 +38,12 @@ def shown_stages(
     for _, group in groupby(stages, key=lambda stage: stage.ascent.variable):
         for stage in _merged(list(group), facts):
             ascent, premise = stage.ascent, stage.premise
-            if original is not None and _switches_on_data(original, record):
-                original, premise = None, all_of(*[c for c in facts.stated if c not in known.stated])
+            if original is not None and (
+                _switches_on_data(original, record)
+                or _is_pinned(original, known, facts)
+                or _hides_a_kink(original, ascent, known)
+            ):
+                original, premise = None, _case_of(known, facts)
             premise, known = tidy(premise, known), known.given(premise)
             slopes = tuple(_slope(ascent, stretch, original, known) for stretch in ascent.stretches)
             if len(slopes) > 1 and len({(slope.forms, slope.sign_of) for slope in slopes}) == 1:
@@ -54,6 +58,34 @@ def _switches_on_data(height: Expr, record: Estimation) -> bool:
     """Whether the formula itself depends on the case, as that of a table does on the one value observed."""
     found = [part for switch in outermost(height, _SWITCHES) for part in (switch.args[1::2] or switch.args)]
     return any(not any(map(part.has, record.problem.parameters)) for part in found if part.op in CONDITIONS)
+
+
+def _case_of(known: Facts, facts: Facts) -> Expr:
+    """Without the conditions that the others imply."""
+    own = [c for c in facts.stated if c not in known.stated]
+    for condition in sorted(own, key=lambda c: c.op == "eq"):
+        others = [c for c in own if c is not condition]
+        if others and known.given(*others).proves(condition):
+            own = others
+    return all_of(*own)
+
+
+def _is_pinned(height: Expr, known: Facts, facts: Facts) -> bool:
+    """Whether the case gives a value to something in the formula, so that its derivative holds in that case only."""
+    return any(pinned.free & height.free for pinned in facts.equalities if pinned not in known.equalities)
+
+
+def _hides_a_kink(height: Expr, ascent: Ascent, known: Facts) -> bool:
+    """Whether only the case says on which side of a kink some stretch lies."""
+    x = ascent.variable
+    kinks = [p for p in height.walk() if p.op in ("abs", "max", "min") and p.has(x) and "item" not in p.ops]
+    gaps = [kink.args[0] if kink.op == "abs" else kink.args[0] - kink.args[1] for kink in kinks]
+    cells = [Cell(s.interval.low, s.interval.high) for s in ascent.stretches if not s.interval.is_point]
+    for cell, gap in product(cells, gaps):
+        signs = without_splits(known, lambda own: cell.inside(x, own).signs(gap))  # noqa: B023
+        if signs is None or (signs & POSITIVE and signs & NEGATIVE):
+            return True
+    return False
 
 
 def _merged(stages: list[Stage], facts: Facts) -> list[Stage]:
@@ -75,9 +107,9 @@ def _values(peaks: tuple[Peak, ...], record: Estimation, facts: Facts) -> tuple[
     """At plain numbers, the likelihood's own formula is the clearest."""
     objective, (x, *others) = record.objective, record.problem.parameters
     if objective.likelihood and not others and all(p.attained and p.choices[0].value.op == "num" for p in peaks):
-        product = objective.posterior[2] if objective.posterior else kernel(objective.likelihood[-1], x.free)
+        formula = objective.posterior[2] if objective.posterior else kernel(objective.likelihood[-1], x.free)
         with suppress(Undefined):
-            return tuple(substitute(product, {x: peak.choices[0].value}) for peak in peaks)
+            return tuple(substitute(formula, {x: peak.choices[0].value}) for peak in peaks)
     heights = [facts.normal(peak.height) for peak in peaks]
     if record.problem.log_likelihood is None:
         heights = [exp(expand(h)) if is_finite(h) else h if h is INF else ZERO for h in heights]

@@ -126,6 +126,8 @@ def model(seed):
     def height(t, data):
         try:
             u = link(t)
+            if 0 < abs(u) < sys.float_info.min:  # too few digits are left to compare heights
+                return -inf
             value = sum(density(x, u) for x in data) + log_prior(t) if constraint(t) and allowed(u) else -inf
         except (ValueError, ZeroDivisionError, OverflowError):
             return -inf

@@ -16,6 +16,11 @@ NOISY_LINE = {"model": "y[i] ~ Normal(a + b*t[i], variance=v)", "estimate": ["a"
 WHOLE = {"estimate": "N", "integers": "N"}
 
 PHRASES = [
+    (
+        {"model": "x ~ Laplace(t, 1)", "estimate": "t", "prior": "t ~ Laplace(0, 2)"},
+        "Take first the case that $x > 0$.",
+    ),
+    ({"model": "x ~ Bernoulli(1/t)", "estimate": "t", "assume": "t >= 0"}, "Take first the case that $x = 1$."),
     (WHOLE | {"model": "x[i] ~ Normal(N, 1)"}, r"\left\lfloor \frac{2\bar{x} + 1}{2} \right\rfloor"),
     (BINOMIAL, r"\frac{k}{p} - \frac{n - k}{1 - p} = \frac{k - np}{p(1 - p)}"),
     (BINOMIAL, r"If $k = 0$, then $L$ decreases throughout and is largest at $p = 0$."),
