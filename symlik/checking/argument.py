@@ -19,7 +19,7 @@ from symlik.checking.inequalities import CONDITION, closing_inequality, comparis
 from symlik.checking.links import later_equality
 from symlik.checking.lowering import RELATIONS
 from symlik.checking.model import Model
-from symlik.checking.names import Survey, estimate, name_of
+from symlik.checking.names import Survey, estimate, is_decimal, name_of
 from symlik.checking.prose import Context
 from symlik.checking.regions import conditions_of, joined_clauses, tree_of
 from symlik.checking.report import Finding, Ruling
@@ -220,6 +220,10 @@ class Argument:
         if len(signs) > 1:
             step.right = replace(step.right, tree=Node("terms", "", tuple(side.tree for side in sides)))
         ruling = self._inequality(position, opening, joined(sides, signs))
+        rest = step.context.following
+        is_broken = rest and rest.is_continuation and rest.signs[0].text in _INEQUALITIES
+        if ruling.verdict == "wrong" and is_broken and (opening.clause.arrow or step.context.says(prose.DECIDES)):
+            ruling = Ruling("unchecked", "it is one half of a condition that goes on in the next row")
         if is_interval and (middle := _estimate_between(sides[1], scope, step.context)):
             for k, end in enumerate(sides[::2]):
                 self.conclusions.estimate((position, k), Chain(sides[1], end, target=middle), step.context)
@@ -246,10 +250,15 @@ class Argument:
         step = Step(self.scope, context, chain.last, sign.text, right, chain.seen, chain.variables)
         if sign.text in _EQUALITIES:
             ruling = later_equality(step, sign, chain)
+            if sign.text == "\\approx" and right.is_number and ruling.verdict in ("given", "unchecked"):
+                self.scope.rounded_decimals |= {name for e in right.versions for name in e.free if is_decimal(name)}
         else:
+            is_second_half = chain.premise is not None and not chain.premise.is_equation
             ruling = step.unread or closing_inequality(step, chain) if sign.text in _INEQUALITIES else _not_judged(sign)
-            if ruling.verdict == "given":
+            if ruling.verdict == "given" and not is_second_half:
                 ruling = rule_on_region(step, comparisons(step.left, sign.text, right), ruling) or ruling
+            if is_second_half and not ruling.holds:  # neither half alone is what the next lines follow from
+                self.scope.premises = []
             chain.last, chain.target, chain.variable, chain.values = right, None, None, []
         chain.seen |= symbols_of(*step.left.versions)
         self._note_numbers([right])

@@ -90,7 +90,8 @@ def _as_before(opening: Opening, line: int) -> Ruling | None:
     if trial.outcome.holds:
         return verified(trial, f"it agrees with line {line}")
     is_evaluated = step.right.is_number and not symbols_of(*trial.expanded) and opening.follows
-    return rule_on_identity(step, trial) if is_evaluated else None
+    is_another = step.context.lead.strip(" ,") == "or"
+    return rule_on_identity(step, trial) if is_evaluated and not is_another else None
 
 
 def _unsupported(opening: Opening) -> Ruling:

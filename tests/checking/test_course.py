@@ -54,3 +54,16 @@ def test_a_write_up_with_many_cases_raises_no_alarm(problem):
     report = checked(symlik.derive(problem).to_markdown(), None, ".md")
     assert report.wrong == ()
     assert report.counts["proved"] >= 5
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        {"h1": "x ~ Exponential(rate=2)", "h0": "x ~ InverseGamma(3, 3)", "pi0": "1/4"},
+        {"h1": "x ~ Normal(0, variance=3/2)", "h0": "x ~ Laplace(3, 1)", "ties": "h1"},
+        {"model": "x ~ Rayleigh(t/4)", "estimate": "t", "assume": "t <= 2", "integers": "t"},
+    ],
+    ids=["roundings of a value that is not read", "a condition broken over two rows", "two candidates"],
+)
+def test_what_is_only_partly_read_is_not_called_wrong(problem):
+    assert checked(symlik.derive(problem).to_latex(), None).wrong == ()
