@@ -27,6 +27,7 @@ PREAMBLE = r"""\documentclass[11pt]{article}
 \raggedbottom
 """
 # Without the extra stretch, TeX lets a formula stick out into the margin rather than set a loose line.
+_ROWS_KEPT_TOGETHER = 16
 # Unlike `center` and `flushleft`, this invites no page break after the words that introduce a block.
 _STAYS_WITH_ITS_WORDS = "\\par\\nopagebreak\\medskip\n"
 _FRAGMENT = "\\begingroup\\setlength{\\emergencystretch}{8em}\n%s\n\\par\\endgroup\n"
@@ -182,7 +183,8 @@ class LatexWriter:
             for depth, line in lines
             for part in Breaker(width).hanging(parse(line), self.limit - 1.5 * depth - 3)
         ]
-        return _STAYS_WITH_ITS_WORDS + "{\\raggedright\n" + "\\\\[2pt]\n".join(rows) + "\\par}\\medskip"
+        new_line = "\\\\*[2pt]\n" if len(rows) <= _ROWS_KEPT_TOGETHER else "\\\\[2pt]\n"
+        return _STAYS_WITH_ITS_WORDS + "{\\raggedright\n" + new_line.join(rows) + "\\par}\\medskip"
 
     def figure(self, name: str, caption: str) -> str:
         size = r"width=\linewidth,height=0.45\textheight,keepaspectratio"
