@@ -60,7 +60,13 @@ def _has_a_constant(step: Step, trial: Trial) -> bool:
     terms = [term for e in trial.expanded for term in e.terms]
     added = {t.value for t in terms if t.op == "sym" and t.value.rstrip("'0123456789") in ("C", "c", "K")}
     added -= symbols_of(*[t for t in terms if t.op != "sym"]) | (step.scope.model.names if step.scope.model else set())
-    return any(map(is_slack, symbols_of(*trial.expanded))) or bool(added and step.variables)
+    return any(_depends_on_slack(e, trial) for e in trial.expanded) or bool(added and step.variables)
+
+
+def _depends_on_slack(e: Expr, trial: Trial) -> bool:
+    """An unnamed factor may still be written in the derivative of a logarithm, where it cancels."""
+    doubled = {sym(name): 2 * sym(name) for name in e.free if is_slack(name)}
+    return bool(doubled) and not identical(e, substitute(e, doubled), trial.domain).holds
 
 
 def _at_the_estimate(step: Step, trial: Trial, loose: set[str]) -> Trial | None:
