@@ -33,7 +33,8 @@ def budget(seconds: float = SECONDS) -> Iterator[None]:
     account = _Budget(int(STEPS * seconds / SECONDS), time.thread_time() + seconds, time.monotonic() + seconds)
     is_outermost = not _open.get()
     token = _open.set((*_open.get(), account))
-    gc.callbacks.extend([_stop_the_clock] * is_outermost)
+    if is_outermost:
+        gc.callbacks.append(_stop_the_clock)
     try:
         yield
     finally:

@@ -38,9 +38,11 @@ DERIVATIVES: dict[str, Callable[..., Expr]] = {
 }
 
 
-def as_gammas(binomial: Expr) -> Expr:
-    """binomial(n, k) by its gamma functions, which is right for -1 < k < n + 1."""
-    n, k = binomial.args
+def as_gammas(e: Expr) -> Expr:
+    """A factorial or binomial(n, k) by its gamma functions. The second is right for -1 < k < n + 1."""
+    if e.op == "factorial":
+        return call("gamma", e.args[0] + 1)
+    n, k = e.args
     return call("gamma", n + 1) / (call("gamma", k + 1) * call("gamma", n - k + 1))
 
 

@@ -7,9 +7,9 @@ its limits at the two ends tell whether it does. Each crossing is a `root` node,
 from collections.abc import Callable, Iterator
 
 from symlik.algebra.budget import Exhausted
-from symlik.algebra.calculus import derivative, domain
+from symlik.algebra.calculus import derivative
 from symlik.algebra.cells import Cell, Chart
-from symlik.algebra.conditions import NEGATIVE, POSITIVE, conjuncts
+from symlik.algebra.conditions import NEGATIVE, POSITIVE
 from symlik.algebra.expr import Expr
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import root
@@ -29,7 +29,7 @@ def by_derivative(
 ) -> Chart:
     """The chart of one factor of `whole`."""
     inside = cell.inside(x, facts)
-    multiples = [pair for pair in _multiples(factor, whole, x, inside) if _is_continuous(pair[0], x, inside)]
+    multiples = [pair for pair in _multiples(factor, whole, x, inside) if inside.defines(pair[0], x)]
     for g, sign in multiples:
         if (slope := inside.signs(derivative(g, x))) in (NEGATIVE, POSITIVE):
             return times(sign, _from_slopes(g, x, [(cell, SIGN_OF[slope])], facts))
@@ -59,10 +59,6 @@ def _multiples(factor: Expr, whole: Expr, x: Expr, inside: Facts) -> Iterator[tu
         found.insert(0 if holds_in_a_sum(factor, x) else len(found), (whole, SIGN_OF[signs]))
     yield from found
     yield factor, 1
-
-
-def _is_continuous(g: Expr, x: Expr, inside: Facts) -> bool:
-    return all(inside.proves(need) for need in conjuncts(domain(g)) if need.has(x))
 
 
 def _from_slopes(g: Expr, x: Expr, slopes: Chart, facts: Facts) -> Chart:

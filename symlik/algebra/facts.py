@@ -17,6 +17,7 @@ from symlik.algebra import aggregates, assumptions, equivalents, normal
 from symlik.algebra.background import integrality, relevant
 from symlik.algebra.balls import constant_value
 from symlik.algebra.budget import spend
+from symlik.algebra.calculus import domain
 from symlik.algebra.conditions import (
     ANY,
     FALSE,
@@ -167,6 +168,10 @@ class Facts:
             if mask & sign and mask != sign and unsatisfiable([encode(relation(e, sign)), *background]):
                 mask ^= sign
         return mask
+
+    def defines(self, e: Expr, x: Expr) -> bool:
+        """Whether e is shown to have a value, as far as that depends on x."""
+        return all(self.proves(need) for need in conjuncts(domain(e)) if need.has(x))
 
     def proves(self, condition: Expr) -> bool:
         op = condition.op

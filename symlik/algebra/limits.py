@@ -242,7 +242,7 @@ class _Expander:
         if op == "tan":
             return self.expand(call("sin", args[0]) / call("cos", args[0]))
         if op in ("factorial", "binomial"):
-            return self.expand(call("gamma", args[0] + 1) if op == "factorial" else as_gammas(e))
+            return self.expand(as_gammas(e))
         if op == "sum" and is_finite(args[3]) and not any(arg.has(_W) for arg in args[1:]):
             return self._sum(e)
         if op in DERIVATIVES and not any(arg.has(_W) for arg in args[:-1]):

@@ -18,7 +18,7 @@ def with_gammas(e: Expr, k: Expr) -> Expr:
 
     def rule(part: Expr) -> Expr:
         if part.op in ("binomial", "factorial") and part.has(k):
-            return as_gammas(part) if part.op == "binomial" else call("gamma", part.args[0] + 1)
+            return as_gammas(part)
         return part
 
     return transform(e, rule)

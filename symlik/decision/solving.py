@@ -18,6 +18,7 @@ from symlik.models.problem import DecisionProblem
 
 _SECONDS = 6.0
 _SECONDS_FOR_A_RIVAL = 1.0
+_SECONDS_TO_SHORTEN = 1.0
 _ARITHMETIC = frozenset({"num", "sym", "add", "mul", "pow"})
 
 
@@ -66,7 +67,7 @@ def _with(case: Case, symbol: Expr, tau: Expr, setting: Setting) -> Case:
     formulas = [end for part in case.intervals for end in (part.low, part.high)]
     if case.errors:
         formulas += [e for e in (case.errors.false_alarm, case.errors.miss) if e.ops <= _ARITHMETIC]
-    with suppress(*FAILURES), budget(_SECONDS_FOR_A_RIVAL):
+    with suppress(*FAILURES), budget(_SECONDS_TO_SHORTEN):
         for e in formulas:
             if e.has(symbol):
                 values[e] = tidy(substitute(e, {symbol: tau}), setting.facts)

@@ -35,7 +35,7 @@ from symlik.algebra.conditions import (
 )
 from symlik.algebra.expr import ONE, ZERO, E, Expr, add, log, mul, num, partition, split_coefficient, split_power
 from symlik.algebra.facts import Facts
-from symlik.algebra.functions import aggregate, call, total
+from symlik.algebra.functions import aggregate, total
 from symlik.algebra.gammas import aligned_gammas
 from symlik.algebra.rational import by_logarithms
 from symlik.algebra.rewrite import transform
@@ -295,7 +295,7 @@ class _Logarithms:
 
     def _in_gammas(self, part: Expr) -> Expr:
         if part.op in ("binomial", "factorial") and not self.names.isdisjoint(part.free):
-            return as_gammas(part) if part.op == "binomial" else call("gamma", part.args[0] + 1)
+            return as_gammas(part)
         return part
 
     def _logs(self, factor: Expr, facts: Facts) -> list[Expr]:

@@ -5,9 +5,9 @@ throughout the cell and its derivative is the term.
 import math
 
 from symlik.algebra.budget import spend
-from symlik.algebra.calculus import derivative, domain
+from symlik.algebra.calculus import derivative
 from symlik.algebra.cells import Cell
-from symlik.algebra.conditions import all_of, conjuncts, eq, gt
+from symlik.algebra.conditions import all_of, eq, gt
 from symlik.algebra.expr import INF, ONE, PI, ZERO, Expr, add, exp, log, mul, sqrt
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call
@@ -27,7 +27,7 @@ def antiderivative(term: Term, x: Expr, cell: Cell, facts: Facts) -> Expr | None
     if found is None:
         return None
     inside = rules.inside
-    if not all(inside.proves(need) for need in conjuncts(domain(found)) if need.has(x)):
+    if not inside.defines(found, x):
         return None
     error = inside.normal(derivative(found, x) - term.moving)
     return term.constant * found if is_zero(error) or reduced(error) is ZERO else None

@@ -77,7 +77,7 @@ def _rounded(task: Task, ranges: list[tuple[Interval, Piece]], facts: Facts) -> 
         raise Unsolved(f"the range of {x.value} is not one interval")
     span, piece = ranges[0]
     inside = Cell(span.low, span.high).inside(x, facts)
-    if not all(inside.proves(need) for need in conjuncts(domain(piece.height)) if need.has(x)):
+    if not inside.defines(piece.height, x):
         raise Unsolved(f"the function is not defined between the integer values of {x.value}")
     relaxed = real.maximise(Task(x, [replace(piece, region=TRUE, ways=((),))], span.condition(x)), facts)
     candidates: list[Peak] = []
@@ -160,7 +160,7 @@ def _step_chart(span: Interval, height: Expr, task: Task, facts: Facts) -> tuple
     inside = Cell(span.low, span.high).inside(x, facts)
     step = difference(inside.normal(height), x)
     steps = replace(span, low_closed=False)
-    if not all(inside.proves(need) for need in conjuncts(domain(step)) if need.has(x)):
+    if not inside.defines(step, x):
         steps = replace(span, low=facts.normal(span.low + 1))
         if facts.compare(steps.low, steps.high) == 0:
             steps = replace(steps, high=steps.low)

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from symlik.algebra.budget import SECONDS, budget, spend
-from symlik.algebra.calculus import derivative, domain
+from symlik.algebra.calculus import derivative
 from symlik.algebra.cells import Cell, Interval
 from symlik.algebra.conditions import TRUE, all_of, conjuncts, eq, ge, gt, le, lt, whole
 from symlik.algebra.expr import HALF, ONE, ZERO, Expr, is_finite, sqrt, sym
@@ -101,10 +101,6 @@ def _large_sample(target: Expr, tail: Expr, setting: Setting, information: Infor
         region=information.region,
         is_observed=is_observed,
     )
-
-
-def _is_defined(f: Expr, x: Expr, inside: Facts) -> bool:
-    return all(inside.proves(need) for need in conjuncts(domain(f)) if need.has(x))
 
 
 def _in_order(solutions: list[tuple[Expr, int]], facts: Facts) -> tuple[tuple[Expr, Expr], bool]:
@@ -201,7 +197,7 @@ class _Exact:
         cell = Cell(space.low, space.high)
         inside = cell.inside(x, facts)
         slope = strict_sign(derivative(f, x), inside)
-        if slope is None or not _is_defined(f, x, inside):
+        if slope is None or not inside.defines(f, x):
             raise Unsolved("the law of the statistic is not shown to move one way with the parameter")
         value = inverted(f, x, y, inside) or root(slope * (f - y), x, *cell)
         image, (first, last) = Run(cell, f, slope).image(x, facts), cell[::slope]
@@ -253,7 +249,7 @@ class _Exact:
         x, space = self.x, self._range()
         inside = Cell(space.low, space.high).inside(x, self.constants)
         slope = strict_sign(derivative(target, x), inside)
-        if slope is None or not _is_defined(target, x, inside):
+        if slope is None or not inside.defines(target, x):
             raise Unsolved("the function is not monotone")
 
         def image(end: Expr) -> Expr:
