@@ -11,6 +11,7 @@ import click
 from symlik.cli import UNPROVED
 from symlik.cli.options import problem_keys
 from symlik.errors import InputError
+from symlik.files import unwritable, write_file
 
 if TYPE_CHECKING:
     from symlik.reading.description import Description
@@ -76,14 +77,10 @@ def _rendered(result: "Result", form: str, standalone: bool, detail: Any) -> str
 
 def emit(text: str, output: Path | None) -> None:
     """To standard output, or to a file, which is written whole or not at all."""
-    if output is None or str(output) == "-":
-        click.echo(text, nl=False)
+    if output is not None and str(output) != "-":
+        write_file(output, text.encode(errors="replace"))
         return
     try:
-        # Replacing a device such as /dev/stdout would destroy it.
-        with click.open_file(
-            str(output), "w", encoding="utf-8", atomic=output.is_file() or not output.exists()
-        ) as file:
-            file.write(text)
+        click.echo(text, nl=False)
     except OSError as error:
-        raise InputError(f"{output} cannot be written: {(error.strerror or 'unknown error').lower()}") from None
+        raise unwritable("standard output", error) from None

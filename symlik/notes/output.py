@@ -11,6 +11,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from symlik.errors import InputError
+from symlik.files import unwritable, write_file
 
 RECORD = ".symlik-notes.json"
 
@@ -63,15 +64,10 @@ class Output:
                 (self.folder / name).unlink()
             self._put(RECORD, json.dumps(digests, indent=0, sort_keys=True).encode())
         except OSError as error:
-            raise InputError(f"{error.filename or self.folder} cannot be written: {error.strerror}") from None
+            raise unwritable(error.filename or self.folder, error) from None
         self.written = digests
 
     def _put(self, name: str, content: bytes) -> None:
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
-        try:
-            partial.write_bytes(content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
+        write_file(path, content)

@@ -8,6 +8,8 @@ import tempfile
 from collections.abc import Mapping
 from pathlib import Path
 
+from symlik.files import write_file
+
 _SECONDS_PER_RUN = 60
 _SECONDS_PER_MEGABYTE = 120
 _ERROR = re.compile(r"^! (.*)(?:\n(?:.*\n){0,20}?l\.\d+ (.*))?", re.MULTILINE)
@@ -30,7 +32,7 @@ def typeset(source: str, files: Mapping[str, bytes], inputs: Path | None = None,
         folder = Path(name)
         for file, content in {**files, "symlik-notes.tex": source.encode()}.items():
             (folder / file).parent.mkdir(exist_ok=True)
-            (folder / file).write_bytes(content)
+            write_file(folder / file, content)
         seconds = _SECONDS_PER_RUN + _SECONDS_PER_MEGABYTE * len(source) / 1e6
         for remaining in reversed(range(runs)):  # the earlier runs only find the page numbers
             log = _run(folder, ["-draftmode"] * (remaining > 0), settings, seconds)

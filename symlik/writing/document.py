@@ -14,6 +14,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
+from symlik.files import write_file
+
 if TYPE_CHECKING:
     from symlik.writing.figures.plot import Plot
 
@@ -88,7 +90,7 @@ class Figure:
     def save(self, path: str | os.PathLike[str]) -> None:
         """Draw it to a .pdf, .svg or .png file."""
         form = Path(path).suffix[1:].lower()
-        Path(path).write_bytes(self.drawn(form)[form])
+        write_file(Path(path), self.drawn(form)[form])
 
     def _repr_svg_(self) -> str:
         return self.drawn("svg")["svg"].decode()
