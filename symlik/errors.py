@@ -1,4 +1,4 @@
-"""The two ways in which symlik declines to answer."""
+"""The two ways in which symlik declines to answer, and the warning that it has caught itself out."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class Unsolved(Exception):
     """The input is valid, but the answer could not be proved. The message names the claim left open."""
+
+
+class Disagreement(RuntimeWarning):
+    """An answer failed its check by a second route, and was withdrawn. That is a fault of symlik, not of the input."""
