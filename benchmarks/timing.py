@@ -1,6 +1,5 @@
 """Clocks, and the table that each benchmark prints."""
 
-import gc
 import subprocess
 import sys
 import time
@@ -23,7 +22,6 @@ print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).
 def cold(work: Callable[[], object]) -> float:
     """Processor seconds for one run, with nothing remembered from earlier ones."""
     forget()
-    gc.collect()
     start = time.process_time()
     work()
     return time.process_time() - start

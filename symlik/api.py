@@ -6,10 +6,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from symlik.errors import InputError
-
 if TYPE_CHECKING:
-    from symlik.models.problem import DecisionProblem, EstimationProblem
     from symlik.reading.description import Description
     from symlik.results.decision import DecisionResult
     from symlik.results.estimation import EstimationResult
@@ -40,17 +37,9 @@ def estimate(
     Raises InputError at any mistake.
     """
     keys = _keys(locals())
-    from symlik.models.problem import EstimationProblem
-    from symlik.reading.problems import read_problem
-    from symlik.reading.random_variables import is_random_variable
-    from symlik.reading.scalars import is_sympy
+    from symlik.results.solving import estimated
 
-    if is_sympy(model) and not is_random_variable(model) and likelihood is None:
-        keys |= {"model": None, "likelihood": model}
-    problem = read_problem(keys)
-    if not isinstance(problem, EstimationProblem):
-        raise InputError("`h1` and `h0` make this a decision: use `decide`")
-    return _estimated(problem)
+    return estimated(keys)
 
 
 def decide(
@@ -81,38 +70,18 @@ def decide(
     The keywords are the keys of a problem file. Raises InputError at any mistake.
     """
     keys = _keys(locals())
-    from symlik.models.problem import DecisionProblem
-    from symlik.reading.problems import read_problem
+    from symlik.results.solving import decided
 
-    problem = read_problem(keys) if h1 is not None or h0 is not None else None
-    if not isinstance(problem, DecisionProblem):
-        raise InputError("a decision needs `h1` and `h0`")
-    return _decided(problem)
+    return decided(keys)
 
 
 def derive(problem: Mapping[str, Any] | str | os.PathLike[str] | Description) -> EstimationResult | DecisionResult:
     """Solve a problem of either kind, from the path of a TOML file or a mapping with the same keys."""
-    from symlik.models.problem import EstimationProblem
-    from symlik.reading.problems import read_problem
+    from symlik.results.solving import derived
 
-    read = read_problem(problem)
-    return _estimated(read) if isinstance(read, EstimationProblem) else _decided(read)
+    return derived(problem)
 
 
 def _keys(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Unknown keywords are kept, so that the reader can suggest the right ones."""
     return {key: value for key, value in arguments.items() if key != "others"} | dict(arguments["others"])
-
-
-def _estimated(problem: EstimationProblem) -> EstimationResult:
-    from symlik.estimation import solve
-    from symlik.results.estimation import EstimationResult
-
-    return EstimationResult(solve(problem))
-
-
-def _decided(problem: DecisionProblem) -> DecisionResult:
-    from symlik.decision import solve
-    from symlik.results.decision import DecisionResult
-
-    return DecisionResult(solve(problem))

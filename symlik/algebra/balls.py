@@ -10,7 +10,6 @@ import math
 import operator
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
 from fractions import Fraction
 from functools import cmp_to_key, reduce
 from typing import Any
@@ -30,13 +29,17 @@ _EXACT_TERMS = 300  # longer sums are kept as balls, since their denominators wo
 _MAX_TERMS = 20_000_000
 
 
-@contextmanager
-def precision(bits: int) -> Iterator[None]:
-    before, ctx.prec = ctx.prec, bits
-    try:
-        yield
-    finally:
-        ctx.prec = before
+class precision:
+    """Arb's working precision, inside a `with`. A generator could be finalised late, and change it at any moment."""
+
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+
+    def __enter__(self) -> None:
+        self.before, ctx.prec = ctx.prec, self.bits
+
+    def __exit__(self, *_: object) -> None:
+        ctx.prec = self.before
 
 
 class Scope:

@@ -2,10 +2,7 @@
 
 import gc
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass
 
 from symlik.errors import Unsolved
 
@@ -17,30 +14,27 @@ class Exhausted(Unsolved):
     """The budget has run out, so that no other method is worth trying within it."""
 
 
-@dataclass
-class _Budget:
-    steps: int
-    deadline: float  # in this thread's processor time, so that a busy machine proves as much as an idle one
-    earliest: float  # the same on the wall clock, which is much cheaper to read
+class budget:
+    """Bounds the work inside a `with`. Budgets nest, and work counts against each one that is open."""
 
+    def __init__(self, seconds: float = SECONDS) -> None:
+        self.steps = int(STEPS * seconds / SECONDS)
+        self.deadline = time.thread_time() + seconds  # so that a busy machine proves as much as an idle one
+        self.earliest = time.monotonic() + seconds  # the same on the wall clock, which is much cheaper to read
 
-_open: ContextVar[tuple[_Budget, ...]] = ContextVar("budgets", default=())
+    def __enter__(self) -> None:
+        self.outer = _open.get()
+        _open.set((*self.outer, self))
+        if _stop_the_clock not in gc.callbacks:
+            gc.callbacks.append(_stop_the_clock)
 
-
-@contextmanager
-def budget(seconds: float = SECONDS) -> Iterator[None]:
-    """Bound the work inside. Budgets nest, and work counts against each one that is open."""
-    account = _Budget(int(STEPS * seconds / SECONDS), time.thread_time() + seconds, time.monotonic() + seconds)
-    is_outermost = not _open.get()
-    token = _open.set((*_open.get(), account))
-    if is_outermost:
-        gc.callbacks.append(_stop_the_clock)
-    try:
-        yield
-    finally:
-        _open.reset(token)
-        if is_outermost:
+    def __exit__(self, *_: object) -> None:
+        _open.set(self.outer)
+        if not self.outer:
             gc.callbacks.remove(_stop_the_clock)
+
+
+_open: ContextVar[tuple[budget, ...]] = ContextVar("budgets", default=())
 
 
 def _stop_the_clock(phase: str, info: dict[str, int]) -> None:

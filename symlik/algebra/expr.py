@@ -146,7 +146,7 @@ def node(op: str, args: tuple[Expr, ...] = (), value: Any = None) -> Expr:
         key = f"{op}()" if value is None else _spell(value)
     made = _interned.get(key)
     if made is None:
-        made = _interned[key] = Expr()
+        made = Expr()
         made.op, made.args, made.value, made.key = op, args, value, key
         free, ops = frozenset((value,)) if type(value) is str else _NO_NAMES, frozenset((op,))
         for arg in args:
@@ -154,7 +154,12 @@ def node(op: str, args: tuple[Expr, ...] = (), value: Any = None) -> Expr:
         if op in BINDERS:
             free = (args[0].free - args[1].free).union(*[arg.free for arg in args[2:]])
         made.free, made.ops = free, ops
+        made = _interned.setdefault(key, made)  # only once it is whole, since an interrupt may come at any line
     return made
+
+
+def count_alive() -> int:
+    return len(_interned)
 
 
 def num(value: Rational) -> Expr:

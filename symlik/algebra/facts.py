@@ -287,8 +287,8 @@ def _remembered(cache: dict[Expr, _T], e: Expr, weakest: _T, find: Callable[[Exp
     """While an answer is being sought, a circular appeal to it gets the weakest one."""
     if e in cache:
         return cache[e]
-    cache[e] = weakest
     try:
+        cache[e] = weakest
         found = cache[e] = find(e, weakest)
     except BaseException:
         cache.pop(e, None)

@@ -1,5 +1,6 @@
-"""Bounded memoisation of pure functions, which a benchmark can empty between problems."""
+"""Bounded memoisation of pure functions, which can be emptied between problems."""
 
+import gc
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Any, TypeVar, cast
@@ -17,3 +18,4 @@ def memo(function: _Function) -> _Function:
 def forget() -> None:
     for clear in _clearers:
         clear()
+    gc.collect()  # facts and their children refer to one another

@@ -7,11 +7,14 @@ put to the prover, which can show a tie. Nothing is ever decided in floating poi
 from __future__ import annotations
 
 import math
+import operator
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from decimal import Context, Decimal
 from fractions import Fraction
 from functools import cached_property
-from typing import TypeVar
+from numbers import Rational
+from typing import Any, TypeVar
 
 from flint import arb, fmpq
 
@@ -20,6 +23,7 @@ from symlik.algebra.budget import budget, spend
 from symlik.algebra.columns import Column
 from symlik.algebra.conditions import CONDITIONS, FALSE, TRUE, all_of, truth
 from symlik.algebra.enclosures import Imprecise, Value, sign_of
+from symlik.algebra.exclusive import Exclusive
 from symlik.algebra.expr import INF, ZERO, Expr, TooLarge, add, is_finite, mul, num
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call
@@ -42,6 +46,14 @@ class Point:
 
     def scope(self, bits: int) -> Scope:
         return self._scopes.setdefault(bits, Scope(self.values))
+
+    def agrees(self, other: Point, names: frozenset[str]) -> bool:
+        """Whether both give the same values to these names."""
+
+        def contents(value: Expr | Column | None) -> object:
+            return (list(value.numerators), value.denominator) if isinstance(value, Column) else value
+
+        return all(contents(self.values.get(name)) == contents(other.values.get(name)) for name in names)
 
     def number(self, e: Expr) -> Number:
         """Raises Undefined if `e` has no value here."""
@@ -136,7 +148,7 @@ def _proved_sign(e: Expr) -> int | None:
     return {1: -1, 2: 0, 4: 1}.get(Facts.of().signs(e))
 
 
-class Number:
+class Number(Exclusive):
     """A real number whose digits are computed, and certified, when they are asked for."""
 
     def __init__(self, expression: Expr, point: Point) -> None:
@@ -192,27 +204,48 @@ class Number:
         rounding = "floor" if self.point.sign(self.expression) >= 0 else "ceil"
         return int(self.point.number(call(rounding, self.expression)).enclosure(56).p)
 
-    def __eq__(self, other: object) -> bool:
-        if isinstance(other, int | Fraction) and is_finite(self.expression):
-            return self.point.sign(self.expression - other) == 0
-        return float(self) == float(other) if isinstance(other, float | Number) else NotImplemented
+    def _against(self, other: object, holds: Callable[[float, int], bool]) -> Any:
+        """Whether a comparison holds, exactly. A float is the decimal that it prints as, as it is in data."""
+        if isinstance(other, float | Decimal) and not math.isfinite(other):
+            own = float(self) if not is_finite(self.expression) else 0.0
+            return holds(0 if own == other else own - float(other), 0)
+        if isinstance(other, float):
+            other = Fraction(float.__repr__(other))
+        if isinstance(other, Rational | Decimal):
+            other = Number(num(Fraction(other)), self.point)
+        return holds(self._order(other), 0) if isinstance(other, Number) else NotImplemented
 
-    def __lt__(self, other: float | Fraction | Number) -> bool:
-        if isinstance(other, int | Fraction) and is_finite(self.expression):
-            return self.point.sign(self.expression - other) < 0
-        return float(self) < float(other)
+    def _order(self, other: Number) -> int:
+        """The sign of the difference."""
+        a, b = self.expression, other.expression
+        if not (is_finite(a) and is_finite(b)):
+            return Facts.of().compare(ZERO if is_finite(a) else a, ZERO if is_finite(b) else b)
+        if self.point is other.point or not b.free:
+            return self.point.sign(a - b)
+        if a is b and self.point.agrees(other.point, a.free):
+            return 0
+        with precision(_FIRST_BITS[0]), suppress(Imprecise):
+            return sign_of(self.enclosure(56) - other.enclosure(56))
+        return Point().sign(self.exact - other.exact)
 
-    def __le__(self, other: float | Fraction | Number) -> bool:
-        return self < other or self == other
+    def __eq__(self, other: object) -> Any:
+        return self._against(other, operator.eq)
 
-    def __gt__(self, other: float | Fraction | Number) -> bool:
-        return not self <= other
+    def __lt__(self, other: Comparable) -> Any:
+        return self._against(other, operator.lt)
 
-    def __ge__(self, other: float | Fraction | Number) -> bool:
-        return not self < other
+    def __le__(self, other: Comparable) -> Any:
+        return self._against(other, operator.le)
+
+    def __gt__(self, other: Comparable) -> Any:
+        return self._against(other, operator.gt)
+
+    def __ge__(self, other: Comparable) -> Any:
+        return self._against(other, operator.ge)
 
     def __hash__(self) -> int:
-        return hash(float(self))
+        value = self.rational
+        return hash(value if value is not None and value.denominator == 1 else float(self))
 
     def __format__(self, spec: str) -> str:
         return format(float(self), spec) if spec else str(self)
@@ -221,3 +254,6 @@ class Number:
         value = self.rational
         short = value is not None and max(abs(value.numerator), value.denominator) < 10**12
         return str(value) if short else f"{self.digits(15):g}"
+
+
+Comparable = Number | float | Fraction | Decimal

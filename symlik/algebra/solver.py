@@ -3,9 +3,10 @@
 Each atom is an unknown real, so an `unsat` is a proof and a `sat` says nothing.
 """
 
+import ctypes
 import hashlib
-from functools import cache
-from typing import Any, NamedTuple
+import re
+from typing import NamedTuple
 
 from symlik.algebra.budget import spend
 from symlik.algebra.conditions import MASKS, NIL, difference, mask_of, mirror
@@ -15,7 +16,9 @@ from symlik.algebra.rational import factored, powers_in
 
 _RLIMIT = 50_000  # z3's own repeatable measure of work
 _MILLISECONDS = 700  # because rlimit alone does not bound time
-_TACTIC = "(then (with simplify :elim_and true) tseitin-cnf-core simplify nlsat)"
+_NO_TIMEOUT = 2**32 - 1
+_MOST_QUERIES = 5000  # to one context, which grows with each
+_UNKNOWN = re.compile("v[0-9a-f]{24}")
 _MAX_DEGREE = 12
 _MAX_LENGTH = 20_000
 _FORMS = {1: "(< {} 0)", 2: "(= {} 0)", 3: "(<= {} 0)", 4: "(> {} 0)", 5: "(not (= {} 0))", 6: "(>= {} 0)"}
@@ -93,14 +96,37 @@ def encode(condition: Expr, lenient: bool = False) -> Clause:
     return _compare(_unknown(condition.args[0]), 3) if op == "not" else _compare(_unknown(condition), 4)
 
 
-@cache
-def _z3() -> tuple[Any, Any]:
-    import z3
+class _Solvers:
+    """A z3 context of our own, whose settings are the solvers' and not the process's."""
 
-    context = z3.Context()
-    z3.set_param("ctrl_c", False)
-    z3.Z3_eval_smtlib2_string(context.ref(), f"(set-option :rlimit {_RLIMIT})")
-    return z3, context
+    def __init__(self) -> None:
+        import z3
+
+        context = z3.Context()
+        simplify = z3.With(z3.Tactic("simplify", context), elim_and=True)
+        self.linear = z3.SimpleSolver(context)
+        self.nonlinear = z3.Then(simplify, "tseitin-cnf-core", "simplify", "nlsat", ctx=context).solver()
+        self.linear.set("rlimit", _RLIMIT, "timeout", _NO_TIMEOUT, "ctrl_c", False)
+        self.nonlinear.set("rlimit", _RLIMIT, "timeout", _MILLISECONDS, "ctrl_c", False)
+        self.unsat, self.queries = z3.unsat, 0
+        self.declared = {self.linear: 0, self.nonlinear: 0}
+
+    def refutes(self, clause: Clause) -> bool:
+        """The unknowns are renamed u0, u1, ..., since z3 never forgets a name."""
+        solver = self.linear if clause.degree <= 1 else self.nonlinear
+        names = {_unknown(atom).text: f"u{k}" for k, atom in enumerate(clause.atoms)}
+        if new := range(self.declared[solver], len(names)):
+            solver.from_string("".join([f"(declare-const u{k} Real)" for k in new]))
+            self.declared[solver] = len(names)
+        solver.push()
+        solver.from_string(f"(assert {_UNKNOWN.sub(lambda match: names[match[0]], clause.text)})")
+        is_refuted = solver.check() == self.unsat
+        solver.pop()
+        self.queries += 1
+        return bool(is_refuted)
+
+
+_idle: list[_Solvers] = []
 
 
 def unsatisfiable(clauses: list[Clause]) -> bool:
@@ -112,11 +138,13 @@ def unsatisfiable(clauses: list[Clause]) -> bool:
 @memo
 def _refuted(clause: Clause) -> bool:
     spend(5)
-    z3, context = _z3()
-    declarations = "".join([f"(declare-const {_unknown(atom).text} Real)" for atom in clause.atoms])
-    check = "(check-sat)" if clause.degree <= 1 else f"(check-sat-using (try-for {_TACTIC} {_MILLISECONDS}))"
-    # The raw entry point: the checked one turns running out of rlimit into an exception before the scope is closed.
-    run = z3.Z3_eval_smtlib2_string.__defaults__[0].f
-    answer = run(context.ref(), f"(push){declarations}(assert {clause.text}){check}".encode())
-    run(context.ref(), b"(pop)")
-    return bool(answer == b"unsat\n")
+    solvers = _idle.pop() if _idle else _Solvers()
+    try:
+        is_refuted = solvers.refutes(clause)
+    except ctypes.ArgumentError as error:  # which is what ctypes makes of an interrupt, while it converts an argument
+        if KeyboardInterrupt.__name__ in str(error):
+            raise KeyboardInterrupt from None
+        raise
+    if solvers.queries < _MOST_QUERIES:
+        _idle.append(solvers)  # only after a query that ran to its end: any other may have left its assertion behind
+    return is_refuted

@@ -7,6 +7,8 @@ from typing import Any
 
 import sympy
 
+from symlik.algebra.exclusive import exclusive
+
 
 class _Real(sympy.Function):  # type: ignore[misc]
     def _eval_is_extended_real(self) -> bool:
@@ -16,6 +18,7 @@ class _Real(sympy.Function):  # type: ignore[misc]
 class _Certified(_Real):
     """Its digits are those of the expression that it stands for."""
 
+    @exclusive
     def _eval_evalf(self, prec: int) -> Any:
         from symlik.algebra.expr import Undefined
         from symlik.algebra.numbers import Point

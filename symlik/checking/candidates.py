@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from symlik.algebra.exclusive import exclusive
 from symlik.algebra.expr import Expr, sym
 from symlik.checking.documents import ProblemSource, check_parts
 from symlik.checking.model import Model
@@ -19,6 +20,7 @@ from symlik.reading.problems import read_problem
 from symlik.writing.notation import Notation
 
 
+@exclusive
 def check_steps(steps: Iterable[object], problem: ProblemSource | None = None) -> Report:
     """Check a derivation that is given as a list. The line of a finding is the number of its step, from 1.
 
@@ -32,6 +34,7 @@ def check_steps(steps: Iterable[object], problem: ProblemSource | None = None) -
     return _checked("steps", lines, model)
 
 
+@exclusive
 def check_formula(formula: object, problem: ProblemSource) -> Report:
     """Check a candidate answer, written as the formulas of a problem are, or in SymPy.
 

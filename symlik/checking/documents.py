@@ -9,6 +9,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from symlik.algebra.exclusive import exclusive
 from symlik.checking import prose
 from symlik.checking.argument import Argument
 from symlik.checking.model import Model
@@ -30,6 +31,7 @@ _LONG_OPENING = 40  # words
 _LONGEST_STRETCH = 400  # parts; after that many, any heading starts a new problem
 
 
+@exclusive
 def check(path: str | os.PathLike[str], problem: ProblemSource | None = None) -> Report:
     """Check the derivation in a LaTeX or Markdown file.
 

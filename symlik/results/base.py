@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, Literal, get_args
 
 from symlik.algebra.columns import Values
+from symlik.algebra.exclusive import Exclusive
 from symlik.algebra.expr import Expr
 from symlik.errors import InputError
 from symlik.models.problem import Problem
@@ -17,7 +18,7 @@ from symlik.writing.document import Comment, Detail, Display, Document, Figure
 Status = Literal["proved", "unproved"]
 
 
-class Result(ABC):
+class Result(Exclusive, ABC):
     """A subclass holds `record`, and says how to write it up."""
 
     record: Any

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
+from symlik.algebra.exclusive import exclusive
 from symlik.errors import Unsolved
 from symlik.reading.formulas import name_of
 
@@ -15,6 +16,7 @@ class ByName(Mapping[Any, _V]):
     def __init__(self, values: Mapping[str, _V | Unsolved]) -> None:
         self._values = dict(values)
 
+    @exclusive
     def __getitem__(self, key: Any) -> _V:
         spelt = {name.replace("**", "^").replace(" ", ""): name for name in self._values}
         for name in (str(key).replace("**", "^").replace(" ", ""), name_of(key)):

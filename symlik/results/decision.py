@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from symlik.algebra.conditions import TRUE, cases
+from symlik.algebra.exclusive import Exclusive
 from symlik.algebra.expr import ZERO, Expr, num
 from symlik.algebra.numbers import Number, Point
 from symlik.derivation import decision_values as values
@@ -115,7 +116,7 @@ class DecisionResult(Result):
         return {"kind": "decision", "rule": self.record.kind, "cases": found, "values": self.at().known()}
 
 
-class Verdict:
+class Verdict(Exclusive):
     """A decision rule at concrete values. Each part asks only for the values that it needs."""
 
     def __init__(self, record: Decision, point: Point) -> None:

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from symlik.algebra.conditions import TRUE
+from symlik.algebra.exclusive import Exclusive
 from symlik.algebra.expr import Expr, Undefined
 from symlik.algebra.numbers import Number, Point
 from symlik.algebra.rewrite import substitute
@@ -97,7 +98,7 @@ class EstimationResult(PropertyFormulas, Result):
         return summary
 
 
-class Estimate(PropertyValues):
+class Estimate(PropertyValues, Exclusive):
     """An estimation at concrete values."""
 
     def __init__(self, properties: Properties, point: Point) -> None:

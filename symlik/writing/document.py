@@ -83,9 +83,10 @@ class Figure:
 
     def drawn(self, *forms: str) -> dict[str, bytes]:
         """The figure's file in each of these forms: "pdf", "svg" or "png"."""
+        from symlik.algebra.exclusive import exclusive
         from symlik.writing.figures.drawing import draw  # matplotlib is slow to import
 
-        return draw(self.plot, forms)
+        return exclusive(draw)(self.plot, forms)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Draw it to a .pdf, .svg or .png file."""

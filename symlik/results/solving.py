@@ -1,0 +1,55 @@
+"""From what a caller passes to its result. Each engine is imported only for a problem of its kind."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from symlik.algebra.exclusive import exclusive
+from symlik.errors import InputError
+from symlik.models.problem import DecisionProblem, EstimationProblem
+from symlik.reading.problems import read_problem
+from symlik.reading.random_variables import is_random_variable
+from symlik.reading.scalars import is_sympy
+
+if TYPE_CHECKING:
+    from symlik.results.decision import DecisionResult
+    from symlik.results.estimation import EstimationResult
+
+
+@exclusive
+def estimated(keys: dict[str, Any]) -> EstimationResult:
+    model = keys["model"]
+    if is_sympy(model) and not is_random_variable(model) and keys["likelihood"] is None:
+        keys = keys | {"model": None, "likelihood": model}
+    problem = read_problem(keys)
+    if not isinstance(problem, EstimationProblem):
+        raise InputError("`h1` and `h0` make this a decision: use `decide`")
+    return _estimation(problem)
+
+
+@exclusive
+def decided(keys: dict[str, Any]) -> DecisionResult:
+    problem = read_problem(keys) if keys["h1"] is not None or keys["h0"] is not None else None
+    if not isinstance(problem, DecisionProblem):
+        raise InputError("a decision needs `h1` and `h0`")
+    return _decision(problem)
+
+
+@exclusive
+def derived(source: Any) -> EstimationResult | DecisionResult:
+    problem = read_problem(source)
+    return _estimation(problem) if isinstance(problem, EstimationProblem) else _decision(problem)
+
+
+def _estimation(problem: EstimationProblem) -> EstimationResult:
+    from symlik.estimation import solve
+    from symlik.results.estimation import EstimationResult
+
+    return EstimationResult(solve(problem))
+
+
+def _decision(problem: DecisionProblem) -> DecisionResult:
+    from symlik.decision import solve
+    from symlik.results.decision import DecisionResult
+
+    return DecisionResult(solve(problem))
