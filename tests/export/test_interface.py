@@ -19,7 +19,7 @@ from symlik.export.arithmetic import Arithmetic
 from symlik.export.pseudocode import pseudocode
 from symlik.writing import document, formats
 from tests.export.problems import DECISIONS, ESTIMATES
-from tests.export.running import Job, run
+from tests.export.running import Job, output, run
 
 RUNNABLE = ["python", "numpy", "c", "r", "octave"]
 SHIFT = {"h1": "x[i] ~ Normal(1, sigma)", "h0": "x[i] ~ Normal(0, sigma)", "alpha": 0.01}
@@ -67,6 +67,40 @@ def test_an_authors_text_stays_in_the_comment_and_bad_arguments_are_refused(lang
     compile(job.source("python").encode(), "file", "exec")  # bytes, so that a declared encoding would count
 
 
+@pytest.mark.parametrize("language", ["python", "numpy"])
+@pytest.mark.parametrize("kind", ["uint8", "int16", "int64", "float16", "float32", "bool"])
+def test_narrow_types_are_widened(language, kind):
+    estimate = loaded(symlik.estimate("x[i] ~ Normal(c, sigma)", "sigma").to_code(language))["estimate"]
+    x = np.array([250, 0, 3], kind)
+    assert estimate(x, x[0]) == estimate([float(value) for value in x], float(x[0]))
+
+
+@pytest.mark.parametrize("language", ["python", "numpy"])
+@pytest.mark.parametrize("arguments", [([300j], 1), (np.ones(2, "complex64"), 1), ([1], np.complex128(1))])
+def test_complex_arguments_are_refused(language, arguments):
+    with pytest.raises(ValueError, match="real numbers"):
+        loaded(symlik.derive(SHIFT).to_code(language))["decide"](*arguments)
+
+
+@pytest.mark.skipif(shutil.which("Rscript") is None, reason="R is not installed")
+def test_r_widens_integers_and_refuses_what_is_not_real(tmp_path):
+    (tmp_path / "code.R").write_text(symlik.estimate("x[i] ~ Normal(0, variance=v)", "v").to_code("r"))
+    script = 'source("code.R"); for (x in list(100000L, 3i, factor(7))) cat(try(estimate(x)$v, silent = TRUE), "")'
+    printed = output(["Rscript", "--vanilla", "-e", script], tmp_path)
+    assert printed.startswith("1e+10")
+    assert printed.count("must be real numbers") == 2
+
+
+@pytest.mark.skipif(shutil.which("octave") is None, reason="Octave is not installed")
+@pytest.mark.parametrize("prefix", ["decide", "threshold", "Qinv", "sigma", "handles"])
+def test_a_matlab_file_may_have_the_name_of_anything_in_it(prefix, tmp_path):
+    (tmp_path / f"{prefix}.m").write_text(symlik.derive(SHIFT).to_code("matlab", prefix=prefix))
+    script = f"f = {prefix}(); disp(f.decide(int8([100 100]), int8(50)));"
+    script += "try f.decide(9i, 1); catch e; disp(e.message); end"
+    printed = output(["octave", "--quiet", "--norc", "--eval", script], tmp_path)
+    assert printed.splitlines() == ["1", "the arguments must be real numbers"]
+
+
 def test_samples_of_one_size_must_be_equally_long():
     result = symlik.estimate("y[i] ~ Normal(b*t[i], 1)", "b")
     for language in ("python", "numpy"):
@@ -101,6 +135,7 @@ def test_numpy_broadcasts_over_cases_and_marks_a_missing_estimate():
     [
         ({"language": "pyton"}, "python"),
         ({"prefix": "a*/b"}, "prefix"),
+        ({"language": "matlab", "prefix": "sum"}, "would hide"),
         ({"values": {"sgma": 1}}, "sigma"),
         ({"values": {"sigma": -1}}, "sigma > 0"),
         ({"values": {"n": 2.5}}, "n is an integer"),

@@ -23,6 +23,7 @@ from symlik.export.program import (
 from symlik.export.routines import routines
 
 WIDTH = 100
+NOT_REAL = Fail("invalid", "the arguments must be real numbers")
 _BREAKS = re.compile(r"(?:,| (?:[-+*/&|]|\.[*/]|&&|\|\||and|or|[<>]|[<>=!~]=)) (?![\w, ]+ in )| (?=for )")
 
 

@@ -1,8 +1,10 @@
 """MATLAB and Octave. A file shows only its first function, so that one returns a handle to each of the others."""
 
+import re
 from collections.abc import Sequence
 
-from symlik.export.printers.base import identifier, inert
+from symlik.errors import InputError
+from symlik.export.printers.base import identifier, inert, words_in
 from symlik.export.printers.terms import ELEMENTARY, same_names
 from symlik.export.printers.vectors import VectorPrinter
 from symlik.export.program import Fail, Function, Return, Term, unused_name
@@ -35,7 +37,7 @@ end"""
 _KEYWORDS = """break case catch classdef continue do else elseif end end_try_catch end_unwind_protect endfor endfunction
 endif endswitch endwhile for function global if otherwise parfor persistent return spmd switch try until while
 unwind_protect unwind_protect_cleanup"""
-_LIBRARY = "Inf NaN error struct numel sum prod all arrayfun nargin nargout varargin varargout ans"
+_LIBRARY = "Inf NaN error struct numel sum prod all arrayfun isreal ischar sort nargin nargout varargin varargout ans"
 
 
 class Matlab(VectorPrinter):
@@ -60,8 +62,14 @@ class Matlab(VectorPrinter):
     syntax = {"assign": (" = ", ";"), "if": ("if ", ""), "while": ("while ", "")}
     otherwise, end = "else", "end"
     length = size = "numel({})"
+    unreal = "~isreal({0}) || ischar({0})"
+    conversion = "double({}(:))"  # a row would not line up with a column
     subscript = "{0}({1})"
     mapped = "arrayfun(@({0}) {1}, {2}:{3})"
+
+    def claim_function(self, text: str) -> str:
+        self.taken.add(self.program.prefix)  # the first function has the name of the file
+        return self.claim(text) if text == self.program.prefix else super().claim_function(text)
 
     def print_call(self, t: Term) -> str:
         if t.value != "select":
@@ -85,9 +93,7 @@ class Matlab(VectorPrinter):
     def definition(self, function: Function) -> list[str]:
         parameters = [self.variable(parameter.name) for parameter in function.parameters]
         opening = self.comment([function.summary] if function.summary else [])
-        # Integer types would round every result, and a row would not line up with a column.
-        opening += [f"{parameter} = double({parameter}(:));" for parameter in parameters if function.is_public]
-        opening += self.shapes(function)
+        opening += [*self.converted(function), *self.shapes(function)]
         body = self.block(function.body)
         heading = f"function {self.spare('result')} = {self.function_name(function.name)}({', '.join(parameters)})"
         return [
@@ -99,12 +105,16 @@ class Matlab(VectorPrinter):
 
     def source(self) -> str:
         public = [function.name for function in self.functions if function.is_public]
-        main = self.claim(self.program.prefix)
+        main, definitions = self.program.prefix, self.definitions(self.public_first())
+        code = [re.sub(r"'.*?'|%.*", "", text) for text in definitions]
+        library = self.reserved | words_in(self.calls.values())
+        if main in _KEYWORDS.split() or main in library & words_in(code):
+            raise InputError(f"a file {main}.m would hide MATLAB's own `{main}`, so choose another name or prefix")
         usage = f"Save this file as {main}.m. Then f = {main}(); gives " + ", ".join(f"f.{key}" for key in public)
         handles = [f"handles.{key} = @{self.function_name(key)};" for key in public]
         comment = self.comment([*self.program.header, "", usage + "."])
         opening = "\n".join([f"function handles = {main}()", *comment, *self.indented(handles), "end"])
-        return "\n\n".join([opening, *self.definitions(self.public_first())]) + "\n"
+        return "\n\n".join([opening, *definitions]) + "\n"
 
 
 def fields(keys: Sequence[str]) -> list[str]:

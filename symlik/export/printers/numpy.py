@@ -5,8 +5,8 @@ them. One that needs a search or a special function is plain Python, applied to 
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
+from symlik.export.printers.base import NOT_REAL
 from symlik.export.printers.python import Python
 from symlik.export.printers.terms import ATOM, ELEMENTARY, OR, PRECEDENCE, SUM, TermPrinter, same_names
 from symlik.export.program import (
@@ -40,9 +40,16 @@ _ARRAY_CALLS = {
 }
 _REDUCERS = {"sum": "sum", "product": "prod", "max": "max", "min": "min", "all": "all"}
 _NAN = number(float("nan"))
+_DOUBLES = f'''\
+def as_double(values):
+    """The conversion alone would drop an imaginary part, or a mask."""
+    if np.iscomplexobj(values) or np.ma.is_masked(values):
+        raise ValueError("{NOT_REAL.message}")
+    return np.asarray(values, dtype=float)'''
 
 
 class NumPy(Python):
+    helpers = {**Python.helpers, "as_double": _DOUBLES}
     is_array = False  # whether the function being printed works on whole arrays
     is_reducing = False
 
@@ -120,14 +127,18 @@ class NumPy(Python):
     def definition(self, function: Function) -> list[str]:
         self.is_array = self.is_vectorised(function)
         if not self.is_array:
-            return self.one_at_a_time(function) if function.is_public else super().definition(function)
+            return self.one_at_a_time(function) if function.is_public else self.heading(function) + self.body(function)
         body = [*self.converted(function), *self.lengths(function, "{0}.shape[-1]"), *self.masked(function.body, ())]
         heading = [self.native('@np.errstate(all="ignore")'), *self.heading(function)]
         return [*heading, *self.indented(body), *self.indented(self.final(function))]
 
     def converted(self, function: Function) -> Iterator[str]:
         for parameter in function.parameters:
-            yield self.native("{0} = np.asarray({0}, dtype=float)", self.variable(parameter.name))
+            variable = self.variable(parameter.name)
+            if function.is_public:
+                yield f"{variable} = {self.function_name('as_double')}({variable})"
+            else:
+                yield self.native("{0} = np.asarray({0}, dtype=float)", variable)
 
     def results(self) -> list[str]:
         stems = [f"result_{position + 1}" for position in range(len(self.current.keys))]
@@ -182,7 +193,7 @@ class NumPy(Python):
         signature = f"{','.join(shapes)}->{','.join(['()'] * len(results))}"
         template = 'np.vectorize({0}, signature="{1}", otypes="{2}")({3})' if shapes else "np.asarray({0}())"
         kinds = ("l" if function.is_decision else "d") * len(results)
-        definition = [f"def {inner}({parameters}):", *super().definition(replace(function, summary=""))[1:], ""]
+        definition = [f"def {inner}({parameters}):", *self.body(function), ""]
         applied = f"{', '.join(results)} = {self.native(template, inner, signature, kinds, parameters)}"
         body = [*definition, *self.converted(function), applied, *self.final(function)]
         return [*self.heading(function), *[line.rstrip() for line in self.indented(body)]]

@@ -8,19 +8,26 @@ import keyword
 import re
 from collections.abc import Iterator, Sequence
 
-from symlik.export.printers.base import WIDTH, Printer, escaped, filled, identifier, unequal_lengths, words_in
+from symlik.export.printers.base import NOT_REAL, WIDTH, Printer, escaped, filled, identifier, unequal_lengths, words_in
 from symlik.export.printers.terms import ATOM, ELEMENTARY, OR, SUM, same_names
 from symlik.export.program import Assign, Fail, Function, Program, Statement, Term, call
 from symlik.export.routines import primitives
 
-_MODULES = {"math": "math", "statistics": "statistics", "builtins": "builtins", "np": "numpy"}
-_BUILTINS = frozenset({"abs", "all", "int", "len", "max", "min", "range", "sorted", "zip", "float", "ValueError"})
+_MODULES = {"math": "math", "numbers": "numbers", "statistics": "statistics", "builtins": "builtins", "np": "numpy"}
+_BUILTINS = words_in(["abs all float int isinstance len max min range sorted str zip ValueError"])
 _REDUCERS = {"sum": "math.fsum", "product": "math.prod", "max": "max", "min": "min", "all": "all"}
 _PROBE = re.sub(r": (Curve|float)| -> float", "", inspect.getsource(primitives.probe)).replace("isnan", "math.isnan")
 _QINV = '''\
 def Qinv(p):
     """The point that a standard Gaussian exceeds with probability p."""
     return -statistics.NormalDist().inv_cdf(p)'''
+_DOUBLE = f'''\
+def as_double(value):
+    """NumPy's integers would overflow, and its short floats would lose digits."""
+    is_complex = isinstance(value, numbers.Complex) and not isinstance(value, numbers.Real)
+    if is_complex or isinstance(value, str):
+        raise ValueError("{NOT_REAL.message}")
+    return float(value)'''
 
 
 class Python(Printer):
@@ -37,7 +44,7 @@ class Python(Printer):
         "median": "statistics.median({0})",
         "ranked": "sorted({0})[int({2}) - 1]",
     }
-    helpers = {"probe": _PROBE.rstrip(), "Qinv": _QINV}
+    helpers = {"probe": _PROBE.rstrip(), "Qinv": _QINV, "as_double": _DOUBLE}
     infinity, not_a_number = "math.inf", "math.nan"
     reserved = frozenset(keyword.kwlist) | _BUILTINS | frozenset(_MODULES)
     syntax = {"assign": (" = ", ""), "if": ("if ", ":"), "while": ("while ", ":")}
@@ -47,6 +54,11 @@ class Python(Printer):
         self.arguments = {p.name for f in program.functions if f.is_public for p in f.parameters}
         self.imports: set[str] = set()
         super().__init__(program)
+
+    def linked(self) -> list[Function]:
+        if self.arguments:
+            self.used_helpers["as_double"] = self.helpers["as_double"]
+        return super().linked()
 
     def claim_variable(self, text: str) -> str:
         if text in self.arguments and not keyword.iskeyword(text) and text not in self.names.values():
@@ -137,8 +149,20 @@ class Python(Printer):
                 yield f"if {' or '.join(tests)}:"
                 yield from self.indented(self.failure(unequal_lengths([first, *others])))
 
+    def converted(self, function: Function) -> Iterator[str]:
+        for parameter in function.parameters if function.is_public else ():
+            variable, convert = self.variable(parameter.name), self.function_name("as_double")
+            if parameter.kind == "sample":
+                entry = self.print_entry(Term("entry", (), parameter.name))
+                yield f"{variable} = [{convert}({entry}) for {entry} in {variable}]"
+            else:
+                yield f"{variable} = {convert}({variable})"
+
+    def body(self, function: Function) -> list[str]:
+        return [*self.indented(self.lengths(function)), *self.block(function.body)]
+
     def definition(self, function: Function) -> list[str]:
-        return [*self.heading(function), *self.indented(self.lengths(function)), *self.block(function.body)]
+        return [*self.heading(function), *self.indented(self.converted(function)), *self.body(function)]
 
     def is_breakable(self, line: str) -> bool:
         return super().is_breakable(line) and '"""' not in line

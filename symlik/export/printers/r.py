@@ -51,6 +51,7 @@ class R(VectorPrinter):
     syntax = {"assign": (" <- ", ""), "if": ("if (", ") {"), "while": ("while (", ") {")}
     otherwise, end = "} else {", "}"
     length, size = "length({})", "as.numeric(length({}))"
+    unreal, conversion = "is.complex({0}) || is.factor({0})", "as.numeric({})"
     subscript = "{0}[{1}]"
     mapped = "vapply(seq({2}, length.out = max(0, {3} - {2} + 1)), function({0}) as.numeric({1}), 0)"
 
@@ -74,9 +75,7 @@ class R(VectorPrinter):
 
     def definition(self, function: Function) -> list[str]:
         parameters = [self.variable(parameter.name) for parameter in function.parameters]
-        # R's integers overflow at 2^31.
-        opening = [f"{parameter} <- as.numeric({parameter})" for parameter in parameters if function.is_public]
-        opening += self.shapes(function)
+        opening = [*self.converted(function), *self.shapes(function)]
         return [
             *self.comment([function.summary] if function.summary else []),
             f"{self.function_name(function.name)} <- function({', '.join(parameters)}) {{",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import ClassVar
 
-from symlik.export.printers.base import Printer, unequal_lengths
+from symlik.export.printers.base import NOT_REAL, Printer, unequal_lengths
 from symlik.export.printers.terms import ATOM
 from symlik.export.program import Fail, Function, Term, number
 
@@ -14,6 +14,8 @@ _BRANCHLESS = ("log1p_exp",)  # routines that work on vectors as they stand
 class VectorPrinter(Printer):
     elementwise: ClassVar[Mapping[str, str]]  # the operators that are spelt otherwise on vectors
     scalar_calls: ClassVar[frozenset[str]]  # the native functions that do not work entry by entry
+    unreal: ClassVar[str]  # the test for an argument that the conversion would misread
+    conversion: ClassVar[str]  # to a vector of doubles
     subscript: ClassVar[str]
     length: ClassVar[str]
     size: ClassVar[str]  # the length, as a double
@@ -43,6 +45,12 @@ class VectorPrinter(Printer):
         values = self.mapped.format(index, self.inside(body, False), self.term(low, ATOM), self.term(high, ATOM))
         return f"{_REDUCERS[kind]}({values})"
 
+    def converted(self, function: Function) -> list[str]:
+        """Integer types would overflow or round."""
+        names = [self.variable(parameter.name) for parameter in function.parameters if function.is_public]
+        refusal = self.refusal([self.unreal.format(text) for text in names], NOT_REAL)
+        return refusal + [text + self.line("assign", self.conversion.format(text)) for text in names]
+
     def shapes(self, function: Function) -> Iterator[str]:
         """Lines that read the sizes, and refuse an argument of the wrong length."""
         singles = [p.name for p in function.parameters if p.kind == "real" and function.is_public]
@@ -53,7 +61,10 @@ class VectorPrinter(Printer):
 
     def lengths(self, names: Sequence[str], expected: str, failure: Fail) -> list[str]:
         tests = [f"{self.length.format(self.variable(text))} {self.operator('!=')} {expected}" for text in names]
-        return [self.line("if", " || ".join(tests)), *self.block([failure]), self.end or ""] if names else []
+        return self.refusal(tests, failure)
+
+    def refusal(self, tests: Sequence[str], failure: Fail) -> list[str]:
+        return [self.line("if", " || ".join(tests)), *self.block([failure]), self.end or ""] if tests else []
 
     def works_on_vectors(self, t: Term) -> bool:
         is_scalar = t.op == "call" and (t.value not in {*self.calls, *_BRANCHLESS} or t.value in self.scalar_calls)
