@@ -9,6 +9,8 @@ from __future__ import annotations
 from itertools import combinations
 from typing import TYPE_CHECKING
 
+from flint import fmpq_poly
+
 from symlik.algebra.calculus import derivative
 from symlik.algebra.conditions import (
     ANY,
@@ -42,12 +44,13 @@ from symlik.algebra.expr import (
     log,
     mul,
     node,
+    num,
     partition,
     split_coefficient,
     split_power,
 )
 from symlik.algebra.functions import aggregate, count_of
-from symlik.algebra.rational import atoms_of, collect, factored, is_zero, linear_in
+from symlik.algebra.rational import as_rational, atoms_of, cancel, coefficients, collect, factored, is_zero, linear_in
 from symlik.algebra.rewrite import outermost, substitute, transform
 from symlik.algebra.vectors import columns_read
 from symlik.errors import Unsolved
@@ -62,9 +65,28 @@ _ORDERED = ("least", "greatest", "ranked", "median")
 def term_facts(binder: Expr, facts: Facts) -> Facts:
     """The facts that hold of each term."""
     body, index, low, high = binder.args[:4]
-    if columns_read(body, index) is not None:
+    is_plain = columns_read(body, index) is not None
+    if is_plain and (low is ONE and all(c.args[1:] == binder.args[1:4] for c in _about_samples(body, facts))):
         return facts.general
-    return facts.general.given(whole(index), ge(index, low), le(index, high), particular=True)
+    counted = facts.general.given(whole(index), ge(index, low), le(index, high), particular=True)
+    return counted.given(*[c for x in outermost(body, _ITEM) for c in _instances(x, counted)], particular=True)
+
+
+def _about_samples(e: Expr, facts: Facts) -> list[Expr]:
+    """The facts about every item of a sample that `e` reads."""
+    found = [c for c in facts.general.conditions if c.op == "every"]
+    return [c for c in found if not e.free.isdisjoint(columns_read(c.args[0], c.args[1]) or ())]
+
+
+def _instances(x: Expr, facts: Facts) -> list[Expr]:
+    """What is known of every item in a range, said of this item if it is shown to be one of them."""
+    found, place = [], x.args[0]
+    for fact in _about_samples(x, facts):
+        claim, index, low, high = fact.args
+        is_generic = place is index and low is ONE
+        if not is_generic and facts.proves(all_of(ge(place, low), le(place, high))):
+            found.append(substitute(claim, {index: place}))
+    return found
 
 
 def is_whole(e: Expr, facts: Facts) -> bool:
@@ -105,6 +127,9 @@ def split_off_constant(term: Expr, index: Expr) -> tuple[Expr, Expr]:
 def _canonical_term(term: Expr, binder: Expr, facts: Facts) -> Expr:
     _, index, low, high = binder.args
     constant, varying = split_off_constant(term, index)
+    if "item" not in varying.ops and (polynomial := coefficients(varying, index)) is not None:
+        sums = [c * (power_sum(degree, high + 1) - power_sum(degree, low)) for degree, c in polynomial.items()]
+        return constant * cancel(add(*sums))
     if varying.op == "add":
         return constant * add(*[_canonical_term(part, binder, facts) for part in varying.args])
     factors = []
@@ -115,6 +140,12 @@ def _canonical_term(term: Expr, binder: Expr, facts: Facts) -> Expr:
         factors.append(factor)
     found = aggregate("sum", mul(*factors), index, high, low)
     return constant * facts.equalities.get(found, found)
+
+
+def power_sum(degree: int, end: Expr) -> Expr:
+    """The sum of j^degree over 0 <= j < end, up to a constant."""
+    weights = fmpq_poly.bernoulli_poly(degree + 1).coeffs()
+    return add(*[num(as_rational(c)) * end**j for j, c in enumerate(weights)]) / (degree + 1)
 
 
 def _is_backwards(e: Expr, index: Expr, facts: Facts) -> bool:
@@ -137,6 +168,8 @@ def _canonical_order(e: Expr, facts: Facts) -> Expr:
     if signs & NEGATIVE and (signs & POSITIVE or e.op == "ranked"):
         return e
     op = {"least": "greatest", "greatest": "least"}.get(e.op, e.op) if signs & NEGATIVE else e.op
+    if varying is index and op in ("least", "greatest"):
+        return shift + scale * e.args[2 if op == "least" else 3]
     if varying.op == "log" and op != "median":
         return shift + scale * facts.normal(log(node(op, (varying.args[0], *e.args[1:]))))
     found = node(op, (varying, *e.args[1:]))
@@ -265,7 +298,8 @@ def are_ordered(a: Expr, b: Expr) -> bool:
 def lemmas_for(atom: Expr, earlier: list[Expr], facts: Facts) -> list[Expr]:
     """Lemmas about one atom, and about it together with those met before."""
     if atom.op == "item":
-        return [lemma for other in earlier if other.op in _ORDERED for lemma in _ordering(other, atom)]
+        orderings = [lemma for other in earlier if other.op in _ORDERED for lemma in _ordering(other, atom)]
+        return orderings + [facts.normal(claim) for claim in _instances(atom, facts)]
     if atom.op not in AGGREGATES or not is_finite(atom.args[3]):
         return []
     kin = [other for other in earlier if other.op in AGGREGATES and other.args[1:4] == atom.args[1:4]]

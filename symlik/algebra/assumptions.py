@@ -22,15 +22,19 @@ from symlik.algebra.conditions import (
     conjuncts,
     difference,
     eq,
+    ge,
+    le,
     mask_of,
     mirror,
     relation,
+    whole,
 )
 from symlik.algebra.expr import AGGREGATES, ONE, Expr, Undefined, split_coefficient
 from symlik.algebra.normal import normal_condition
 from symlik.algebra.rational import factored
 from symlik.algebra.rewrite import outermost, substitute, written_out
 from symlik.algebra.signs import of_power, of_product, structural
+from symlik.algebra.vectors import columns_read
 
 if TYPE_CHECKING:
     from symlik.algebra.facts import Facts
@@ -68,10 +72,12 @@ def extended(facts: Facts, new: tuple[Expr, ...]) -> Facts:
 def _absorb(facts: Facts, condition: Expr, pending: list[Expr]) -> tuple[Expr, Expr] | None:
     """Take in one condition, adding what follows from it to `pending`. Returns the atom that it solves for, if any."""
     if condition.op == "every":
-        body, _, low, size = condition.args
+        body, index, low, size = condition.args
         if low is ONE:
             facts.universals += (condition,)
             pending.insert(0, body)
+            if columns_read(body, index) is None:
+                pending[:0] = [whole(index), ge(index, 1), le(index, size)]
             if size.is_integer and size.value <= _WRITTEN_OUT:
                 pending.append(written_out(condition))
         facts.record(condition)
@@ -114,13 +120,19 @@ def _absorb_relation(facts: Facts, condition: Expr, pending: list[Expr] | None) 
     allowed = facts.bounds[factor] = facts.bounds.get(factor, ANY) & allowed
     if allowed != NIL:
         return None
+    if pending is not None and factor.op == "pow" and factor.args[1].free:
+        pending.append(eq(factor.args[0], 0))
     each = None if pending is None else aggregates.vanishing_terms(factor, facts)
     if pending is not None and each is not None and each not in facts.universals:
         facts.stated += (each,)
         pending.insert(0, each)
         pending.append(eq(factor, 0))
         return None
-    return _solved_for_an_atom(factor)
+    solved = _solved_for_an_atom(factor)
+    has_index = any(factor.has(fact.args[1]) for fact in facts.universals)
+    if solved is not None and has_index and solved[0].op != "item":
+        return None  # it would carry the index out of its sum
+    return solved
 
 
 def _solved_for_an_atom(e: Expr) -> tuple[Expr, Expr] | None:

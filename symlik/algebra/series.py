@@ -12,8 +12,7 @@ does may be a case split: run these under `cases.explore`.
 
 import math
 
-from flint import fmpq_poly
-
+from symlik.algebra.aggregates import power_sum
 from symlik.algebra.budget import Exhausted, spend
 from symlik.algebra.calculus import derivative
 from symlik.algebra.cells import Cell
@@ -43,7 +42,7 @@ from symlik.algebra.gammas import reduced, rising, without_binomials
 from symlik.algebra.integrals import extended_product, extended_sum
 from symlik.algebra.integrals.terms import is_count, line_of
 from symlik.algebra.partial_fractions import Pole, Polynomial, partial_fractions, written
-from symlik.algebra.rational import as_rational, cancel, coefficients, collect, expand, factored, fraction
+from symlik.algebra.rational import cancel, coefficients, collect, expand, factored, fraction
 from symlik.algebra.rewrite import substitute
 from symlik.errors import Unsolved
 
@@ -202,18 +201,12 @@ def _geometric(weight: Expr, z: Expr, k: Expr, low: Expr, high: Expr, facts: Fac
     def onwards(start: Expr) -> Expr:
         """From `start` on: the sum if it converges, and otherwise a function with the same differences."""
         if is_one:
-            powers = [-c * _power_sum(degree, start) for degree, c in parts.polynomial.items()]
+            powers = [-c * power_sum(degree, start) for degree, c in parts.polynomial.items()]
             return add(ZERO, *powers, *[_polygamma_tail(pole, start, facts) for pole in parts.poles])
         powers = [_operated(_shifted(parts.polynomial, k, start), 1 / (1 - _Z), z)]
         return z ** (start - low) * add(*powers, *[_logarithmic_tail(pole, z, start, high) for pole in parts.poles])
 
     return onwards(low) if high is INF else onwards(low) - onwards(high + 1)
-
-
-def _power_sum(degree: int, end: Expr) -> Expr:
-    """The sum of j^degree over 0 <= j < end, up to a constant."""
-    weights = fmpq_poly.bernoulli_poly(degree + 1).coeffs()
-    return add(*[num(as_rational(c)) * end**j for j, c in enumerate(weights)]) / (degree + 1)
 
 
 def _polygamma_tail(pole: Pole, start: Expr, facts: Facts) -> Expr:

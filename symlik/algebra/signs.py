@@ -74,6 +74,8 @@ def _of_function(e: Expr, facts: Facts) -> int:
             return of_power(base, exponent.value)
         if exponent.op == "num":
             return base & (NONNEGATIVE if exponent.value > 0 else POSITIVE)
+        if base & NEGATIVE and facts.is_whole(exponent / 2):
+            return base & NIL | POSITIVE
         return ANY if base & NEGATIVE else base | POSITIVE
     if op == "abs":
         return of_power(structural(args[0], facts), 2)

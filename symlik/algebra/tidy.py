@@ -349,7 +349,7 @@ def _tidy_atom(e: Expr, facts: Facts) -> Expr:
         if e.op not in ("sum", "mean"):
             return e
         e = rebuild(e, (_inside_the_square(e.args[0], facts.general), *e.args[1:]))
-        turned = [f for f in e.args[0].factors if f.op == "add" and _is_backwards(f) and facts.signs(f) & NEGATIVE]
+        turned = [f for f in e.args[0].factors if _is_turned_in_a_sum(f, e.args[1], facts)]
         c, body = split_coefficient(mul(*[-f if f in turned else f for f in e.args[0].factors]))
         return MINUS_ONE ** len(turned) * c * rebuild(e, (body, *e.args[1:]))
     if e.op == "pow" and e.args[0] is E:
@@ -360,6 +360,15 @@ def _tidy_atom(e: Expr, facts: Facts) -> Expr:
     if e.op == "log":
         return log(_argument(e.args[0], facts))
     return descend(e, lambda part: tidy(part, facts))
+
+
+def _is_turned_in_a_sum(factor: Expr, index: Expr, facts: Facts) -> bool:
+    """An observation comes first or, failing that, the index: x[i] - mean x, 2i - n - 1."""
+    if factor.op != "add":
+        return False
+    if "item" not in factor.ops and factor.has(index):
+        return all(_is_negative(term) for term in factor.args if term.has(index))
+    return _is_backwards(factor) and bool(facts.signs(factor) & NEGATIVE)
 
 
 def _inside_the_square(body: Expr, facts: Facts) -> Expr:

@@ -176,7 +176,8 @@ def difference(height: Expr, x: Expr) -> Expr:
     for term in height.terms:
         moving = [factor for factor in term.factors if factor.has(x)]
         core = moving[0] if len(moving) == 1 else None
-        if core is not None and core.op in ("add", "sum"):
+        has_moving_end = core is not None and core.op == "sum" and any(end.has(x) for end in core.args[2:])
+        if core is not None and core.op in ("add", "sum") and not has_moving_end:
             inner = difference(core if core.op == "add" else core.args[0], x)
             own = inner if core.op == "add" else aggregate("sum", inner, core.args[1], core.args[3], core.args[2])
             terms.append(term / core * own)
