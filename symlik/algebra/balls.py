@@ -114,9 +114,9 @@ class Scope:
             return self.value(value) if isinstance(value, Expr) else value
         if op == "item":
             column, position = self.lookup(e.value), self.integer(args[0])
-            if not 1 <= position <= len(column):
+            if not 0 <= position - column.first < len(column):
                 raise Undefined(f"{e.value} has no entry {position}")
-            return fmpq(column.numerators[position - 1], column.denominator)
+            return fmpq(column.numerators[position - column.first], column.denominator)
         if op == "add":
             return reduce(operator.add, map(self.value, args))
         if op == "mul":

@@ -116,6 +116,10 @@ def _own_domain(e: Expr) -> Expr:
         return all_of(ge(e.args[0], -1), le(e.args[0], 1))
     if op == "Qinv":
         return all_of(gt(e.args[0], 0), lt(e.args[0], 1))
+    if op in ("gamma_p", "gamma_q"):
+        return all_of(gt(e.args[0], 0), ge(e.args[1], 0))
+    if op == "beta_i":
+        return all_of(gt(e.args[0], 0), gt(e.args[1], 0), ge(e.args[2], 0), le(e.args[2], 1))
     if op == "tan":
         return ne(call("cos", e.args[0]), 0)
     return TRUE

@@ -14,6 +14,7 @@ from symlik.algebra.expr import Expr, Rational
 class Column:
     numerators: Sequence[int]
     denominator: int = 1
+    first: int = 1  # the index of its first item
 
     @staticmethod
     def of(numbers: Iterable[Rational]) -> Column:

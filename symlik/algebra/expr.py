@@ -7,7 +7,7 @@ never changes a value. 0^0 is 1.
     op                       value   args
     num                      number
     sym                      name
-    item                     name    (index,)                  x[i], counted from 1
+    item                     name    (index,)                  x[i], counted from its column's first index
     e, pi, inf, undefined
     add, mul                         terms or factors, a number first
     pow                              (base, exponent)          exp(u) is pow(e, u)

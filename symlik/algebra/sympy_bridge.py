@@ -35,9 +35,24 @@ _READERS: dict[str, Callable[..., Expr]] = {
     "Cases": lambda *args: cond.cases(*zip(args[::2], args[1::2], strict=True)),
     "Indicator": cond.indicator,
     "KroneckerDelta": lambda a, b: cond.indicator(cond.eq(a, b)),
-    "UnevaluatedExpr": lambda e: e,
+    **dict.fromkeys(("UnevaluatedExpr", "re", "conjugate"), lambda e: e),
+    "im": lambda e: 0 * e,  # every name is real. SymPy's `real_root` asks.
 }
-_SIGNS = {"positive": cond.gt, "negative": cond.lt, "nonnegative": cond.ge, "nonpositive": cond.le, "nonzero": cond.ne}
+# What a symbol can declare, the stronger first, as a condition.
+_CONDITIONS: dict[tuple[str, bool], Callable[[Expr], Expr]] = {
+    ("zero", True): lambda x: cond.eq(x, 0),
+    ("integer", True): cond.whole,
+    ("integer", False): lambda x: cond.negate(cond.whole(x)),
+    ("even", True): lambda x: cond.whole(x / 2),
+    ("odd", True): lambda x: cond.whole((x + 1) / 2),
+    ("even", False): lambda x: cond.negate(cond.whole(x / 2)),
+    ("odd", False): lambda x: cond.negate(cond.whole((x + 1) / 2)),
+    ("positive", True): lambda x: cond.gt(x, 0),
+    ("negative", True): lambda x: cond.lt(x, 0),
+    ("nonnegative", True): lambda x: cond.ge(x, 0),
+    ("nonpositive", True): lambda x: cond.le(x, 0),
+    ("zero", False): lambda x: cond.ne(x, 0),
+}
 _LONGEST_WRITTEN_OUT = 1000
 
 
@@ -120,9 +135,32 @@ def respelt(e: Any, spelling: Callable[[str], str]) -> Any:
 
 
 def assumptions_of(symbol: Any, x: Expr) -> Expr:
-    """What a symbol or an indexed base is declared to be, as a condition on x: its sign, and if it is an integer."""
-    sign = next((holds(x, 0) for name, holds in _SIGNS.items() if getattr(symbol, f"is_{name}")), cond.TRUE)
-    return cond.all_of(cond.whole(x) if symbol.is_integer else cond.TRUE, sign)
+    """All that a symbol or an indexed base is declared to be, as a condition on x. Anything else is refused."""
+    if isinstance(symbol, sympy.Idx):
+        limits = {cond.ge: symbol.lower, cond.le: symbol.upper}
+        ends = [holds(x, from_sympy(end)) for holds, end in limits.items() if end is not None]
+        return cond.all_of(assumptions_of(symbol.label, x), cond.whole(x), *ends)
+    declared = _as_real(symbol, symbol.assumptions0)
+    kept: dict[str, bool] = {}
+    for name, value in _CONDITIONS:
+        if declared.get(name) is value and _as_real(symbol, kept).get(name) is not value:
+            kept[name] = value
+    implied = _as_real(symbol, kept)
+    lost = [name for name in ("prime", "rational", *sorted(declared)) if implied.get(name) is not declared.get(name)]
+    if lost:
+        name = lost[0]
+        raise InputError(f"the symbol `{symbol}` is declared `{name}={declared[name]}`, which is not supported")
+    return cond.all_of(*[_CONDITIONS[declaration](x) for declaration in kept.items()])
+
+
+def _as_real(symbol: Any, declared: Mapping[str, bool]) -> dict[str, bool]:
+    """What follows for a real number, as every name is."""
+    try:
+        if declared.get("real") is not False:
+            return dict(sympy.Symbol("x", **{**declared, "real": True}).assumptions0)
+    except sympy.core.facts.InconsistentAssumptions:
+        pass
+    raise InputError(f"the symbol `{symbol}` is declared not to be a real number")
 
 
 def _tail(x: Any) -> Any:

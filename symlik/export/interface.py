@@ -1,12 +1,12 @@
 """The public functions of a program: which arguments each takes, in which order, and how it checks them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from symlik.algebra.calculus import domain
 from symlik.algebra.columns import Values
 from symlik.algebra.conditions import FALSE, TRUE, all_of, conjuncts, ge, whole
-from symlik.algebra.expr import BINDERS, Expr, Undefined, node
+from symlik.algebra.expr import BINDERS, Expr, Undefined, node, sym
 from symlik.algebra.facts import Facts
 from symlik.derivation.estimates import Requirement
 from symlik.errors import InputError, Unsolved
@@ -34,7 +34,7 @@ from symlik.export.program import (
     without,
 )
 from symlik.models import statement as models
-from symlik.models.problem import Problem
+from symlik.models.problem import Problem, solved_size
 
 _OPPOSITES = dict(zip(RELATIONS, (">=", ">", "!=", "==", "<", "<="), strict=True))
 _MESSAGES: dict[str, tuple[Failure, str]] = {
@@ -72,6 +72,7 @@ class Interface:
         variables = {size: text or self.module.fresh("count") for size, text in variables.items()}
         sizes = {key: size for key, (_, size) in problem.samples.items() if key not in values}
         self.module.sizes = {key: (variables[size], self.bake(size)) for key, size in sizes.items()}
+        self.module.starts = problem.starts
         self.taken = frozenset(self.module.taken)
 
     def checks(self, checks: Iterable[Requirement]) -> list[Requirement]:
@@ -105,12 +106,22 @@ class Interface:
         for sample in samples:
             size = self.module.sizes[sample][0]
             sizes[size] = (*sizes.get(size, ()), sample)
+        counted = self._counted(sizes)
         parameters = [
-            Parameter(text, "sample" if text in samples else "real") for text in self.ordered(read - {*sizes})
+            Parameter(text, "sample" if text in samples else "real") for text in self.ordered(read - {*sizes, *counted})
         ]
         function = replace(shell, parameters=tuple(parameters), sizes=tuple(sizes.items()), is_public=True)
         opening = self._checks(function, [check for check in checks if check.condition.free <= read | {*sizes}])
         self.module.functions.append(replace(function, body=(*opening, *without(opening, block.statements))))
+
+    def _counted(self, sizes: Mapping[str, tuple[str, ...]]) -> dict[str, tuple[str, Expr]]:
+        """Each name that a sample's length gives, such as the n of x[0], ..., x[n]: that length, and the formula."""
+        found = {}
+        for size, samples in sizes.items():
+            solved = solved_size(self.module.sizes[samples[0]][1], sym(size))
+            if solved is not None and solved[0].value not in sizes:
+                found[solved[0].value] = size, solved[1]
+        return found
 
     def formulas(
         self, shell: Function, checks: Sequence[Requirement], branches: Sequence[tuple[Expr, tuple[Expr, ...] | Fail]]
@@ -138,7 +149,12 @@ class Interface:
 
     def _checks(self, function: Function, checks: Sequence[Requirement]) -> list[Statement]:
         block = Block(self.module, Doubles(Facts.of()))
+        counted = self._counted(dict(function.sizes))
+        for text, (_, value) in counted.items():
+            block.assign(text, block.term(value))
         for size, samples in function.sizes:
+            if any(size == source for source, _ in counted.values()):
+                continue
             formula = self.module.sizes[samples[0]][1]
             if formula.value == size:
                 test, words = operation(">=", name(size), number(1)), "not be empty"

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from symlik.algebra.calculus import domain
 from symlik.algebra.conditions import CONDITIONS, FALSE, TRUE, all_of, any_of, branches_of, conjuncts, negate
-from symlik.algebra.expr import BINDERS, INF, ONE, UNDEFINED, ZERO, Expr, is_finite, sym
+from symlik.algebra.expr import BINDERS, INF, UNDEFINED, ZERO, Expr, is_finite, num, sym
 from symlik.algebra.functions import FUNCTIONS, INVERSES
 from symlik.algebra.numbers import Point
 from symlik.algebra.rewrite import substitute
@@ -53,6 +53,7 @@ class Module:
 
     sizes: Mapping[str, tuple[str, Expr]]  # each sample's size: the variable that holds it, and its formula
     taken: set[str]
+    starts: Mapping[str, int] = field(default_factory=dict)  # the first index of each sample that starts below 1
     functions: list[Function] = field(default_factory=list)
     names: dict[Expr, str] = field(default_factory=dict)
     constants: dict[Expr, Term | None] = field(default_factory=dict)
@@ -203,6 +204,8 @@ class Block(Arithmetic):
             return n
         if e.op == "item" and e.args[0] is self.entry:
             return Term("entry", (), e.value)
+        if e.op == "item":  # a program counts every sample from 1
+            return Term("item", (self.term(e.args[0] + (1 - self.module.starts.get(e.value, 1))),), e.value)
         if e.op in ("and", "or"):
             first = self.term(e.args[0])
             return operation(e.op, first, *[self._lazily(arg) for arg in e.args[1:]])
@@ -308,7 +311,8 @@ class Block(Arithmetic):
         """The samples that an aggregate runs over from end to end, if that is all that it does with its index."""
         body, index, low, high = e.args[:4]
         samples = columns_read(body, index) or []
-        return samples if low is ONE and all(self.module.sizes[sample][1] is high for sample in samples) else []
+        spans = {(num(self.module.starts.get(sample, 1)), self.module.sizes[sample][1]) for sample in samples}
+        return samples if spans == {(low, high - low + 1)} else []
 
     def _reduction(self, e: Expr) -> Term:
         kind, samples = _REDUCTIONS[e.op], self._samples(e)

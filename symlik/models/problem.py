@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import Literal
 
 from symlik.algebra.columns import Values
-from symlik.algebra.expr import Expr
+from symlik.algebra.expr import Expr, add, num, partition, split_coefficient
 from symlik.models.statement import Statement
 
 Rule = Literal["ml", "map", "bayes", "lrt", "neyman-pearson"]
@@ -17,6 +17,7 @@ class Problem:
     statement: str = ""  # Markdown, in the author's words
     assume: tuple[Expr, ...] = ()  # `assume`, `integers` (as `whole`), and that each sample size is an integer >= 1
     samples: Mapping[str, tuple[Expr, Expr]] = field(default_factory=dict)  # each column's index and size
+    starts: Mapping[str, int] = field(default_factory=dict)  # the first index of each column that starts below 1
     data: Values = field(default_factory=dict)
     originals: Mapping[str, object] = field(default_factory=dict)  # a Python caller's own SymPy symbols, by name
     toml: tuple[str, ...] = field(default=(), compare=False)  # its mathematical keys, a line each, if they are text
@@ -30,6 +31,12 @@ class Problem:
     def names(self) -> frozenset[str]:
         """The symbols and columns that can be given a value."""
         return frozenset().union(*[part.names if isinstance(part, Statement) else part.free for part in self._parts()])
+
+    @property
+    def spans(self) -> dict[str, tuple[Expr, Expr]]:
+        """The first and last indices of each column."""
+        firsts = {name: self.starts.get(name, 1) for name in self.samples}
+        return {name: (num(first), self.samples[name][1] + (first - 1)) for name, first in firsts.items()}
 
     def _parts(self) -> Iterator[Expr | Statement]:
         stack = [getattr(self, key.name) for key in fields(self)]
@@ -69,3 +76,12 @@ class DecisionProblem(Problem):
     power: Expr | None = None
     region: Expr | None = None  # the user's own rule
     ties: Literal["h0", "h1"] | None = None  # None is h0, unstated
+
+
+def solved_size(size: Expr, length: Expr) -> tuple[Expr, Expr] | None:
+    """(n, its value) for a sample of size n, n + 1, 2n, ... With n - 1, the sample might be meant to have n items."""
+    shift, moving = partition(size.terms, size.free)
+    step, name = split_coefficient(add(*moving))
+    if name.op != "sym" or step < 0 or any(term.op != "num" or term.value < 0 for term in shift):
+        return None
+    return name, (length - add(*shift)) / step

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from symlik.algebra.budget import budget
-from symlik.algebra.conditions import TRUE, all_of, conjuncts, gt
+from symlik.algebra.conditions import TRUE, all_of, conjuncts
 from symlik.algebra.expr import HALF, ONE, Expr, TooLarge, Undefined, node, sym
 from symlik.algebra.facts import Facts
 from symlik.algebra.rewrite import substitute, transform
@@ -95,8 +95,6 @@ def _misuse(part: Expr, problem: Problem) -> str:
         return f"`{name}` is used both as a sample, `{name}[i]`, and as one number"
     if part.op == "item" and name not in problem.samples:
         return f"`{name}` is not a sample, so it cannot have an index"
-    if part.op == "item" and gt(part.args[0] - problem.samples[name][1], 0) is TRUE:
-        return f"an item of `{name}` lies beyond the end of the sample"
     return ""
 
 

@@ -49,17 +49,17 @@ class Description:
         position = max(match.start(), self.source.find(value, match.end()) if isinstance(value, str) else 0)
         return f"{self.path}:{self.source.count(chr(10), 0, position) + 1}: {key}"
 
-    def mistake(self, key: str | None, message: str) -> InputError:
+    def mistake(self, key: str | None, message: str, value: object = None) -> InputError:
         """A mistake in one key, or in the problem as a whole."""
-        place = self.path if key is None else self.place(key)
+        place = self.path if key is None else self.place(key, value)
         return InputError(f"{place}: {message}" if place else message)
 
     @contextmanager
-    def at(self, key: str, value: object = None) -> Iterator[None]:
+    def at(self, key: str | None, value: object = None) -> Iterator[None]:
         try:
             yield
         except (InputError, Undefined, TooLarge) as error:
-            raise InputError(f"{self.place(key, value)}: {error}") from None
+            raise self.mistake(key, str(error), value) from None
 
     def items(self, key: str) -> list[Any]:
         """The key's list. One item may stand alone."""

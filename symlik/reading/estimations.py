@@ -49,9 +49,7 @@ def _likelihood(description: Description, formulas: Formulas) -> EstimationProbl
     with description.at(key):
         if isinstance(description.keys[key], str) and "~" in description.keys[key]:
             raise InputError("a `~` statement goes under `model`")
-        value, written = map(formulas.samples.canonical, formulas.expression(description.keys[key]))
-        formulas.samples.discover(value)
-        formulas.samples.discover(written)
+        value, written = formulas.bare(description.keys[key])
     if key == "likelihood":
         return EstimationProblem(parameters=(), likelihood=value, written=conjuncts(written))
     return EstimationProblem(parameters=(), log_likelihood=value, written=conjuncts(written))
@@ -71,6 +69,8 @@ def _targets(
             raise InputError(f"{quoted(text)} is data, or depends on it, so it cannot be estimated")
         if e.op == "sym" and e.value in sizes:
             raise InputError(f"`{e.value}` is the size of a sample, so it cannot be estimated")
+        if picked := [part.value for f in problem.formulas for part in _items_picked_by(e, f)]:
+            raise InputError(f"{quoted(text)} is in an index of `{picked[0]}`, so it cannot be estimated")
         own = e.free & candidates
         if not own:
             name = min(e.free, default=text)
@@ -81,6 +81,10 @@ def _targets(
             parameters += own
     functions = {text: e for text, e in items if e.op != "sym"}
     return replace(problem, parameters=tuple(map(sym, dict.fromkeys(parameters))), functions=tuple(functions.items()))
+
+
+def _items_picked_by(target: Expr, formula: Expr) -> list[Expr]:
+    return [part for part in formula.walk() if part.op == "item" and not part.args[0].free.isdisjoint(target.free)]
 
 
 def _check_prior(prior: tuple[Statement, ...], parameters: tuple[Expr, ...], observed: frozenset[str]) -> None:

@@ -8,11 +8,13 @@ from functools import cached_property, partial
 from itertools import pairwise
 from typing import NamedTuple
 
-from symlik.algebra.conditions import CONDITIONS, FALSE, TRUE, all_of, any_of, cases, every, indicator, negate
+from symlik.algebra.conditions import CONDITIONS, FALSE, TRUE, all_of, any_of, cases, every, indicator, negate, whole
 from symlik.algebra.expr import BINDERS, INF, ONE, PI, E, Expr, TooLarge, item, node, num, sym
+from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate
 from symlik.algebra.rewrite import written_out
 from symlik.reading.grammar import Grammar
+from symlik.reading.indices import Span
 from symlik.reading.limits import MAX_FORMULA, MAX_TERMS, check_numbers, exact_decimal
 from symlik.reading.mistakes import closest, pointing, quoted
 from symlik.reading.tokens import GREEK, Token
@@ -27,6 +29,7 @@ _CONSTANTS |= {"True": TRUE, "true": TRUE, "otherwise": TRUE, "False": FALSE, "f
 class Scope:
     variables: frozenset[str] = frozenset()  # what is estimated or observed: `e` and `pi` may be
     samples: Mapping[str, tuple[Expr, Expr]] = field(default_factory=dict)  # index and size: here `x` means x[i]
+    spans: Mapping[str, Span] = field(default_factory=dict)  # the range of `sum(x[i])`, where that is known
 
 
 class Formula(NamedTuple):
@@ -113,8 +116,8 @@ class Parser(Grammar):
         self.take()
         first = self.next
         index = self.expression()
-        if index.op == "num" and not (index.is_integer and index.value >= 1):
-            raise self.mistake("the items of a sample are counted 1, 2, 3, ...", first)
+        if index.op == "num" and not (index.is_integer and index.value >= 0):
+            raise self.mistake("the items of a sample are counted 1, 2, 3, ..., or from 0", first)
         self.expect("]")
         return item(name.text, index)
 
@@ -122,6 +125,18 @@ class Parser(Grammar):
     def _uncalled(self) -> frozenset[str]:
         names = {a.text for a, b in pairwise(self.tokens) if a.kind == "name" and b.kind != "("}
         return self.scope.variables | names
+
+    @cached_property
+    def _indices(self) -> frozenset[str]:
+        """The names i in x[i]."""
+        runs = zip(*[self.tokens[k:] for k in range(4)], strict=False)
+        return frozenset(run[2].text for run in runs if [token.kind for token in run] == ["name", "[", "name", "]"])
+
+    def _is_whole_power(self, base: Expr, exponent: Expr) -> bool:
+        """r^i for a known r. The calculus of a parameter or an observation takes such a base to be at least 0."""
+        if not exponent.free or not exponent.free <= self._indices or not base.free.isdisjoint(self.scope.variables):
+            return False
+        return Facts.of(*[whole(sym(name)) for name in sorted(exponent.free)]).is_whole(exponent)
 
     def _inside(self) -> list[str]:
         """The kinds of the tokens directly inside the bracket that opens next."""
@@ -232,11 +247,15 @@ class Parser(Grammar):
 
     def _implied_range(self, body: Expr, first: Token) -> tuple[Expr, Expr, Expr]:
         items = [part for part in free_items(body) if part.args[0].op == "sym"]
-        ranges = {(part.args[0], self.scope.samples.get(part.value, (None, DEFAULT_SIZE))[1]) for part in items}
+        ranges = {(part.args[0], self._span(part.value)) for part in items}
         if len(ranges) != 1:
             raise self.mistake(f"`{first.text}` needs the items of one sample, as in `{first.text}(x[i])`", first)
-        index, size = ranges.pop()
-        return index, ONE, size
+        index, span = ranges.pop()
+        return index, *span
+
+    def _span(self, name: str) -> Span:
+        size = self.scope.samples.get(name, (None, DEFAULT_SIZE))[1]
+        return self.scope.spans.get(name, Span(ONE, size))
 
 
 def _throughout(over_sample: bool, condition: Expr, index: Expr, low: Expr, high: Expr) -> Expr:

@@ -6,13 +6,13 @@ from typing import Any
 
 from symlik.algebra.calculus import domain
 from symlik.algebra.conditions import CONDITIONS, TRUE, truth
-from symlik.algebra.expr import Expr, is_finite, item, num, sym
+from symlik.algebra.expr import ONE, Expr, is_finite, item, num, sym
 from symlik.errors import InputError
 from symlik.models.statement import Statement
-from symlik.reading.expressions import Formula, Scope, read_condition, read_expression
+from symlik.reading.expressions import DEFAULT_SIZE, Formula, Scope, read_condition, read_expression
 from symlik.reading.limits import MAX_DIGITS, check_size
 from symlik.reading.mistakes import quoted
-from symlik.reading.random_variables import is_random_variable, read_random_variable
+from symlik.reading.random_variables import is_random_variable, observation_of, read_random_variable
 from symlik.reading.samples import Samples
 from symlik.reading.scalars import exact_number, is_sympy
 from symlik.reading.statements import observed_names, read_statement
@@ -27,15 +27,29 @@ class Formulas:
 
     @property
     def scope(self) -> Scope:
-        return Scope(self.variables, self.samples.columns)
+        return Scope(self.variables, self.samples.columns, self.samples.spans)
 
     def statement(self, value: object) -> Statement:
         if is_random_variable(value):
-            return read_random_variable(value, self.expression)
-        statement = read_statement(str(value), self.scope, self.samples)
+            statement = read_random_variable(value, self.expression, self.samples)
+        else:
+            statement = read_statement(str(value), self.scope, self.samples)
         for part in (statement.density, statement.support, statement.space):
             self.samples.discover(statement.for_each(part))
         return statement
+
+    def bare(self, value: object) -> Formula:
+        """A likelihood, which brings its own samples."""
+        given = self.expression(value)
+        formula = Formula(*map(self.samples.canonical, given))
+        for part in formula:
+            self.samples.discover(part)
+        is_usual = all(span == (ONE, DEFAULT_SIZE) for span in self.samples.spans.values())
+        if isinstance(value, str) and not is_usual:
+            over_whole_samples = read_expression(value, Scope(self.variables, spans=self.samples.spans))
+            if over_whole_samples.value is not given.value:
+                raise InputError("a sample here does not run from 1 to `n`, so each sum needs its range")
+        return formula
 
     def expression(self, value: object) -> Formula:
         if isinstance(value, str):
@@ -66,6 +80,8 @@ class Formulas:
 
         for spelling, symbol in symbols_in(value):
             name = name_of(spelling)
+            if re.search(r"[\[ᵢⱼ]", spelling):
+                raise InputError(f"the symbol {quoted(spelling)} is one number. A sample is an `IndexedBase`.")
             if not re.fullmatch(r"[A-Za-z]\w*", name, re.ASCII):
                 raise InputError(f"the symbol {quoted(spelling)} needs a plain name, such as `theta` or `mu_0`")
             if self.originals.setdefault(name, symbol) != symbol:
@@ -85,14 +101,23 @@ class Formulas:
             return []
         from symlik.algebra.sympy_bridge import assumptions_of
 
-        own = sorted(names.intersection(self.originals))
-        return [self.samples.quantified(assumptions_of(self.originals[name], self.named(name))) for name in own]
+        conditions = []
+        for name in sorted(names.intersection(self.originals)):
+            x = self.named(name)
+            condition = assumptions_of(self.originals[name], x)
+            has_gaps = "not" in condition.ops or any(c.op == "whole" and c.args[0] is not x for c in condition.walk())
+            if has_gaps and name in self.variables:
+                raise InputError(
+                    f"`{name}` is estimated or observed, so it cannot be declared even, odd or not an integer"
+                )
+            conditions.append(self.samples.quantified(condition))
+        return conditions
 
 
 def observed_in(value: object) -> set[str]:
     """The names that a statement gives a distribution."""
     if is_random_variable(value):
-        return {name_of(value)}
+        return {name_of(observation_of(value).value)}
     if not isinstance(value, str):
         raise InputError(f"expected a statement such as `k ~ Binomial(n, p)`, not {quoted(value)}")
     return observed_names(value)

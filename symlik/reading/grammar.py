@@ -8,6 +8,7 @@ build (x/x is 1), so the condition under which each part has a value is noted fi
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from functools import partial
 from typing import TypeVar
 
 from symlik.algebra.calculus import domain
@@ -20,14 +21,32 @@ from symlik.algebra.conditions import (
     NONPOSITIVE,
     NONZERO,
     POSITIVE,
+    TRUE,
     all_of,
     any_of,
     eq,
+    ge,
+    ne,
     negate,
     relation,
 )
-from symlik.algebra.expr import HALF, MINUS_ONE, ZERO, E, Expr, TooLarge, Undefined, add, is_finite, mul, node, power
+from symlik.algebra.expr import (
+    HALF,
+    MINUS_ONE,
+    ZERO,
+    E,
+    Expr,
+    TooLarge,
+    Undefined,
+    add,
+    is_finite,
+    mul,
+    node,
+    power,
+    sym,
+)
 from symlik.algebra.functions import call
+from symlik.algebra.rewrite import substitute
 from symlik.reading.limits import MAX_NESTING, MAX_WORK, check_numbers, check_size
 from symlik.reading.mistakes import quoted
 from symlik.reading.tokens import Cursor, Token
@@ -82,11 +101,25 @@ class Grammar(Cursor, ABC):
     def apply(self, first: Token, make: Callable[..., Expr], *parts: Expr) -> Expr:
         """As `build`, for a function that may not be defined everywhere."""
         made = self.build(first, make, *parts)
-        as_written = node("pow", parts) if make is power and parts[1] is not ZERO else made
-        self.written.append(self.build(first, domain, as_written))
+        self.written.append(self.build(first, partial(self._domain, make), *parts))
         if self.written[-1] is FALSE:
             raise self.mistake("this has no value", first)
         return made
+
+    def _domain(self, make: Callable[..., Expr], *parts: Expr) -> Expr:
+        """From the function's own form, since its arguments may cancel in what it makes: log(x, x) is 1."""
+        if make is power:
+            base, exponent = parts
+            if self._is_whole_power(base, exponent):
+                return any_of(ne(base, 0), ge(exponent, 0))
+            return domain(node("pow", parts)) if exponent is not ZERO else TRUE
+        stand_ins = [part if not part.free or part.op in CONDITIONS else sym(f"#{k}") for k, part in enumerate(parts)]
+        arguments = {name: part for name, part in zip(stand_ins, parts, strict=True) if name is not part}
+        return substitute(domain(make(*stand_ins)), arguments)
+
+    @abstractmethod
+    def _is_whole_power(self, base: Expr, exponent: Expr) -> bool:
+        """Whether the base may be negative though the exponent is not a number."""
 
     def _number(self, e: Expr, first: Token) -> Expr:
         if e.op in CONDITIONS:

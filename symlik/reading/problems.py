@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from symlik.algebra.conditions import FALSE, all_of, conjuncts, whole
-from symlik.algebra.expr import Expr
+from symlik.algebra.expr import ONE, Expr
 from symlik.errors import InputError
 from symlik.models.problem import DecisionProblem, EstimationProblem
 from symlik.reading.consistency import check_consistency, check_names
@@ -65,9 +65,12 @@ def _completed(problem: _Problem, description: Description, formulas: Formulas) 
         statement=description.one("statement", _text) or "",
         assume=conjuncts(assume),
         samples=dict(formulas.samples.columns),
+        starts={name: span.first.value for name, span in formulas.samples.spans.items() if span.first is not ONE},
         originals=formulas.originals,
         toml=description.as_toml(*_mathematical(description)),
     )
+    with description.at(None):
+        problem = replace(problem, assume=(*problem.assume, *formulas.samples.bounds(problem.formulas)))
     problem = check_consistency(problem, description)
     with description.at("data"):
         return replace(problem, data=read_data(description.items("data"), problem, description.folder))
@@ -89,6 +92,8 @@ def _assumption(value: object, formulas: Formulas) -> Expr:
 def _integer(value: object, known: frozenset[str], formulas: Formulas) -> Expr:
     if not (isinstance(value, str) or is_sympy(value)):
         raise InputError(f"expected a name, not {quoted(value)}")
+    if is_sympy(value):
+        formulas.expression(value)  # for what the symbol declares
     name = name_of(value)
     if name not in known:
         raise InputError(f"{quoted(name)} is not a name in this problem{suggestion(name, known)}")

@@ -48,6 +48,12 @@ def read_statement(text: str, scope: Scope | None = None, samples: Samples | Non
     return _StatementParser(text, scope or Scope(), samples or Samples()).statement()
 
 
+def read_observation(text: str) -> Expr:
+    """`k` or `x[i]`."""
+    parser = _StatementParser(text, Scope(), Samples())
+    return parser.finish(parser.variable()).value
+
+
 class _StatementParser(Parser):
     def __init__(self, text: str, scope: Scope, samples: Samples) -> None:
         super().__init__(text, scope)
@@ -79,7 +85,7 @@ class _StatementParser(Parser):
     def _left_side(self) -> None:
         first = self.next
         bracketed = self.accept("(")
-        self.variables = self.several(self._variable)
+        self.variables = self.several(self.variable)
         if bracketed:
             self.expect(")")
         if len({variable.args for variable in self.variables}) > 1:
@@ -88,7 +94,7 @@ class _StatementParser(Parser):
             raise self.mistake("the components of a vector have different names", first)
         self.own_index = next(iter(self.variables[0].args), None)
 
-    def _variable(self) -> Expr:
+    def variable(self) -> Expr:
         name = self.expect("name", "the name of what is observed, as in `k ~ Binomial(n, p)`")
         if name.text in RESERVED:
             raise self.mistake(f"`{name.text}` is a function, and cannot be the name of an observation", name)
@@ -97,7 +103,7 @@ class _StatementParser(Parser):
                 raise self.mistake(f"write a sample as `{match[1]}[{match[2]}]`", name)
             return sym(name.text)
         index = self.expect("name", "an index, as in `x[i]`")
-        self.expect("]")
+        self.expect("]", "`]`: the index on the left of `~` is one name, as in `x[i]`")
         if index.text == name.text:
             raise self.mistake("a sample and its index have different names", name)
         return item(name.text, sym(index.text))
@@ -112,7 +118,7 @@ class _StatementParser(Parser):
             if index is not self.own_index:
                 raise self.mistake(f"`{index.value}` is not the index on the left, as in `x[{index.value}] ~`", first)
             if low is not ONE or not (self.size.op == "sym" or self.size.is_integer):
-                raise self.mistake("a sample runs from 1 to a name or a number", first)
+                raise self.mistake("a sample runs from 1 to a name or a number: for others, use `likelihood`", first)
         elif self.own_index is not None:
             self.size = DEFAULT_SIZE
             if clash := next((token for token in self.tokens if token.text == DEFAULT_SIZE.value), None):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ from symlik.algebra.columns import Column, Values
 from symlik.algebra.expr import Expr, Rational, num
 from symlik.algebra.rewrite import substitute
 from symlik.errors import InputError
-from symlik.models.problem import Problem
+from symlik.models.problem import Problem, solved_size
 from symlik.reading.decimals import decimal_column
 from symlik.reading.formulas import Formulas, name_of
 from symlik.reading.mistakes import placed, quoted, suggestion
@@ -127,9 +128,12 @@ def _fill_sizes(values: Values, problem: Problem) -> None:
         column = values.get(name)
         if not isinstance(column, Column):
             continue
+        values[name] = replace(column, first=problem.starts.get(name, 1))
         length = num(len(column))
-        if size.op == "sym" and size.value not in values:
-            values[size.value], sources[size] = length, name
+        if (solved := solved_size(size, length)) is not None and solved[0].value not in values:
+            if not solved[1].is_integer:
+                raise InputError(f"`{name}` has {len(column)} values, which no whole `{solved[0].value}` gives it")
+            values[solved[0].value], sources[size] = solved[1], name
         known = {part: value for part in size.walk() if isinstance(value := values.get(part.value), Expr)}
         stated = substitute(size, known)
         if not stated.free and stated is not length:

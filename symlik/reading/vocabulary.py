@@ -28,7 +28,7 @@ FUNCTIONS: dict[str, Function] = {
     **{name.title(): Function(getattr(conditions, name), 2, 2) for name in conditions.MASKS},
     "log2": Function(lambda x: log(x) / log(num(2))),
     "log10": Function(lambda x: log(x) / log(num(10))),
-    "cbrt": Function(lambda x: x ** (ONE / 3)),
+    "cbrt": Function(lambda x: call("sign", x) * call("abs", x) ** (ONE / 3)),
     "pow": Function(power, 2, 2),
     "Rational": Function(lambda top, bottom: top / bottom, 2, 2),
     "Phi": Function(lambda x: 1 - call("Q", x)),

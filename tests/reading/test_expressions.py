@@ -142,7 +142,7 @@ def test_where_the_text_has_a_value(text, defined_at, undefined_at):
         ("sqrt(x, y)", "takes 1 argument", "sqrt(x, y)"),
         ("x*(x > 0)", "indicator", "(x > 0)"),
         ("x + oo", "infinity", "oo"),
-        ("z[0]", "counted 1, 2, 3", "0"),
+        ("z[-1]", "counted 1, 2, 3", "-1"),
         ("Sum(z[i], (i, 3, 2))", "empty", "(i, 3, 2)"),
         (r"2\lambda", "not LaTeX", "\\"),
         ("__import__('os')", "never run as Python", "_"),

@@ -1,7 +1,7 @@
 """The model, the likelihood and its logarithm."""
 
 from symlik.algebra.conditions import TRUE, all_of, conjuncts, ge, whole
-from symlik.algebra.expr import ZERO, Expr, by_key
+from symlik.algebra.expr import ZERO, Expr, by_key, item
 from symlik.models.statement import Statement
 from symlik.writing.estimation.voice import Voice
 from symlik.writing.notation import ordered_product, ordered_sum
@@ -77,6 +77,8 @@ def _state_likelihood(voice: Voice, only: Statement | None, bounds: str) -> None
 def _state_conventions(voice: Voice) -> None:
     page, record = voice.page, voice.record
     model = record.problem.model
+    for name in record.problem.starts:
+        page.say(r"The sample is $@, \ldots, @$.", *[item(name, end) for end in record.problem.spans[name]])
     if record.objective.closed_ends:
         page.say("We count the moving end of the support as part of it, which changes no probability.")
     if any(statement.taken_as_given for statement in (*model, *record.problem.prior)):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from symlik.algebra.conditions import TRUE, branches_of
-from symlik.algebra.expr import HALF, ONE, E, Expr, Rational, node, num, split_power
+from symlik.algebra.expr import BINDERS, HALF, ONE, E, Expr, Rational, node, num, split_power
 from symlik.algebra.functions import count_of
 from symlik.writing.notation import boxes, ordering, symbols
 from symlik.writing.notation.boxes import ATOM, FRACTION, OPEN, POWER, PRODUCT, SLASH, SUM, Box, at_least, fenced
@@ -47,6 +47,14 @@ _OPERATORS = {
 }
 
 
+def is_partial(e: Expr, spans: Mapping[str, tuple[Expr, Expr]]) -> bool:
+    """Whether it runs over a range that is not that of a sample which it reads, so that the range must be shown."""
+    if e.op not in BINDERS:
+        return False
+    read = {part.value for part in e.args[0].walk() if part.op == "item" and part.args[0].has(e.args[1])}
+    return any(spans[name] != e.args[2:4] for name in read & spans.keys())
+
+
 @dataclass(frozen=True)
 class Printer:
     main: frozenset[str]
@@ -54,6 +62,7 @@ class Printer:
     capitals: frozenset[str]
     decimals: bool
     taken: frozenset[str]  # the letters in use, which an index must avoid
+    spans: Mapping[str, tuple[Expr, Expr]]
 
     def box(self, e: Expr, place: int) -> Box:
         if e in self.names:
@@ -138,7 +147,7 @@ class Printer:
 
     def _is_spelt_out(self, mean: Expr) -> bool:
         """Whether a mean is written with 1/n in front, which a coefficient can join."""
-        return not ordering.is_letter(mean) and mean not in self.names and count_of(mean).op == "sym"
+        return not self._is_letter(mean) and mean not in self.names and count_of(mean).op == "sym"
 
     def _stands_beside(self, factor: Expr, below: list[Expr], place: int, count: int) -> bool:
         """Whether a factor is written after the fraction, as the sum is in (1/n) sum x."""
@@ -158,7 +167,7 @@ class Printer:
             return True
         if base.op == "log" and not below:
             return bool(base.free) or (count > 1 and place == DISPLAY)
-        if base.op in ("sum", "product", "integral", "mean") and not ordering.is_letter(base):
+        if base.op in ("sum", "product", "integral", "mean") and not self._is_letter(base):
             return all(other.ops.isdisjoint(ordering.BIG_OPERATORS) and other.op != "add" for other in below)
         return base.op == "add" and not below and boxes.is_tall(self.text(base, DISPLAY))
 
@@ -226,7 +235,7 @@ class Printer:
         (argument,) = e.args
         inside = self.box(argument, place)
         is_plain = inside.precedence == ATOM and (
-            not argument.args or ordering.is_letter(argument) or argument in self.names
+            not argument.args or self._is_letter(argument) or argument in self.names
         )
         if is_plain or inside.precedence == FRACTION or argument.op in ("binomial", "abs", "gamma", "applied"):
             return Box(f"{_PREFIXES[e.op]} {inside.text}", OPEN)
@@ -264,6 +273,10 @@ class Printer:
 
     # Sums and their kin
 
+    def _is_letter(self, e: Expr) -> bool:
+        """The mean of part of a sample is not that sample's letter with a bar."""
+        return ordering.is_letter(e) and not is_partial(e, self.spans)
+
     def _binding(self, e: Expr) -> tuple[Printer, str]:
         """The printer for a binder's body, and the letter for its variable."""
         variable = e.args[1]
@@ -272,7 +285,7 @@ class Printer:
         chosen = next(name for name in options if name not in self.taken and name[0].isalpha())
         letter = replace(self, capitals=frozenset()).letter(chosen).text if self.capitals else self.letter(chosen).text
         names = {old: new for old, new in self.names.items() if not old.has(variable)} | {variable: letter}
-        return Printer(self.main, names, self.capitals, self.decimals, self.taken | {chosen}), letter
+        return replace(self, names=names, taken=self.taken | {chosen}), letter
 
     def aggregate(self, e: Expr, place: int) -> Box:
         inner, index = self._binding(e)
@@ -281,12 +294,12 @@ class Printer:
         if e.op in ("sum", "product", "mean"):
             limits = f"_{{{index}={first}}}" + script("^", last)
         else:
-            limits = script("_", index if low is ONE else rf"{first} \le {index} \le {last}")
+            limits = script("_", index if low is ONE and not is_partial(e, self.spans) else self._range(e, index))
         term = at_least(inner.box(body, place), SLASH if e.op in ("sum", "product", "mean") else FRACTION)
         return Box(f"{_OPERATORS.get(e.op, _OPERATORS['sum'])}{limits} {term.text}", OPEN)
 
     def mean(self, e: Expr, place: int) -> Box:
-        if ordering.is_letter(e):
+        if self._is_letter(e):
             return self.letter(e.args[0].value, accent=r"\bar")
         if (total := node("sum", e.args)) in self.names:
             return self.fraction(self.box(total, place), self.box(count_of(e), INLINE), place)
@@ -295,9 +308,14 @@ class Printer:
 
     def ranked(self, e: Expr, place: int) -> Box:
         rank = f"({self.text(e.args[4], SCRIPT)})"
-        if ordering.is_letter(e):
+        if self._is_letter(e):
             return self.letter(e.args[0].value, rank)
-        return Box(fenced(self._binding(e)[0].text(e.args[0], place)) + script("_", rank))
+        inner, index = self._binding(e)
+        terms = inner.text(e.args[0], place) + (f" : {self._range(e, index)}" if is_partial(e, self.spans) else "")
+        return Box(fenced(terms) + script("_", rank))
+
+    def _range(self, e: Expr, index: str) -> str:
+        return rf"{self.text(e.args[2], SCRIPT)} \le {index} \le {self.text(e.args[3], SCRIPT)}"
 
     def integral(self, e: Expr, place: int) -> Box:
         inner, variable = self._binding(e)
@@ -325,7 +343,8 @@ class Printer:
     def every(self, e: Expr, place: int) -> Box:
         inner, index = self._binding(e)
         start = "" if e.args[2] is ONE else rf" \ge {self.text(e.args[2], INLINE)}"
-        return Box(rf"{at_least(inner.box(e.args[0], place), SLASH).text} \text{{ for every }} {index}{start}", SLASH)
+        which = self._range(e, index) if is_partial(e, self.spans) else index + start
+        return Box(rf"{at_least(inner.box(e.args[0], place), SLASH).text} \text{{ for every }} {which}", SLASH)
 
     def negation(self, e: Expr, place: int) -> Box:
         (inner,) = e.args

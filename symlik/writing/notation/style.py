@@ -16,6 +16,7 @@ class Notation:
     names: Mapping[Expr, str] = field(default_factory=dict)  # LaTeX to print in place of a symbol or a statistic
     capitals: frozenset[str] = frozenset()  # the symbols and columns that are printed as random variables
     decimals: bool = False  # 0.3 for 3/10
+    spans: Mapping[str, tuple[Expr, Expr]] = field(default_factory=dict)  # each sample's first and last indices
 
     def __call__(self, e: Operand) -> str:
         """For a displayed formula."""
@@ -51,7 +52,7 @@ class Notation:
 
     def _printer(self, e: Expr) -> Printer:
         main = frozenset().union(*[unknown.free for unknown in self.main])
-        return Printer(main, self.names, self.capitals, self.decimals, e.free)
+        return Printer(main, self.names, self.capitals, self.decimals, e.free, self.spans)
 
     def _box(self, e: Operand, place: int) -> boxes.Box:
         e = lift(e)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from symlik.algebra.conditions import MASKS, TRUE, mirror, negate, relation
 from symlik.algebra.expr import ZERO, Expr, node
 from symlik.writing.notation import Notation
+from symlik.writing.notation.printer import is_partial
 from symlik.writing.notation.relations import chained, facing
 from symlik.writing.page import prose
 
@@ -40,6 +41,8 @@ def _clause(condition: Expr, tex: Notation) -> str:
         return prose(tex, "@ is an integer", args[0])
     if op == "not" and args[0].op == "whole":
         return prose(tex, "@ is not an integer", args[0].args[0])
+    if any(is_partial(part, tex.spans) for part in condition.walk()):
+        return prose(tex, "@", condition)  # words such as "every" would speak of the whole sample
     if op == "not" and args[0].op == "every":
         return _quantified(negate(args[0].args[0]), args[0].args[1], "some", tex)
     if op == "every":
