@@ -1,8 +1,10 @@
 """The `symlik` command. Each subcommand is `command` in the module of its name, which is imported only when it runs."""
 
 import io
+import os
 import signal
 import sys
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -20,6 +22,11 @@ _COMMANDS = {
     "export": "Write an estimator or a rule as code.",
     "check": "Find the slip in a hand derivation.",
 }
+
+
+def note(message: str) -> None:
+    """On standard error, so that it is no part of a write-up."""
+    click.echo(f"note: {message.removeprefix(os.path.join(os.getcwd(), ''))}", err=True)
 
 
 class _Commands(click.Group):
@@ -40,8 +47,11 @@ class _Commands(click.Group):
             formatter.write_dl(list(_COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
+        from symlik.reading.sources import reporting
+
         try:
-            return super().invoke(ctx)
+            with reporting(cache(note)):  # once, though `check` reads a problem for each document
+                return super().invoke(ctx)
         except InputError as error:
             click.echo(f"error: {error}", err=True)
             ctx.exit(BAD_INPUT)

@@ -51,7 +51,8 @@ def command(
 
     outcome = build(contents, output, with_pdf, jobs, report)
     unproved = [piece.path for piece in outcome.pieces if not piece.is_proved]
-    messages = [f"warning: {warning}" for piece in outcome.pieces for warning in piece.warnings]
+    messages = [f"note: {report}" for piece in outcome.pieces for report in piece.reports]
+    messages += [f"warning: {warning}" for piece in outcome.pieces for warning in piece.warnings]
     messages += [f"unproved: {path}: its write-up ends at the claim that could not be shown" for path in unproved]
     messages += [f"error: {error}" for error in outcome.errors]
     messages += ["There is no PDF, since pdflatex is not installed."] * (not no_pdf and not with_pdf)

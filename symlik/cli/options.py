@@ -75,9 +75,9 @@ def assignments(texts: Iterable[str], name: str = r"[^\W\d]\w*") -> dict[str, st
 def value_of(text: str) -> str | Path | list[str]:
     """A number, a list with commas between its items, or a file of data."""
     from symlik.reading.formulas import separated
-    from symlik.reading.values import TABLE_SUFFIXES
+    from symlik.reading.sources import is_table
 
-    if text.lower().endswith(TABLE_SUFFIXES):
+    if is_table(text):
         return Path(text).absolute()
     is_list = text.startswith("[") and text.endswith("]")
     items = list(separated([text[1:-1] if is_list else text]))

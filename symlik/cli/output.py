@@ -12,6 +12,7 @@ from symlik.cli import UNPROVED
 from symlik.cli.options import problem_keys
 from symlik.errors import InputError
 from symlik.files import unwritable, write_file
+from symlik.reading.sources import file_and_omissions
 
 if TYPE_CHECKING:
     from symlik.reading.description import Description
@@ -55,7 +56,7 @@ def run(flags: dict[str, Any], path: Path | None = None) -> None:
 
 def _files(parts: list[Any], folder: Path) -> list[Path]:
     values = [value for part in parts for value in (part.values() if isinstance(part, Mapping) else [part])]
-    return [folder / value for value in values if isinstance(value, str | Path)]
+    return [file_and_omissions(folder / value)[0] for value in values if isinstance(value, str | Path)]
 
 
 def protect_inputs(output: Path, description: "Description") -> None:

@@ -10,6 +10,7 @@ from symlik.export.pseudocode import pseudocode
 from symlik.notes.contents import Entry, read_preamble
 from symlik.notes.sections import latex_as_markdown, split_document
 from symlik.reading.description import read_file
+from symlik.reading.sources import reporting
 from symlik.writing import document as d
 from symlik.writing.authored import read_markdown, refused_formulas
 from symlik.writing.figures import figures_of
@@ -30,6 +31,7 @@ class Piece:
     is_proved: bool = True
     warnings: tuple[str, ...] = ()
     error: str = ""  # if there is one, the piece is left out
+    reports: tuple[str, ...] = ()  # what was read from each file of data
 
 
 def render(entry: Entry, stem: str, rank: int) -> Piece:
@@ -47,7 +49,9 @@ def render(entry: Entry, stem: str, rank: int) -> Piece:
 
 
 def _problem(entry: Entry, stem: str, rank: int) -> Piece:
-    result = derive(entry.path)
+    reports: list[str] = []
+    with reporting(reports.append):
+        result = derive(entry.path)
     document = result.document(entry.detail)
     title = d.Heading(document.title or d.literal(re.sub(r"^[\d_ -]+(?=\D)", "", entry.path.stem)), 0)
     figures = figures_of(result.record) if entry.figures else ()
@@ -73,6 +77,7 @@ def _problem(entry: Entry, stem: str, rank: int) -> Piece:
         files=files,
         is_proved=result.status == "proved",
         warnings=warnings,
+        reports=tuple(reports),
     )
 
 

@@ -1,164 +1,160 @@
-"""CSV files to columns, as spreadsheets save them: any usual separator, decimal commas, titles and empty rows.
+"""CSV files to columns, as spreadsheets and R save them: any usual separator, decimal commas, titles and empty rows.
 
-Only the columns that the problem names are read. What could be read in two ways is refused, with its line.
+Only the columns that the problem names are read, and a report says which. What could be read in two ways is refused,
+with its line.
 """
 
 import csv
-import io
-import re
+import os
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
 
 from symlik.algebra.columns import Column
 from symlik.algebra.expr import TooLarge
 from symlik.errors import InputError
-from symlik.reading.cells import CellError, is_numeric, read_cells
+from symlik.reading.cells import CellError, is_numeric, is_truth, read_cells
 from symlik.reading.description import read_file
-from symlik.reading.mistakes import closest, listed, quoted
-from symlik.reading.tokens import plain_name
+from symlik.reading.layouts import Layout, bare, find_layout, reader
+from symlik.reading.lookalikes import Row, Table, check_columns
+from symlik.reading.mistakes import quoted, suggestion
+from symlik.reading.sources import file_and_omissions, report
+from symlik.reading.summaries import check_summaries
 
-_SEPARATORS = (";", "\t", ",", "|", " ")
-_TITLE_ROWS = 50
-_SUMMARY_ROWS = 6
-_SUMMARY = re.compile(r"\s*(grand |sub)?(totals?|sum|summe|mean|average|median|std|count)\s*:?\s*", re.IGNORECASE)
-
-
-class _Layout(NamedTuple):
-    separator: str
-    skipped: int  # rows above the data
-    width: int
-    positions: dict[str, int]  # of the columns to read
+_KEPT_ROWS = 500  # at each end, whole, to show what the other columns hold
+_QUOTES = 'Close the quote, or write a cell such as 5" as "5""".'
 
 
-def read_table(path: Path, names: Collection[str], samples: Sequence[str]) -> dict[str, Column]:
-    """The columns headed by any of `names`. A file of one column needs no header if there is one sample."""
+def read_table(
+    source: str | os.PathLike[str], names: Collection[str], samples: Sequence[str], others: Collection[str] = ()
+) -> dict[str, Column]:
+    """The columns headed by any of `names`. A file of one column needs no header if there is one sample.
+
+    `others` are names in the problem that are not wanted now, but explain a column that they head.
+    """
+    path, left = file_and_omissions(source)
     text = read_file(path)
     try:
-        layout = _layout(text, path, names, samples)
-        cells = _cells(text, layout, path)
+        layout = find_layout(text, path, names, samples, left)
     except csv.Error as error:
         raise InputError(f"{path}: this is not a CSV file: {error}") from None
-    columns = {}
+    for heading in left:
+        if heading not in layout.headings:
+            hint = suggestion(heading, filter(None, layout.headings))
+            raise InputError(f"{path}: there is no column {quoted(heading)} to leave out{hint}")
+    header_line = layout.skipped - "".join(layout.headings).count("\n")
+    _check_long_cells(layout.headings, layout, f"{path}:{header_line}")
+    cells, head, foot = _cells(text, layout, path)
+    named = [k for k, heading in enumerate(layout.headings) if bare(heading) in others and heading not in left]
+    named = sorted({*named, *layout.positions.values()})
+    spare = [k for k, heading in enumerate(layout.headings) if k not in named and heading not in left]
+    # R fills a shorter sample with NA. If no sample is longer, an NA at the end is a missing value.
+    is_padded = bool(foot) and any(is_numeric(foot[-1].cells[k]) for k in named)
+    columns, meanings = {}, {}
     for name in layout.positions:
-        try:
-            if column := _without_padding(cells.pop(name)):
-                columns[name] = read_cells(column, decimal_comma=layout.separator == ";")
-        except CellError as error:
-            line = next(islice(_rows(text, layout), error.position, None))[0]
-            raise InputError(f"{path}:{line}: column `{name}`: {error}") from None
-        except TooLarge as error:
-            raise InputError(f"{path}: column `{name}`: {error}") from None
-        if name not in columns:
-            raise InputError(f"{path}: column `{name}` has no values")
+        column = _without_padding(cells.pop(name), ("", "NA") if is_padded else ("",))
+        columns[name] = _column(column, name, text, layout, path)
+        meanings[name] = _meaning(name, column, name in samples)
+    table = Table(path, layout, columns, named, spare, left, head, foot)
+    check_summaries(table)
+    check_columns(table)
+    report(_account(path, layout, meanings))
     return columns
 
 
-def _reader(text: str, separator: str) -> Any:
-    return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+def _rows(text: str, layout: Layout, path: Path) -> Iterator[tuple[int, list[str]]]:
+    """The rows of data that are not empty, each with the line on which it starts."""
+    rows = reader("".join(text.split("\n", layout.skipped)[layout.skipped :]), layout.separator, strict=True)
+    line = start = layout.skipped + 1
+    try:
+        for row in rows:
+            following = start + rows.line_num
+            if following > line + 1:
+                _check_long_cells(row, layout, f"{path}:{line}")
+            if row and (row[0].strip() or "".join(row).strip()):
+                yield line, row
+            line = following
+    except csv.Error:
+        raise InputError(f"{path}:{line}: a quote in this row is not closed where its cell ends. {_QUOTES}") from None
 
 
-def _rows(text: str, layout: _Layout) -> Iterator[tuple[int, list[str]]]:
-    """The rows of data that are not empty, each with its line."""
-    reader = _reader(text, layout.separator)
-    for row in islice(reader, layout.skipped, None):
-        if row and (row[0].strip() or "".join(row).strip()):
-            yield reader.line_num, row
+def _check_long_cells(row: Sequence[str], layout: Layout, place: str) -> None:
+    """Two stray quotes, such as ditto marks, make one cell of the rows between them."""
+    for line in chain.from_iterable(cell.split("\n")[1:] for cell in row):
+        parts = line.split(layout.separator.strip() or None)
+        if any(is_numeric(parts[k]) for k in layout.positions.values() if k < len(parts)):
+            raise InputError(f"{place}: a quote in this row runs on over {quoted(line)}, which may be a row. {_QUOTES}")
 
 
-def _cells(text: str, layout: _Layout, path: Path) -> dict[str, list[str]]:
+def _cells(text: str, layout: Layout, path: Path) -> tuple[dict[str, list[str]], list[Row], list[Row]]:
+    """The cells of the columns to read, and the first and last rows."""
     cells: dict[str, list[str]] = {name: [] for name in layout.positions}
     wanted = [(cells[name].append, position) for name, position in layout.positions.items()]
-    last_rows: deque[tuple[int, list[str]]] = deque(maxlen=_SUMMARY_ROWS)
-    for numbered in _rows(text, layout):
-        last_rows.append(numbered)
+    rows, width = _rows(text, layout, path), layout.width
+    head = list(islice(rows, _KEPT_ROWS))
+    foot: deque[tuple[int, list[str]]] = deque(maxlen=_KEPT_ROWS)
+    has_comments = "\n#" in text and not all(row[0].startswith("#") for _, row in head)
+    for numbered in chain(head, rows):
+        foot.append(numbered)
         line, row = numbered
-        if len(row) != layout.width:
-            if "".join(row[layout.width :]).strip():
-                raise InputError(
-                    f"{path}:{line}: this row has {len(row)} cells, but the header has {layout.width}. "
-                    "With decimal commas, separate the columns by semicolons."
-                )
-            row += [""] * (layout.width - len(row))
+        if len(row) != width:
+            _fit(row, layout, f"{path}:{line}")
+        if has_comments and row[0].startswith("#") and "".join(row[1:]).strip():
+            raise InputError(f"{path}:{line}: this row may be a comment or an observation. Remove it, or its `#`.")
         for append, position in wanted:
             append(row[position])
-    for line, row in last_rows:
-        if label := next(filter(_SUMMARY.fullmatch, row), None):
-            raise InputError(
-                f"{path}:{line}: the row {quoted(label)} looks like a summary, not an observation: remove it"
-            )
-    return cells
+    first, last = ([Row(line, [cell.strip() for cell in row]) for line, row in part] for part in (head, foot))
+    return cells, first, last
 
 
-def _without_padding(cells: list[str]) -> list[str]:
+def _fit(row: list[str], layout: Layout, place: str) -> None:
+    """Fill a short row with empty cells, where its separators show which cells it has."""
+    mismatch = f"{place}: this row has {len(row)} cell{'s' * (len(row) > 1)}, but the header has {layout.width}."
+    if layout.separator == " ":
+        raise InputError(f"{mismatch} Spaces do not show which cell is in which column: separate them by commas.")
+    if "".join(row[layout.width :]).strip():
+        if layout.separator == ",":
+            raise InputError(f"{mismatch} With decimal commas, separate the columns by semicolons.")
+        raise InputError(f"{mismatch} Give each column a heading.")
+    row += [""] * (layout.width - len(row))
+
+
+def _without_padding(cells: list[str], padding: Collection[str]) -> list[str]:
     """A shorter sample ends in empty cells."""
-    while cells and not cells[-1].strip():
+    while cells and cells[-1].strip() in padding:
         cells.pop()
     return cells
 
 
-def _heading(cell: str, names: Collection[str], row: Collection[str]) -> str | None:
-    """The name that a header's cell stands for: `x`, `x[i]`, `x (mm)`, or `X`, if no cell is just `x`."""
-    word = plain_name(re.sub(r"\s*[(\[].*[)\]]$", "", cell.strip().lstrip("#").strip()))
-    alike = [name for name in names if name.lower() == word.lower()]
-    name = word if word in names else alike[0] if len(alike) == 1 else None
-    return None if name in row and name != cell.strip() else name
+def _column(cells: list[str], name: str, text: str, layout: Layout, path: Path) -> Column:
+    if not cells:
+        raise InputError(f"{path}: column `{name}` has no values")
+    heading = layout.headings[layout.positions[name]]
+    is_like_a_value = is_truth(heading) and is_truth(cells[0]) and heading.isupper() == cells[0].isupper()
+    if layout.width == 1 and is_like_a_value and len(cells[0].strip()) == 1:
+        raise InputError(f"{path}:{layout.skipped}: `{heading}` may be a heading or a value. Head it `{name}[i]`.")
+    try:
+        return read_cells(cells, decimal_comma=layout.separator == ";")
+    except CellError as error:
+        line = next(islice(_rows(text, layout, path), error.position, None))[0]
+        raise InputError(f"{path}:{line}: column `{name}`: {error}") from None
+    except TooLarge as error:
+        raise InputError(f"{path}: column `{name}`: {error}") from None
 
 
-def _layout(text: str, path: Path, names: Collection[str], samples: Sequence[str]) -> _Layout:
-    top = "\n".join(text[:1_000_000].split("\n")[: _TITLE_ROWS + 1])
-    if not top.strip():
-        raise InputError(f"{path}: the file is empty")
-    found = [layout for separator in _SEPARATORS if (layout := _headed(top, separator, path, names))]
-    if found:
-        # A single column fits any separator. It is then read as one that cannot cut a number in two.
-        best = max(found, key=lambda layout: (len(layout.positions), layout.separator != " ", layout.width))
-        return best._replace(separator="\t") if best.width == 1 else best
-    return _single_column(top, path, samples, names)
+def _meaning(name: str, cells: list[str], is_sample: bool) -> str:
+    if not is_sample:
+        return f"the constant {name}"
+    coding = ", yes or true as 1" if is_truth(cells[0]) else ""
+    return f"{name} ({len(cells):,} value{'s' * (len(cells) > 1)}{coding})"
 
 
-def _headed(top: str, separator: str, path: Path, names: Collection[str]) -> _Layout | None:
-    """The header is the last row that names columns and stands above the first number in them."""
-    layout = None
-    for number, row in enumerate(_reader(top, separator), 1):
-        width = len(" ".join(row).split()) if separator == " " else len(row)
-        if layout and any(is_numeric(row[k]) for k in layout.positions.values() if k < len(row)):
-            return layout if separator != " " or width == layout.width else None  # else it is a title's words
-        exact = {cell.strip() for cell in row}
-        headings = [_heading(cell, names, exact) for cell in row]
-        positions = {name: k for k, name in enumerate(headings) if name is not None}
-        if len(positions) >= (len(layout.positions) if layout else 1):
-            repeated = [name for name in positions if headings.count(name) > 1]
-            if repeated and separator != " ":
-                raise InputError(f"{path}:{number}: two columns are headed `{repeated[0]}`")
-            layout = None if repeated else _Layout(separator, number, width, positions)
-    return layout
-
-
-def _single_column(top: str, path: Path, samples: Sequence[str], names: Collection[str]) -> _Layout:
-    rows = [[cell.strip() for cell in row if cell.strip()] for row in _reader(top, "\t")]
-    first = next((k for k, row in enumerate(rows) if row and _looks_like_data(row[0])), None)
-    above = [row[0] for row in rows[:first] if row]
-    is_alone = all(len(row) <= 1 for row in rows) and not any(map(_is_several, above[-1:]))
-    if first is not None and is_alone and len(samples) == 1:
-        if any(re.search("[ ;]" if above else "[ ;,]", row[0]) for row in rows[first:] if row):
-            raise InputError(f"{path}: this may be one column or several: add a header row that names `{samples[0]}`")
-        return _Layout("\t", first, 1, {samples[0]: 0})
-    wanted = sorted(samples or names)
-    words = [word for word in re.split(r'[,;\t|\n"]+', top) if word.strip() and not is_numeric(word)]
-    near = next(((name, match) for name in wanted if (match := closest(name, words))), None)
-    hint = f" Is {quoted(near[1].strip())} meant to be `{near[0]}`?" if near else ""
-    raise InputError(f"{path}: no column is headed {listed(wanted, 'or')}. The header row gives the names.{hint}")
-
-
-def _is_several(header: str) -> bool:
-    return bool(re.search("[,;|]", header))
-
-
-def _looks_like_data(cell: str) -> bool:
-    """A mistyped or missing first value is not a header."""
-    return is_numeric(cell) or bool(
-        re.fullmatch(r"[-+−.]?[0-9][-+−0-9.,; ]{0,99}\S{0,9}|na|n/a|nan|null|inf", cell.lower())
-    )
+def _account(path: Path, layout: Layout, meanings: dict[str, str]) -> str:
+    titles = [quoted(heading) if heading else f"column {k}" for k, heading in enumerate(layout.headings, 1)]
+    if layout.has_row_names:
+        titles[0] = "the row names"
+    read = ", ".join(f"{titles[k]} as {meanings[name]}" for name, k in layout.positions.items())
+    unread = ", ".join(title for k, title in enumerate(titles) if k not in layout.positions.values())
+    start = f"from line {layout.skipped + 1}, " if layout.skipped > 1 else ""
+    return f"{path}: {start}read {read}; " + (f"did not read {unread}" if unread else "there is no other column")

@@ -16,8 +16,8 @@ from symlik.reading.decimals import decimal_column
 from symlik.reading.formulas import Formulas, name_of
 from symlik.reading.mistakes import placed, quoted, suggestion
 from symlik.reading.scalars import exact_number
+from symlik.reading.sources import is_table
 
-TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".dat")
 _HERE = Path()
 
 
@@ -37,13 +37,18 @@ def read_data(parts: Iterable[Any], problem: Problem, folder: Path = _HERE) -> V
             if name in values:
                 raise InputError(f"`{name}` is given twice")
             with placed(f"`{name}`"):
-                values[name] = _column(value, name, folder) if name in problem.samples else _single(value)
+                values[name] = _column(value, name, problem, folder) if name in problem.samples else _single(value)
     _fill_sizes(values, problem)
     return values
 
 
+def _headings(problem: Problem) -> frozenset[str]:
+    """A sample's size comes from its length: a column n numbers the rows, or holds frequencies."""
+    return problem.names - {size.value for _, size in problem.samples.values()}
+
+
 def _named(part: Any, problem: Problem, folder: Path) -> Iterable[tuple[str, Any]]:
-    headings = problem.names - {size.value for _, size in problem.samples.values()}  # a column n counts the rows
+    headings = _headings(problem)
     if isinstance(part, str | os.PathLike):
         from symlik.reading.tables import read_table
 
@@ -76,11 +81,11 @@ def _single(value: Any) -> Expr:
     return e
 
 
-def _column(value: Any, name: str, folder: Path) -> Column:
-    if isinstance(value, os.PathLike) or (isinstance(value, str) and value.lower().endswith(TABLE_SUFFIXES)):
+def _column(value: Any, name: str, problem: Problem, folder: Path) -> Column:
+    if isinstance(value, os.PathLike) or (isinstance(value, str) and is_table(value)):
         from symlik.reading.tables import read_table
 
-        return read_table(folder / value, frozenset({name}), [name])[name]
+        return read_table(folder / value, {name}, [name], _headings(problem))[name]
     if isinstance(value, Column):
         return value
     items = _items(value) if _is_sequence(value) else [value]
