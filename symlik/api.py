@@ -24,6 +24,7 @@ def estimate(
     data: Any = None,
     show: Any = None,
     level: Any = None,
+    interval: str | None = None,
     title: str | None = None,
     statement: str | None = None,
     **others: Any,

@@ -32,6 +32,7 @@ ESTIMATION = (
     _flag("--prior", "STATEMENT", "A `~` statement on a parameter, for a MAP estimate. Repeatable.", True),
     _flag("--show", "SECTIONS", "Any of information,bias,posterior.", True),
     _flag("--level", "P", "The level of a confidence or credible interval, such as 0.95."),
+    _flag("--interval", "KIND", "exact, likelihood or wald. Default: exact where it is derived, else likelihood."),
 )
 DECISION = (
     _flag("--h1", "STATEMENT", "A `~` statement that holds under H1. Repeatable.", True),

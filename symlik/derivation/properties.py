@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, Literal, TypeVar
 
-from symlik.algebra.conditions import TRUE, cases
+from symlik.algebra.cells import LINE, Cell
+from symlik.algebra.conditions import FALSE, TRUE, cases
 from symlik.algebra.expr import UNDEFINED, Expr, sym
 from symlik.algebra.rewrite import substitute
 from symlik.errors import Unsolved
@@ -122,31 +123,44 @@ class Marginal:
 class Confidence:
     """An interval for one target. Its formulas call the statistic's value OBSERVED.
 
-    quantiles:     `statistic` lies between `limits`, functions of the parameter, with exactly the stated probability
-    tails:         each end makes one tail of `statistic`, at its observed value, equal to half of what is left out
-    normal:        (estimator - target)/`error` is standard normal
-    student:       (estimator - target)/`error` has Student's distribution; `statistic` is the sum of squares
-    invariance:    the image of the interval for a parameter
-    large-sample:  the estimate, give or take `multiplier` * `error`. It is approximate
+    quantiles:   `statistic` lies between `limits`, functions of the parameter, with exactly the stated probability
+    tails:       each end makes one tail of `statistic`, at its observed value, equal to half of what is left out
+    normal:      (estimator - target)/`error` is standard normal
+    student:     (estimator - target)/`error` has Student's distribution; `statistic` is the sum of squares
+    invariance:  the image of the exact interval for `source`
+    likelihood:  where the profile log-likelihood is within `drop` of its maximum. Its ends are found on data
+    wald:        the estimate, give or take `multiplier` * `error`
     """
 
-    method: Literal["quantiles", "tails", "normal", "student", "invariance", "large-sample"]
-    bounds: tuple[Expr, Expr]
+    method: Literal["quantiles", "tails", "normal", "student", "invariance", "likelihood", "wald"]
+    bounds: tuple[Expr, Expr] = (UNDEFINED, UNDEFINED)
     statistic: Statistic | None = None
     limits: tuple[Expr, Expr] | None = None
-    rising: bool = True  # whether the statistic grows with the parameter
+    rising: bool = True  # whether the statistic, or the function, grows with the parameter
     error: Expr | None = None
     multiplier: Expr | None = None
+    centre: Expr | None = None  # the estimator of a pivot, which unlike the estimate may leave the space
     freedom: Expr | None = None
-    region: Expr = TRUE  # where the estimate must lie for a large-sample interval to apply
+    region: Expr = TRUE  # where the estimate must lie for a Wald interval to apply
     is_observed: bool = False  # the error comes from the observed information
+    cut_to: Cell = LINE  # the target's range, where "give or take" could leave it
+    empty: Expr = FALSE  # where an exact interval misses the parameter space, and its bounds mean nothing
+    source: "tuple[Expr, Confidence] | None" = None
+    turns: tuple[Expr, ...] = ()  # the values of the source at which the function turns, or has a pole
+    drop: Expr | None = None
+    is_regular: bool = True  # False where the chi-squared limit, which gives a likelihood interval its level, fails
+
+    def in_the_data(self, e: Expr) -> Expr:
+        return substitute(e, {OBSERVED: self.statistic.value} if self.statistic else {})
 
     @property
-    def ends(self) -> tuple[Expr, Expr]:
-        """In the data. In a large-sample interval, each parameter stands for its estimate."""
-        values = {OBSERVED: self.statistic.value} if self.statistic else {}
-        return substitute(self.bounds[0], values), substitute(self.bounds[1], values)
+    def ends(self) -> tuple[Expr, Expr] | Lack:
+        """In the data, and UNDEFINED where it is empty. In a Wald interval, each parameter stands for its estimate."""
+        if self.method == "likelihood":
+            return Lack("open", "the ends of a likelihood interval have no formula, and are found on data")
+        low, high = (self.in_the_data(cases((UNDEFINED, self.empty), (end, TRUE))) for end in self.bounds)
+        return low, high
 
     @property
     def is_exact(self) -> bool:
-        return self.method != "large-sample"
+        return self.method not in ("likelihood", "wald")

@@ -15,12 +15,21 @@ from symlik.derivation.properties import Confidence, Lack, Parts
 from symlik.errors import InputError, Unsolved
 
 T = TypeVar("T")
+INCOMPATIBLE = "no value in the parameter space is compatible with the data at this level: the interval is empty"
+
+
+class Incompatible(Unsolved):
+    """It is proved that the interval is empty."""
+
+
+def require_values(names: frozenset[str], point: Point) -> None:
+    if missing := sorted(names - point.values.keys()):
+        raise InputError(f"this needs a value for {', '.join(f'`{name}`' for name in missing)}")
 
 
 @contextmanager
 def _evaluating(e: Expr, point: Point) -> Iterator[None]:
-    if missing := sorted(e.free - point.values.keys()):
-        raise InputError(f"this needs a value for {', '.join(f'`{name}`' for name in missing)}")
+    require_values(e.free, point)
     try:
         with budget(SECONDS_ON_DATA):
             yield
@@ -54,7 +63,17 @@ def number_at(e: Expr, point: Point) -> Number:
     with _evaluating(e, point):
         while e.op == "cases":
             e = next((value for value, condition in branches_of(e) if point.holds(condition)), UNDEFINED)
-        return point.number(e)
+        return point.number(_plainest(e, point))
+
+
+def _plainest(e: Expr, point: Point) -> Expr:
+    """The argument that a maximum or a minimum clearly is, so that an end that is cut to 0 is exactly 0."""
+    if e.op not in ("max", "min"):
+        return e
+    side = 1 if e.op == "max" else -1
+    balls = {arg: point.ball(side * arg) for arg in e.args}
+    winners = [arg for arg in balls if all(balls[arg] > balls[other] for other in balls if other is not arg)]
+    return winners[0] if winners else e
 
 
 def on_data(record: Estimation, point: Point) -> Point:
@@ -63,24 +82,30 @@ def on_data(record: Estimation, point: Point) -> Point:
     return point if names.isdisjoint(point.values) else Point({k: v for k, v in point.values.items() if k not in names})
 
 
-def estimates_at(record: Estimation, point: Point) -> dict[Expr, Expr]:
-    """The one maximiser, written in the data."""
-    if missing := sorted(record.inputs - point.values.keys()):
-        raise InputError(f"this needs a value for {', '.join(f'`{name}`' for name in missing)}")
+def estimates_at(record: Estimation, point: Point, only: bool = True) -> dict[Expr, Expr]:
+    """A maximiser, written in the data. With `only`, there must be no other."""
+    require_values(record.inputs, point)
     found = maximisers(record, point)
-    if found is None or found.outcome != "unique":
+    if found is None or found.outcome == "none":
+        raise Unsolved("there is no estimate on these data")
+    if only and found.outcome != "unique":
         raise Unsolved("there is no single estimate on these data")
     return {choice.variable: choice.value for choice in found.peaks[0].choices}
 
 
 def interval_at(interval: Confidence, record: Estimation, point: Point) -> tuple[Number, Number]:
-    """A large-sample interval needs the estimate to lie in the region where the information was derived."""
-    ends = interval.ends
+    """Of one that has formulas. Raises Incompatible if it is empty."""
+    ends = tuple(map(interval.in_the_data, interval.bounds))
+    if holds(interval.in_the_data(interval.empty), point):
+        raise Incompatible(INCOMPATIBLE)
     if not interval.is_exact:
         estimates = estimates_at(record, point)
         try:
             if not holds(substitute(interval.region, estimates), point):
-                raise Unsolved("the estimate is on the edge of the parameter space, where no approximation holds")
+                raise Unsolved(
+                    "the estimate is on the edge of the parameter space or has a standard error of 0,"
+                    " so there is no Wald interval"
+                )
             ends = substitute(ends[0], estimates), substitute(ends[1], estimates)
         except Undefined:
             raise Unsolved("the information has no value at the estimate") from None

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from symlik.algebra.conditions import FALSE, TRUE, cases, negate
 from symlik.algebra.expr import UNDEFINED, Expr
 from symlik.derivation.estimates import Estimation, Requirement
-from symlik.derivation.properties import Confidence, Lack, Marginal, Parts, as_formula
+from symlik.derivation.properties import Confidence, Lack, Marginal, Parts
 from symlik.errors import Unsolved
 from symlik.estimation.properties import Properties
 from symlik.export.interface import Interface
@@ -23,6 +23,10 @@ _AT_TRUE_VALUES = {
     "mse": "The mean squared error of the estimator, at true values of the parameters.",
     "information": "The Fisher information of all the observations, for each parameter.",
 }
+_NO_FORMULA = (
+    "the likelihood interval has no formula, and only symlik itself finds its ends. With `interval = wald` the Wald"
+    " interval, which is another one, is exported"
+)
 _ON_DATA = {"posterior_mean": "The mean of the posterior.", "posterior_variance": "The variance of the posterior."}
 
 
@@ -35,7 +39,10 @@ def add_properties(
     names = [text for section, texts in wanted.items() if section in problem.show for text in texts]
     for text in names + ["interval"] * (problem.level is not None):
         try:
-            writer.interval() if text == "interval" else writer.quantity(text)
+            if text == "interval":
+                yield from writer.interval()
+            else:
+                writer.quantity(text)
         except Unsolved as error:
             yield f"There is no function `{text}`: {inert(str(error))}."
 
@@ -49,8 +56,10 @@ def _credible(marginal: Marginal) -> tuple[Expr, Expr] | Lack:
     return marginal.ends or Lack("open", "the credible interval was not derived")
 
 
-def _confidence(interval: Confidence) -> tuple[Expr, Expr]:
-    low, high = (cases((end, interval.region), (UNDEFINED, TRUE)) for end in interval.ends)
+def _confidence(interval: Confidence) -> tuple[Expr, Expr] | Lack:
+    if isinstance(ends := interval.ends, Lack):
+        return Lack("open", _NO_FORMULA)
+    low, high = (cases((end, interval.region), (UNDEFINED, TRUE)) for end in ends)
     return low, high
 
 
@@ -83,20 +92,31 @@ class _Writer:
         for k, parameter in enumerate(self.record.problem.parameters):
             yield parameter.value, Parts(((information.region, information.fisher[k][k]), *edge))
 
-    def interval(self) -> None:
+    def interval(self) -> Iterator[str]:
+        """Yields a note for each target that it leaves out."""
         if self.record.problem.prior:
             ends = _ends({key: parts.mapped(_credible) for key, parts in self.properties.posterior.items()})
             self.define("interval", "The ends of the credible interval, which has equal tails.", ends, self.checks)
             return
-        confidence = self.properties.confidence
-        ends = _ends({key: parts.mapped(_confidence) for key, parts in confidence.items()})
-        found = [part for parts in confidence.values() for _, part in parts.parts if isinstance(part, Confidence)]
-        if all(part.is_exact for part in found):
-            self.define("interval", "The ends of the exact confidence interval.", ends, self.checks)
-            return
-        summary = "The ends of the approximate, large-sample confidence interval: NaN where it does not apply."
-        formulas = [self.interface.bake(as_formula(end)) for end in ends.values()]
-        self.at_estimate(Function("interval", (), (), summary, keys=tuple(ends)), formulas)
+        found = {key: parts.mapped(_confidence) for key, parts in self.properties.confidence.items()}
+        lacking = {
+            key: parts.general.reason
+            for key, parts in found.items()
+            if isinstance(parts.general, Lack) and all(isinstance(part, Lack) for _, part in parts.parts)
+        }
+        if len(lacking) == len(found):
+            raise Unsolved(next(iter(lacking.values())))
+        ends = _ends({key: parts for key, parts in found.items() if key not in lacking})
+        if self.record.problem.interval == "wald":
+            summary = "The ends of the approximate Wald interval, cut to the space: NaN where it does not apply."
+            formulas = [self.interface.bake(_formula(end)) for end in ends.values()]
+            self.at_estimate(Function("interval", (), (), summary, keys=tuple(ends)), formulas)
+        else:
+            may_be_empty = any("undefined" in _formula(end).ops for end in ends.values())
+            summary = "The ends of the exact confidence interval" + ": NaN where there is none" * may_be_empty
+            self.define("interval", summary + ".", ends, self.checks)
+        for key, reason in lacking.items():
+            yield f"The function `interval` leaves out {inert(key)}: {inert(reason)}."
 
     def define(self, text: str, summary: str, quantities: Quantities, checks: Sequence[Requirement]) -> None:
         """Where only some of the results have a value, the others are NaN."""

@@ -60,6 +60,7 @@ class EstimationProblem(Problem):
     prior: tuple[Statement, ...] = ()
     show: frozenset[str] = frozenset()
     level: Expr | None = None
+    interval: str | None = None  # exact, likelihood or wald. None is the first of these that is derived
 
 
 @dataclass(frozen=True, kw_only=True)

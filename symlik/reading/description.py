@@ -19,7 +19,7 @@ from symlik.reading.tokens import plain_name
 
 _Read = TypeVar("_Read")
 COMMON_KEYS = ("title", "statement", "assume", "integers", "data")
-ESTIMATION_KEYS = ("model", "likelihood", "log_likelihood", "estimate", "prior", "show", "level")
+ESTIMATION_KEYS = ("model", "likelihood", "log_likelihood", "estimate", "prior", "show", "level", "interval")
 DECISION_KEYS = ("h1", "h0", "labels", "pi0", "pi1", "costs", "tau", "alpha", "power", "region", "rule", "ties")
 KEYS = COMMON_KEYS + ESTIMATION_KEYS + DECISION_KEYS
 _RIVALS = ({"pi0", "pi1"}, {"model", "likelihood", "log_likelihood"})  # ways of saying one thing

@@ -14,6 +14,7 @@ from symlik.reading.mistakes import listed, quoted, suggestion
 from symlik.reading.ranges import OPEN_UNIT, read_bounded
 
 SECTIONS = ("information", "bias", "posterior")
+INTERVALS = ("exact", "likelihood", "wald")
 
 
 def read_estimation(description: Description, formulas: Formulas) -> EstimationProblem:
@@ -31,7 +32,9 @@ def read_estimation(description: Description, formulas: Formulas) -> EstimationP
     with description.at("show"):
         show = frozenset(_section(value, bool(prior)) for value in separated(description.items("show")))
     level, assume = read_bounded(description, formulas, "level", OPEN_UNIT)
-    return replace(problem, show=show, level=level, assume=assume)
+    with description.at("interval"):
+        interval = _interval(description.keys.get("interval"), level is not None, bool(prior))
+    return replace(problem, show=show, level=level, interval=interval, assume=assume)
 
 
 def _likelihood(description: Description, formulas: Formulas) -> EstimationProblem:
@@ -109,6 +112,18 @@ def _check_prior(prior: tuple[Statement, ...], parameters: tuple[Expr, ...], obs
         if not roots:
             raise InputError("these priors depend on each other in a circle")
         remaining = [statement for statement in remaining if statement not in roots]
+
+
+def _interval(value: object, has_level: bool, has_prior: bool) -> str | None:
+    if value is None:
+        return None
+    if not isinstance(value, str) or value not in INTERVALS:
+        raise InputError(f"unknown kind of interval {quoted(value)}: use {listed(INTERVALS, 'or')}")
+    if has_prior:
+        raise InputError("with a `prior` the interval is the credible one, so there is no kind to choose")
+    if not has_level:
+        raise InputError("an interval needs a `level`, such as 0.95")
+    return value
 
 
 def _section(value: object, has_prior: bool) -> str:

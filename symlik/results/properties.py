@@ -1,14 +1,16 @@
 """An estimator's properties, as formulas on a result and as numbers at given values."""
 
 from collections.abc import Callable
+from functools import cached_property
 from operator import itemgetter
 from typing import Any, TypeVar
 
 from symlik.algebra.calculus import derivative
-from symlik.algebra.expr import UNDEFINED, Expr
+from symlik.algebra.expr import Expr
 from symlik.algebra.numbers import Number, Point
+from symlik.derivation.likelihood_intervals import Intervals
 from symlik.derivation.properties import Lack, Marginal, Parts, as_formula
-from symlik.derivation.property_values import holds, interval_at, number_at, on_data, part_at, present
+from symlik.derivation.property_values import holds, number_at, on_data, part_at, present
 from symlik.errors import InputError, Unsolved
 from symlik.estimation.properties import Properties
 from symlik.results.by_name import ByName
@@ -48,7 +50,7 @@ def _credible(marginal: Marginal) -> tuple[Expr, Expr] | Lack:
 
 
 class Interval(tuple[_V, _V]):
-    """(low, high). It is `approximate` if it is the large-sample interval."""
+    """(low, high). It is `approximate` if it is a likelihood or a Wald interval."""
 
     approximate: bool
 
@@ -107,18 +109,19 @@ class PropertyValues:
     def posterior_variance(self) -> ByName[Number]:
         return _each(self._properties, lambda name: number_at(present(self._marginal(name).variance), self._point))
 
-    @property
+    @cached_property
     def interval(self) -> ByName[Interval[Number]]:
         """On data: the confidence interval at `level` or, with a prior, the credible one."""
         properties = self._properties
         point = on_data(properties.record, self._point)
+        intervals = Intervals(properties.record, point)
 
         def at(name: str) -> Interval[Number]:
             if properties.record.problem.prior:
                 low, high = present(_credible(self._marginal(name)))
                 return Interval((number_at(low, point), number_at(high, point)))
             found = part_at(properties.confidence[name], point)
-            return Interval(interval_at(found, properties.record, point), not found.is_exact)
+            return Interval(intervals.of(properties.targets[name], found), not found.is_exact)
 
         return _each(properties, at)
 
@@ -165,7 +168,7 @@ class PropertyFormulas:
 
     @property
     def interval(self) -> ByName[Interval[Any]]:
-        """In the data. In an approximate interval, each parameter stands for its estimate."""
+        """In the data. In a Wald interval each parameter stands for its estimate. A likelihood interval has none."""
         properties = self._properties
 
         def formulas(name: str) -> Interval[Any]:
@@ -173,9 +176,7 @@ class PropertyFormulas:
                 ends, is_exact = properties.posterior[name].mapped(_credible), True
             else:
                 is_exact = present(properties.confidence[name].general).is_exact
-                ends = properties.confidence[name].mapped(
-                    lambda c: c.ends if c.is_exact == is_exact else (UNDEFINED, UNDEFINED)
-                )
+                ends = properties.confidence[name].mapped(lambda interval: interval.ends)
             low, high = (self._sympy(as_formula(ends.mapped(itemgetter(side)))) for side in (0, 1))
             return Interval((low, high), not is_exact)
 

@@ -215,7 +215,11 @@ FOLLOW_UPS = {
         model("x[i] ~ Rayleigh(sigma)", "sigma", show="bias"),
         [{"sigma": 2, "n": n} for n in (1, 400)],
     ),
-    "large sample": (model("x[i] ~ Gamma(a, rate=1)", "a", level=0.95), samples([1, 2, 4])),
+    "wald": (model("x[i] ~ Gamma(a, rate=1)", "a", level=0.95, interval="wald"), samples([1, 2, 4], [0.01])),
+    "image of an interval": (
+        model("x[i] ~ Normal(mu, sigma)", ["mu", "sigma", "mu^2"], level=0.95),
+        samples([1, 2, 4], [-1, 1, 0.5], [-7, -8, -7.5]),
+    ),
     "posterior by integration": (
         model("x[i] ~ Poisson(lambda)", "lambda", prior="lambda ~ HalfNormal(2)", show="posterior"),
         samples([20, 30] * 100),

@@ -79,12 +79,12 @@ def test_what_is_not_derived_is_unsolved_and_is_said(keys, at, quantity, reason)
     assert any(words in " ".join(result.to_text().split()) for words in (reason, "has no mean", "conditions fail"))
 
 
-def test_the_large_sample_interval_is_called_approximate():
+def test_the_wald_interval_is_called_approximate():
     data = {"t": [2, 5, 1.5, 5], "d": [1, 0, 1, 0]}
-    result = symlik.estimate("t[i] ~ Censored(Exponential(rate=r), d[i])", "r", level=0.95, data=data)
+    result = symlik.estimate("t[i] ~ Censored(Exponential(rate=r), d[i])", "r", level=0.95, interval="wald", data=data)
     interval, rate = result.at().interval["r"], 2 / 13.5
     reach = stats.norm.isf(0.025) * rate / math.sqrt(2)
-    assert [float(end) for end in interval] == pytest.approx([rate - reach, rate + reach])
+    assert [float(end) for end in interval] == pytest.approx([0, rate + reach])
     assert interval.approximate and "approximate" in repr(interval) and result.interval["r"].approximate
     assert "the approximate interval is" in " ".join(result.to_text().split())
 

@@ -1,14 +1,19 @@
 """Confidence intervals."""
 
-from symlik.algebra.conditions import branches_of
+from symlik.algebra.cells import LINE
+from symlik.algebra.conditions import FALSE, branches_of
 from symlik.algebra.expr import Expr, is_finite
 from symlik.algebra.numbers import Number
 from symlik.algebra.rewrite import substitute
+from symlik.derivation.likelihood_intervals import Intervals
 from symlik.derivation.properties import OBSERVED, Confidence, Lack, Parts
-from symlik.derivation.property_values import interval_at, part_at
+from symlik.derivation.property_values import Incompatible, part_at
+from symlik.errors import InputError, Unsolved
+from symlik.writing.document import literal
 from symlik.writing.notation import Notation, applied, ordered_product
 from symlik.writing.phrases import in_words, rounded
-from symlik.writing.properties.section import Section, value_in_words
+from symlik.writing.properties.likelihood import state_likelihood_interval
+from symlik.writing.properties.section import Section, in_a_list, value_in_words
 
 
 def state_confidence(section: Section, level: Expr) -> None:
@@ -20,25 +25,71 @@ def state_confidence(section: Section, level: Expr) -> None:
         else "A confidence interval"
     )
     page.paragraph("**@.**", kind if len(intervals) == 1 else kind.partition(" ")[2].capitalize() + "s")
-    for position, (name, parts) in enumerate(intervals.items()):
-        target = section.properties.targets[name]
-        if position:
+    numbers = Intervals(section.properties.record, section.data)
+    by_likelihood = {name: parts for name, parts in intervals.items() if _is_by_likelihood(parts.general)}
+    stated: set[Expr] = set()
+    for name, parts in intervals.items():
+        target, own = section.properties.targets[name], parts.general
+        if name in by_likelihood:
+            continue
+        if stated:
             page.paragraph("Now take @.", target)
-        if isinstance(parts.general, Lack):
-            section.state_lack(page.prose("an interval for @", target), parts.general, parts.guard)
+        if isinstance(own, Lack):
+            section.state_lack(page.prose("an interval for @", target), own, parts.guard)
+            stated.add(target)
             continue
         section.suppose(parts.guard)
-        _METHODS[parts.general.method](section, target, parts.general, level)
-        _state_numbers(section, parts)
+        if own.source is not None and own.source[0] not in stated:
+            page.say("Start with @.", own.source[0])
+            _state_method(section, *own.source, level)
+            stated.add(own.source[0])
+        _state_method(section, target, own, level)
+        _state_numbers(section, numbers, {target: parts})
+        stated.add(target)
+    targets = {section.properties.targets[name]: parts for name, parts in by_likelihood.items()}
+    if targets:
+        state_likelihood_interval(section, targets, level, is_first=not stated)
+        _state_numbers(section, numbers, targets, are_named=len(intervals) > 1)
 
 
-def _state_numbers(section: Section, parts: Parts[Confidence]) -> None:
-    def describe() -> str:
-        own = part_at(parts, section.data)
-        ends = in_digits(interval_at(own, section.properties.record, section.data))
-        return f"For these data the {'' if own.is_exact else 'approximate '}interval is ${ends}$."
+def _is_by_likelihood(found: Confidence | Lack) -> bool:
+    return isinstance(found, Confidence) and found.method == "likelihood"
 
-    section.example(describe)
+
+def _state_method(section: Section, target: Expr, found: Confidence, level: Expr) -> None:
+    _METHODS[found.method](section, target, found, level)
+    page, (low, high) = section.page, found.cut_to
+    if is_finite(low) and is_finite(high):
+        page.say("It is cut to $[@, @]$, where @ lies.", low, high, target)
+    elif is_finite(low) or is_finite(high):
+        side, end = ("below", low) if is_finite(low) else ("above", high)
+        page.say("It is cut off at @, as @ is never @ that.", end, target, side)
+    if found.empty is not FALSE and found.source is None:
+        page.say("If it lies wholly outside the parameter space, then no value is compatible with the data.")
+
+
+def _state_numbers(
+    section: Section, numbers: Intervals, targets: dict[Expr, Parts[Confidence]], are_named: bool = False
+) -> None:
+    """In one sentence, and then one for each target that has no numbers."""
+    page, found, failures = section.page, [], []
+    kind = "interval"
+    for target, parts in targets.items() if section.problem.data else ():
+        name = page.prose(" for @", target) if are_named else ""
+        try:
+            own = part_at(parts, section.data)
+            found.append(f"${in_digits(numbers.of(target, own))}${name}")
+            kind = "interval" if own.is_exact else "approximate interval"
+        except Incompatible:
+            failures.append("the interval is empty: no value in the parameter space is compatible with them")
+        except Unsolved as error:
+            failures.append(f"there is no value{name}: {literal(str(error))}")
+        except InputError:
+            return
+    if found:
+        page.say("For these data the @ @.", f"{kind}s are" if found[1:] else f"{kind} is", in_a_list(found))
+    for failure in failures:
+        page.say("For these data @.", failure)
 
 
 def in_digits(ends: tuple[Number, Number]) -> str:
@@ -117,45 +168,71 @@ def _give_or_take(section: Section, tex: Notation, centre: str, multiplier: Expr
     section.page.boxed(r"@ \pm @.", centre, tex(ordered_product(multiplier, error)))
 
 
+def _centre(section: Section, target: Expr, found: Confidence) -> tuple[str, str]:
+    """A pivot's estimator and its value. It is written out where the space has an edge, at which the estimate stops."""
+    if found.centre is None or found.cut_to == LINE:
+        return (_estimate(section, target),) * 2
+    return section.random.inline(found.centre), section.page.tex.inline(found.centre)
+
+
+def _estimate(section: Section, target: Expr) -> str:
+    if target.op == "sym":
+        return section.hat(target)
+    return section.page.tex.hatted(*section.problem.parameters).inline(target)
+
+
 def _by_normal(section: Section, target: Expr, found: Confidence, level: Expr) -> None:
-    page, hat = section.page, section.hat(target)
     if found.error is None or found.multiplier is None:
         return
+    page, (hat, value) = section.page, _centre(section, target, found)
     page.say("The estimator $@$ is normal with mean @ and the known variance @,", hat, target, found.error**2)
     page.say("so the exact @ confidence interval for @ is", section.percent, target)
-    _give_or_take(section, page.tex, hat, found.multiplier, found.error)
+    _give_or_take(section, page.tex, value, found.multiplier, found.error)
     section.explain(found.multiplier)
 
 
 def _by_student(section: Section, target: Expr, found: Confidence, level: Expr) -> None:
-    page, hat = section.page, section.hat(target)
     if found.error is None or found.freedom is None or found.statistic is None:
         return
+    page, (hat, value) = section.page, _centre(section, target, found)
     section.introduce(found.statistic)
     name, seen = section.name_of(found.statistic)
     page.say("The estimator $@$ is normal with mean @, and is independent of $@$, so the ratio", hat, target, name)
-    page.display(r"\frac{@ - @}{@}", hat, target, page.tex.naming({OBSERVED: name}).inline(found.error))
+    truth = page.tex.inline(target)
+    truth = rf"\left({truth}\right)" if target.op == "add" or truth.startswith("-") else truth
+    page.display(r"\frac{@ - @}{@}", hat, truth, page.tex.naming({OBSERVED: name}).inline(found.error))
     page.say("has Student's $t$ distribution with @ degrees of freedom, whatever the parameters.", found.freedom)
     t = applied(f"t_{{{page.tex.inline(found.freedom)}}}", (1 + level) / 2)
     page.say("With @ for its @ quantile, and $@$ for the observed value of $@$,", t, (1 + level) / 2, seen, name)
     page.say("the exact @ confidence interval for @ is", section.percent, target)
-    _give_or_take(section, _notation(section, found), hat, t, found.error)
+    _give_or_take(section, _notation(section, found), value, t, found.error)
 
 
 def _by_invariance(section: Section, target: Expr, found: Confidence, level: Expr) -> None:
-    way, tex = "an increasing" if found.rising else "a decreasing", _notation(section, found)
-    section.page.say("As it is @ function of the parameter, its exact @ confidence interval is", way, section.percent)
-    state_ends(section, target, _in_chi_squared(found.bounds, found, tex), tex)
+    page, tex = section.page, _notation(section, found)
+    if found.source is None:
+        return
+    source = found.source[0]
+    if not found.turns:
+        way = "an increasing" if found.rising else "a decreasing"
+        page.say("As @ is @ function of @, its exact @ confidence interval is", target, way, source, section.percent)
+        state_ends(section, target, _in_chi_squared(found.bounds, found, tex), tex)
+        return
+    turns = " and ".join(page.prose("$@ = @$", source, turn) for turn in found.turns)
+    page.say("Whenever the interval for @ holds the true value, so does its image under @.", source, target)
+    page.say("So the least and the greatest value of @ on it are the ends of a confidence interval", target)
+    page.say("whose coverage is at least @. The function is not monotone:", section.percent)
+    page.say("compare its values at the two ends with those near @, if the interval reaches there.", turns)
 
 
-def _by_large_sample(section: Section, target: Expr, found: Confidence, level: Expr) -> None:
-    page, hat = section.page, section.hat(target)
+def _by_wald(section: Section, target: Expr, found: Confidence, level: Expr) -> None:
+    page, hat = section.page, _estimate(section, target)
     if found.multiplier is None or found.error is None:
         return
     source = "observed" if found.is_observed else "Fisher"
-    page.say("No exact interval was found. In a large sample $@$ is approximately normal about @,", hat, target)
+    page.say("In a large sample $@$ is approximately normal about @,", hat, target)
     page.say("with the variance that the inverse of the @ information gives at the estimate.", source)
-    page.say("So an approximate @ confidence interval for @ is", section.percent, target)
+    page.say("So the Wald interval for @, an approximate @ confidence interval, is", target, section.percent)
     _give_or_take(section, page.tex.hatted(*section.problem.parameters), hat, found.multiplier, found.error)
     section.explain(found.multiplier, found.error)
 
@@ -166,5 +243,5 @@ _METHODS = {
     "normal": _by_normal,
     "student": _by_student,
     "invariance": _by_invariance,
-    "large-sample": _by_large_sample,
+    "wald": _by_wald,
 }

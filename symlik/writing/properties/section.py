@@ -165,6 +165,10 @@ def punctuated(lines: list[str]) -> list[str]:
     return [line + "," for line in lines[:-1]] + [lines[-1] + "."]
 
 
+def in_a_list(items: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+
+
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
