@@ -51,14 +51,12 @@ def _facts(scope: Scope, statements: Statements, e: Expr) -> Facts:
 
 
 def _in_the_first(e: Expr, s: Statement) -> Expr:
-    """X and X_i, outside a sum, are any one observation of an identically distributed sample."""
+    """X is any one observation of a sample. Beside others of them it may be a further one, so there it is left."""
     x = s.variables[0]
-    if s.index is None:
+    if s.index is None or e.has(x):
         return e
-    spellings = [name for name in e.free - x.free if name.rstrip("·").lower() == x.value.lower()]
-    e = substitute(e, dict.fromkeys(map(sym, spellings), item(x.value, ONE)))
-    has_covariates = any(part.op == "item" and part.value != x.value for part in (*e.walk(), *s.density.walk()))
-    return e if has_covariates else substitute(e, {INDEX: ONE})
+    spellings = [name for name in e.free if name.rstrip("·").lower() == x.value.lower()]
+    return substitute(e, dict.fromkeys(map(sym, spellings), item(x.value, ONE)))
 
 
 def _may_be_random(scope: Scope, e: Expr, statements: Statements) -> bool:

@@ -33,7 +33,9 @@ def value_of(lowering: Lowering, found: Call) -> Expr | None:
     if stem in MOMENTS:
         arguments = [lowering.expr(node) for node in found.subjects]
         statements = _assumed(lowering, found)[1]
-        if not statements and len(group.args) == 1:
+        if not statements and MOMENTS[stem] == "covariance" and len(arguments) == 2:
+            statements = two_moments(lowering, arguments[0] * arguments[1], "mean")
+        elif not statements and len(group.args) == 1:
             statements = two_moments(lowering, arguments[0], MOMENTS[stem])
         return moment(lowering.scope, statements, MOMENTS[stem], arguments) if statements else None
     if stem in ("f", "F", "p", "S") and len(group.args) == 1 and (value := _of_a_statistic(lowering, found)):

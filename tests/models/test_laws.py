@@ -9,6 +9,7 @@ import pytest
 from scipy import stats
 
 from symlik.algebra.cells import Interval
+from symlik.algebra.columns import Column
 from symlik.algebra.conditions import ge, whole
 from symlik.algebra.expr import item, num, sym
 from symlik.algebra.facts import Facts
@@ -159,3 +160,33 @@ def test_a_quantile_of_a_sum_of_table_draws_of_symbolic_size():
     masses = (np.polynomial.Polynomial([0.2, 0.5, 0.3]) ** 5).coef
     wanted = next(t for t in range(11) if masses[t + 1 :].sum() <= 0.05)
     assert value(lambda k: law_of(read("S(x[i];"), statements, k).critical(num(Fraction(1, 20)), 1, k), facts) == wanted
+
+
+WITH_ONE_TERM = {
+    "x[1]*S(x[i];": lambda x: x[0] * sum(x),
+    "(x[n] - S(x[i];/n)^2": lambda x: (x[-1] - Fraction(sum(x), 3)) ** 2,
+    "x[j]^2*S(x[i];": lambda x: x[1] ** 2 * sum(x),
+    "x[1]*x[2]*S(x[i]^2;": lambda x: x[0] * x[1] * sum(v * v for v in x),
+    "S(x[1]*x[i];": lambda x: x[0] * sum(x),
+    "2^x[2]*S(w[i]*x[i];": lambda x: 2 ** x[1] * (x[0] + 2 * x[1] + 3 * x[2]),
+}
+
+
+@pytest.mark.parametrize("text", WITH_ONE_TERM)
+def test_a_term_is_not_independent_of_its_own_sample(text):
+    statements, facts = setting("x[i] ~ Binomial(2, p/w[i])")
+    p, point = Fraction(3, 10), {"n": num(3), "j": num(2), "w": Column([1, 2, 3])}
+    outcomes = {
+        x: math.prod(math.comb(2, k) * (p / w) ** k * (1 - p / w) ** (2 - k) for w, k in enumerate(x, 1))
+        for x in itertools.product(range(3), repeat=3)
+    }
+    found = piecewise(facts, lambda known: expectation(read(text), statements, known))
+    expected = sum(chance * WITH_ONE_TERM[text](x) for x, chance in outcomes.items())
+    assert number_at(found, Point(VALUES | point)).rational == expected
+
+
+@pytest.mark.parametrize("text", ["x[1]*hi", "x[1]*x[n]", "x[j]*x[k]", "x[1]/S(x[i];", "x[j+1]*S(x[i];", "hi*S(x[i];"])
+def test_statistics_that_may_share_an_observation_are_not_multiplied(text):
+    statements, facts = setting("x[i] ~ Exponential(rate=a)")
+    with pytest.raises(Unsolved):
+        piecewise(facts, lambda known: expectation(read(text), statements, known))

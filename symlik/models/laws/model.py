@@ -1,11 +1,17 @@
-"""Which parts of an expression are random, and which of them are independent."""
+"""Which parts of an expression are random, and which of them are independent.
+
+Two observations of a sample are independent only if their positions are shown to differ. Neither is independent of a
+statistic of the whole sample.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import combinations, product, starmap
 
+from symlik.algebra.conditions import ne
 from symlik.algebra.expr import AGGREGATES, BINDERS, Expr, item
 from symlik.algebra.facts import Facts
-from symlik.algebra.rewrite import outermost, substitute
+from symlik.algebra.rewrite import substitute
 from symlik.algebra.sums import multiplied_out
 from symlik.errors import Unsolved
 from symlik.models.statement import Statement
@@ -15,7 +21,7 @@ class Model:
     def __init__(self, statements: Sequence[Statement], facts: Facts) -> None:
         self.statements = tuple(replace(s, size=facts.normal(s.size)) if s.size else s for s in statements)
         self._owners = {variable.value: s for s in self.statements for variable in s.variables}
-        self.names = frozenset(self._owners)
+        self.names, self.facts = frozenset(self._owners), facts
 
     def is_random(self, e: Expr) -> bool:
         return not self.names.isdisjoint(e.free)
@@ -29,7 +35,10 @@ class Model:
         known = facts.given(*[s.for_each(s.support) for s in plain]) if needs_signs else facts
         e = known.normal(e)
         nested = any(
-            self.is_random(s) for atom in self.atoms(e) if atom.op == "sum" for s in outermost(atom.args[0], AGGREGATES)
+            inner.op in AGGREGATES or not inner.has(atom.args[1])
+            for atom in self.atoms(e)
+            if atom.op == "sum"
+            for inner in self.atoms(atom.args[0])
         )
         return multiplied_out(e, known) if nested else e
 
@@ -46,29 +55,42 @@ class Model:
         found = []
         for atom in self.atoms(e):
             owners = [self._owners[name] for name in sorted(atom.free & self.names)]
-            found += [_at(owners[0], atom.args[0])] if atom.op == "item" else owners
+            found += [observation(owners[0], atom.args[0])] if atom.op == "item" else owners
         found = list(dict.fromkeys(found))
-        names = [s.variables[0].value for s in found]
-        if any(s.index is not None and names.count(s.variables[0].value) > 1 for s in found):
-            raise Unsolved("no rule gives the joint law of a sample's statistic and one of its observations")
+        if any(self._overlap(a, b) for a, b in combinations(found, 2)):
+            raise Unsolved("no rule gives the joint law of statistics that may share an observation")
         return found
 
+    def owner(self, e: Expr) -> Statement | None:
+        """The statement of the model that e depends on, if there is just one."""
+        owners = {self._owners[name] for name in e.free & self.names}
+        return owners.pop() if len(owners) == 1 else None
+
+    def _overlap(self, a: Statement, b: Statement) -> bool:
+        first, second = a.variables[0], b.variables[0]
+        if first.value != second.value:
+            return False
+        if a.index is not None or b.index is not None or first.op != "item":
+            return True
+        return not self.facts.proves(ne(first.args[0], second.args[0]))
+
     def independent(self, parts: Iterable[Expr]) -> list[list[Expr]]:
-        """The parts in groups that share no statement."""
+        """The parts in groups that share no observation."""
         groups: list[tuple[set[Statement], list[Expr]]] = []
         parts = list(parts)
         for part in parts:
             own, members = set(self.sources(part)), [part]
-            for group in [group for group in groups if group[0] & own]:
+            for group in [group for group in groups if any(starmap(self._overlap, product(group[0], own)))]:
                 groups.remove(group)
                 own, members = own | group[0], group[1] + members
             groups.append((own, members))
         return [members for _, members in groups]
 
 
-def _at(statement: Statement, position: Expr) -> Statement:
-    if statement.index is None or not position.is_integer:
-        raise Unsolved("no rule gives the law of an observation whose position is not a number")
+def observation(statement: Statement, position: Expr) -> Statement:
+    """The one at that position in a sample."""
+    if statement.index is None:
+        raise Unsolved("only a sample has observations at positions")
     place = {statement.index: position}
     return replace(
         statement,

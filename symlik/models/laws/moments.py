@@ -1,14 +1,17 @@
 """Expectations and variances.
 
 A polynomial in sums over independent observations needs no law: a moment is a sum, over the partitions of its factors,
-of products of joint cumulants, and the cumulants of independent terms add. Any other expression is split into
-independent factors, each of which is integrated against the law of its statistic.
+of products of joint cumulants, and the cumulants of independent terms add. A function of one observation
+is such a sum too, with a single term. Any other expression is split into independent factors, each of which is
+integrated against the law of its statistic.
 """
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 
 from symlik.algebra.budget import Exhausted
+from symlik.algebra.conditions import any_of, gt, lt, ne
 from symlik.algebra.expr import INF, MINUS_INF, ONE, ZERO, Expr, add, by_key, is_finite, mul, split_power
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate
@@ -19,7 +22,7 @@ from symlik.algebra.rational import collect
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.sums import multiplied_out
 from symlik.errors import Unsolved
-from symlik.models.laws.model import Model
+from symlik.models.laws.model import Model, observation
 from symlik.models.laws.statistics import core_of, is_nested, law_in
 from symlik.models.laws.terms import observed
 from symlik.models.laws.variable import VALUE
@@ -97,9 +100,13 @@ class _Moments:
         return extended_sum(values)
 
     def _additive_factors(self, monomial: Expr) -> Factors | None:
-        """With repetition, if each is a sum over a sample or a multinomial count."""
+        """With repetition, if each is a sum over a sample, a multinomial count or, beside a sum, one observation's."""
         factors: list[Expr] = []
-        for base, k in map(split_power, () if monomial is ONE else monomial.factors):
+        for factor in () if monomial is ONE else monomial.factors:
+            if "sum" in monomial.ops and self._position(factor) is not None:
+                factors.append(factor)
+                continue
+            base, k = split_power(factor)
             sources = self.model.sources(base)
             if not is_count(k) or len(sources) != 1 or k.value > _MAX_DEGREE:
                 return None
@@ -110,48 +117,81 @@ class _Moments:
             factors += [base] * k.value
         return tuple(factors) if len(factors) <= _MAX_DEGREE else None
 
+    def _position(self, factor: Expr) -> Expr | None:
+        """Of the observation of a sample that it is a function of, if it is a function of just one."""
+        atom, *others = self.model.atoms(factor)
+        return atom.args[0] if atom.op == "item" and not others else None
+
     def _is_total(self, e: Expr, statement: Statement) -> bool:
-        whole_sample = (statement.index, ONE, statement.size)
         return (
             e.op == "sum"
-            and e.args[1:] == whole_sample
+            and e.args[2:] == (ONE, statement.size)
             and len(statement.variables) == 1
             and not is_nested(self.model, e)
         )
 
     def _of_group(self, monomial: Expr) -> Expr:
         factors = self._additive_factors(monomial)
-        if factors is None:
+        statement = self.model.owner(monomial)
+        if factors is None or statement is None or all(map(self._position, factors)):
             return self._by_law(monomial)
-        (statement,) = self.model.sources(monomial)
-        own = self._of_one(factors, statement)
-        if not is_finite(own) and len(set(factors)) == 1 and (len(factors) == 1 or len(factors) % 2 == 0):
+        is_a_power = len(set(factors)) == 1 and (len(factors) == 1 or len(factors) % 2 == 0)
+        if is_a_power and not is_finite(own := self._of_one(factors, statement)):
             return own
         return add(*[mul(*[self._cumulant(b, statement) for b in blocks]) for blocks in _partitions(factors)])
 
     def _cumulant(self, factors: Factors, statement: Statement) -> Expr:
         factors = tuple(sorted(factors, key=by_key))
         if factors not in self._cumulants:
-            terms = []
-            for blocks in _partitions(factors):
-                moments = [self._of_one(block, statement) for block in blocks]
-                if not all(map(is_finite, moments)):
-                    raise Unsolved("a moment of one term is infinite")
-                terms.append((-1) ** (len(blocks) - 1) * math.factorial(len(blocks) - 1) * mul(*moments))
-            each = reduced(add(*terms))
-            if statement.index is None or statement.size is None:
-                self._cumulants[factors] = statement.arguments[0][1] * each
-            else:
-                self._cumulants[factors] = multiplied_out(
-                    aggregate("sum", each, statement.index, statement.size), self.facts
-                )
+            self._cumulants[factors] = self._summed_cumulant(factors, statement)
         return self._cumulants[factors]
+
+    def _summed_cumulant(self, factors: Factors, statement: Statement) -> Expr:
+        """Over the observations that all the factors hold."""
+        if statement.index is None or statement.size is None:
+            return statement.arguments[0][1] * self._cumulant_of_one(factors, statement)
+        positions = {position for position in map(self._position, factors) if position is not None}
+        if not positions:
+            each = self._cumulant_of_one(factors, statement)
+            return multiplied_out(aggregate("sum", each, statement.index, statement.size), self.facts)
+        if any(not self.facts.proves(ne(a, b)) for a, b in combinations(positions, 2)):
+            raise Unsolved("two observations may be the same one")
+        position = positions.pop()
+        if positions or not (all(map(self._position, factors)) or self._is_within(position, statement.size)):
+            return ZERO
+        return self._cumulant_of_one(factors, observation(statement, position))
+
+    def _is_within(self, position: Expr, size: Expr) -> bool:
+        """To write x[2], x[j] or x[n - 1] is to take it that the sample has it. x[n + 1] is a further observation."""
+        if self.facts.proves(any_of(lt(position, 1), gt(position, size))):
+            return False
+        if position.op == "sym" or position.is_integer or (size - position).is_integer:
+            return True
+        raise Unsolved("an observation is not shown to be one of the sample")
+
+    def _cumulant_of_one(self, factors: Factors, statement: Statement) -> Expr:
+        terms = []
+        for blocks in _partitions(factors):
+            moments = [self._of_one(block, statement) for block in blocks]
+            if not all(map(is_finite, moments)):
+                raise Unsolved("a moment of one term is infinite")
+            terms.append((-1) ** (len(blocks) - 1) * math.factorial(len(blocks) - 1) * mul(*moments))
+        return reduced(add(*terms))
+
+    def _term(self, factor: Expr, x: Expr, is_whole_sample: bool) -> Expr:
+        """What the observation x adds to the factor."""
+        if self._position(factor) is not None:
+            return factor
+        if is_whole_sample and factor.has(x.args[0]):
+            raise Unsolved("a sum holds the index of its sample as a constant")
+        return substitute(factor.args[0], {factor.args[1]: x.args[0]})
 
     def _of_one(self, factors: Factors, statement: Statement) -> Expr:
         """The mean of the product of their terms, for one observation or one trial."""
         if statement.family == "Multinomial":
             return statement.arguments[1 + statement.variables.index(factors[0])][1] if len(set(factors)) == 1 else ZERO
-        g = substitute(mul(*[factor.args[0] for factor in factors]), {statement.variables[0]: VALUE})
+        x = statement.variables[0]
+        g = substitute(mul(*[self._term(factor, x, statement.index is not None) for factor in factors]), {x: VALUE})
         if (statement, g) not in self._of_terms:
             self._of_terms[statement, g] = observed(statement, self.facts).expectation(g, VALUE, self.facts)
         return self._of_terms[statement, g]
