@@ -194,6 +194,7 @@ class NumPy(Python):
         template = 'np.vectorize({0}, signature="{1}", otypes="{2}")({3})' if shapes else "np.asarray({0}())"
         kinds = ("l" if function.is_decision else "d") * len(results)
         definition = [f"def {inner}({parameters}):", *self.body(function), ""]
-        applied = f"{', '.join(results)} = {self.native(template, inner, signature, kinds, parameters)}"
+        targets = f"({', '.join(results)})" if len(results) > 1 else results[0]  # so that a long line can be broken
+        applied = f"{targets} = {self.native(template, inner, signature, kinds, parameters)}"
         body = [*definition, *self.converted(function), applied, *self.final(function)]
         return [*self.heading(function), *[line.rstrip() for line in self.indented(body)]]
