@@ -16,9 +16,9 @@ _SPELLING = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ",
 _SPELLING |= {ord(wide): plain for wide, plain in zip("０１２３４５６７８９．，－", "0123456789.,-", strict=True)}
 _TRUTHS = {"true": "1", "false": "0", "yes": "1", "no": "0", "t": "1", "f": "0", "y": "1", "n": "0"}
 INITIALS = frozenset("tfyn")
-_MISSING = re.compile(r"#?n[./]?a\.?|nan|null|none|missing|unknown|[-–—?.*]{0,3}", re.IGNORECASE)
+_MISSING = re.compile(r"#?n[./]?a\.?|nan|null|none|missing|unknown|lost|[-–—?.*]{0,3}", re.IGNORECASE)
 _CENSORED = re.compile(
-    r"[<>≤≥].*|[\d.,]+ ?\+|n[./]?d\.?|b[dq]l|l?lo[dq]|trace|censored|not detected|non-?detect"
+    r"[<>≤≥].*|\d.{0,20}\+|n[./]?d\.?|b[dq]l|blq|tntc|l?lo[dq]|trace|censored|not detected|non-?detect"
     r"|(less than|more than|greater than|at least|at most|below|above|under|over) (\d.*|lo[dq]|detection.*)",
     re.IGNORECASE,
 )

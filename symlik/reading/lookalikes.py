@@ -22,9 +22,11 @@ _COUNTS = re.compile(
     r"|h(ä|ae|a)ufigkeit\w*|effectifs?|recuento|conteggio|частота)\b|频数|度数"
 )
 _PERHAPS_COUNTS = re.compile(
-    r"^([fnpw] ?[ijkx]?|total)$|#|\b(n|no|nr|num|number|times|many|cases|obs|observed|observations|qty|quantity)\b"
+    r"^([fnpw] ?[ijkx]?|total)$|^(#|(no|nr|nb|num|number)\b)"
+    r"|\b(n|times|reps|many|cases|obs|observed|observations|qty|quantity)\b"
 )
 _WEIGHTS = re.compile(r"\b(weights?|wt|wgt)$")
+_FEW = 5
 _ROW_NAMES = re.compile(r"X(\.\d+)?|")
 
 
@@ -95,29 +97,41 @@ def _holds_frequencies(table: Table, position: int) -> bool:
     words = bare(heading) or heading
     is_counter = counts[0] <= 1 and all(b - a == 1 for a, b in pairwise(counts))
     is_size = all(set(counts) == {len(column)} for column in table.columns.values())
-    if (is_counter and position < table.named[0]) or (words == "n" and (is_size or set(counts) == {0, 1})):
+    numbers_the_rows = is_counter and position < table.named[0]
+    if words == "n" and (numbers_the_rows or is_size or set(counts) == {0, 1}):
+        return False
+    if len(table.spare) > _FEW and not _COUNTS.fullmatch(words):  # `platelet count` is one measurement among many
         return False
     if _COUNTS.search(words) and (are_whole or are_shares):
         return True
     values = list(zip(*[_numbers(table, k) for k in table.named], strict=False))
-    if is_counter or len(values) < 2 or len(set(values)) < len(values):
+    if numbers_the_rows or len(values) < 2 or len(set(values)) < len(values):
         return False
     is_in_order = _is_sorted(values) or _is_sorted(values[::-1])
     if _COUNTS.search(words) or (_PERHAPS_COUNTS.search(heading) and (are_whole or are_shares)):
         return is_in_order or len(table.spare) == 1
-    if _WEIGHTS.search(heading):  # a body's weight has a unit, or rises with its size
-        return are_shares or (is_in_order and not _is_sorted(counts))
-    is_beside = len(table.named) == 1 and position == table.named[0] + 1
-    is_tally = are_shares or (are_whole and not _is_sorted(counts))
-    return is_beside and is_tally and _is_scale([value for (value,) in values])
+    if _WEIGHTS.search(heading):  # a body's weight has a unit, or is large and rises with its size
+        are_few = are_whole and min(counts) <= _FEW and len(table.spare) == 1
+        return are_shares or are_few or (is_in_order and not _is_sorted(counts))
+    # Under any other heading, the table must hold nothing but a scale and the tally beside it.
+    has_more = any(table.layout.headings[k] and _numbers(table, k) for k in table.spare if k < position)
+    if has_more or len(table.named) > 1 or position < table.named[0] or not (are_whole or are_shares):
+        return False
+    scale = [value for (value,) in values]
+    if len(words) > 3 and words.endswith("s"):  # days, families
+        return _is_scale(scale, 3)
+    is_varied = are_shares or not _is_sorted(counts)
+    if scale[:3] == [0, 1, 2]:
+        return is_varied and _is_sorted(scale)
+    is_variable = len(words) == 1 and words.isalpha()  # such as y
+    return is_varied and _is_scale(scale, 5 if is_variable else 4)
 
 
 def _is_sorted(values: Sequence[float] | Sequence[tuple[float, ...]]) -> bool:
     return list(values) == sorted(values)
 
 
-def _is_scale(values: list[float]) -> bool:
-    """Rising, and at first by equal steps, as the values or classes of a tally do and observations do not."""
-    steps = [b - a for a, b in pairwise(values[:4])]
-    is_even = len(steps) == 3 and math.isclose(min(steps), max(steps))
-    return _is_sorted(values) and (is_even or values[:3] == [0, 1, 2])
+def _is_scale(values: list[float], length: int) -> bool:
+    """Rising, and by equal steps for this length, as the values or classes of a tally do and observations do not."""
+    steps = [b - a for a, b in pairwise(values[:length])]
+    return len(values) >= length and _is_sorted(values) and math.isclose(min(steps), max(steps))
