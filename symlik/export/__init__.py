@@ -53,5 +53,7 @@ def to_code(
         raise InputError(f"the answer has no value with the values that are set: {error}") from None
 
 
-def program_of(record: Any, values: Values) -> Program:
-    return estimation_program(record, values) if isinstance(record, Estimation) else decision_program(record, values)
+def program_of(record: Any, values: Values, for_readers: bool = False) -> Program:
+    """For readers, each sum stays as it was derived, whatever digits that would lose."""
+    lower = estimation_program if isinstance(record, Estimation) else decision_program
+    return lower(record, values, for_readers)

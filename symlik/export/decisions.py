@@ -61,8 +61,9 @@ def thresholds(case: Case) -> dict[Expr, str]:
     return dict(zip(ends, names or [f"threshold_{k + 1}" for k in range(len(ends))], strict=True))
 
 
-def decision_program(record: Decision, values: Values) -> Program:
+def decision_program(record: Decision, values: Values, for_readers: bool) -> Program:
     interface, checks, answer = opened(record, values)
+    interface.for_readers = for_readers
     writer = _Writer(record, interface, checks, answer)
     for text in dict.fromkeys(text for case in answer for text in thresholds(case).values()):
         writer.threshold(text)

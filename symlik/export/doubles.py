@@ -3,6 +3,8 @@
 Range. A quantity that can be huge or tiny is held as a pair (m, s) that stands for m exp(s). The s of a quotient
 cancel, a sum is scaled by its largest term, and a logarithm or a sign never needs exp(s) at all.
 
+Digits. A sum whose terms nearly cancel is rewritten first: see cancellation.py and centring.py.
+
 Ties. A comparison that is exact in doubles is left alone, and one that says that a sample is constant becomes
 min = max. In any other, a difference that is within the rounding error of its terms counts as 0.
 
@@ -40,6 +42,8 @@ from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate, call
 from symlik.algebra.rational import expand
 from symlik.algebra.rewrite import rebuild
+from symlik.export.cancellation import Cancellation
+from symlik.export.centring import centred, from_greatest
 from symlik.export.forms import (
     GAMMAS,
     ROUTINES,
@@ -63,6 +67,7 @@ class Doubles:
     facts: Facts
     is_height: bool = False  # a logarithm may be that of 0
     has_ties: bool = True  # False where equality has probability 0, and is not worth a tolerance
+    keeps_terms: bool = False  # a sum stays a sum: for a reader, or so that its terms give the size of its rounding
 
     def given(self, *conditions: Expr) -> Doubles:
         return replace(self, facts=attempt(lambda: self.facts.given(*conditions)) or self.facts)
@@ -90,6 +95,10 @@ class Doubles:
             return self.logarithm(e.args[0])
         if op == "cases":
             return self._cases(e)
+        if op == "as_written":
+            return add(*map(self.value, e.args[0].args)) if e.args[0].op == "add" else self._plain(e.args[0])
+        if form := self._steadied(e):
+            return replace(self, has_ties=False).value(form)  # either form will do at the border between two
         if op in ("floor", "ceil") and not self._is_ratio_of_integers(e.args[0]):
             return node(op, (routine("snapped", self.value(e.args[0])),))
         if op in ("mul", "pow", "product", "integral") and needs_scale(e):
@@ -97,11 +106,19 @@ class Doubles:
             return m * exp(s)
         return self._plain(e)
 
+    def _steadied(self, e: Expr, is_scaled: bool = False) -> Expr | None:
+        if self.keeps_terms or self.is_height:
+            return None
+        if e.op == "add" and self._conjugate(e):
+            return None
+        rules = Cancellation(self.proves, is_scaled)
+        return rules.steadied(e) or centred(e, self.facts, rules.steadied)
+
     def _plain(self, e: Expr) -> Expr:
         op, args = e.op, e.args
         if op in BINDERS:
             inner = self.inside(e)
-            body = inner.scaled(args[0])[0] if op == "root" else inner.value(args[0])
+            body = inner.equation(args[0]) if op == "root" else inner.value(args[0])
             return node(op, (body, args[1], *map(self.value, args[2:])))
         if op == "add":
             return self._conjugate(e) or with_expm1(add(*map(self.value, args)))
@@ -112,6 +129,13 @@ class Doubles:
         if op == "pow" and args[1] is HALF and any(map(is_negative, args[0].terms)) and args[0].op == "add":
             return call("max", 0, self.value(args[0])) ** HALF
         return rebuild(e, [self.value(arg) for arg in args]) if args else e
+
+    def equation(self, e: Expr) -> Expr:
+        """A function with the sign of `e`."""
+        if not self.keeps_terms:
+            e = from_greatest(e, self.facts)
+            e = self._steadied(Cancellation(self.proves).logs_apart(e), is_scaled=True) or e
+        return self.scaled(e)[0]
 
     def _conjugate(self, e: Expr) -> Expr | None:
         """s + r as (s^2 - r^2)/(s - r), where s is a square root and the two have opposite signs."""
@@ -142,6 +166,8 @@ class Doubles:
     # Range
 
     def logarithm(self, u: Expr) -> Expr:
+        if not (self.keeps_terms or self.is_height) and (form := Cancellation(self.proves).logarithm(u)):
+            return self.value(form)
         m, s = self.scaled(u, may_vanish=self.is_height)
         if m.free and self.is_height and not self.proves(gt(u, 0)):
             return routine("log0", m) + s
@@ -156,7 +182,7 @@ class Doubles:
             return self.value(e), ZERO
         if op == "num":
             return num(1 if e.value > 0 else -1), log(call("abs", e))
-        if (other := rearranged(e)) is not e:
+        if (other := self._steadied(e, is_scaled=True) or rearranged(e)) is not e:
             return self.scaled(other, may_vanish)
         if op == "mul":
             pairs = [self.scaled(factor, may_vanish) for factor in e.args]
@@ -230,6 +256,8 @@ class Doubles:
         (left, right), mask = e.args, MASKS[e.op]
         if (is_exact(left) and is_exact(right)) or (self.facts.is_whole(left) and self.facts.is_whole(right)):
             return relation(self.value(left), mask, self.value(right))
+        if self.has_ties and not self.keeps_terms:
+            return replace(self, keeps_terms=True)._relation(e)
         gap = difference(e)
         if not AGGREGATES.isdisjoint(gap.ops) and (
             spread := attempt(lambda: as_spread(self.facts.normal(gap), self.facts))

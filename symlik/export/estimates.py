@@ -47,9 +47,10 @@ def opened(record: Estimation, values: Values) -> tuple[Interface, list[Requirem
     return interface, checks, [_baked(case, guard, bake) for case, guard in guards if guard is not FALSE]
 
 
-def estimation_program(record: Estimation, values: Values) -> Program:
+def estimation_program(record: Estimation, values: Values, for_readers: bool) -> Program:
     problem = record.problem
     interface, checks, answer = opened(record, values)
+    interface.for_readers = for_readers
     parameters = [parameter.value for parameter in problem.parameters]
     results = dict(zip(parameters, problem.parameters, strict=True))
     results |= {text: interface.bake(e) for text, e in problem.functions}
@@ -130,8 +131,10 @@ class _Writer:
         if found and found[1] != name(found[0].value):
             block.assign(found[0].value, found[1])
         for position, choice in enumerate(choices):
-            numbers = {c.variable: c.value for c in choices[:position] if c.value.op == "num"}
-            value = block.doubles.value(substitute(choice.value, numbers))
+            # An equation is shown the statistics themselves, since they may cancel its own.
+            shown = ("num", "mean") if choice.value.op == "root" else ("num",)
+            earlier = {c.variable: c.value for c in choices[:position] if c.value.op in shown}
+            value = block.doubles.value(substitute(choice.value, earlier))
             is_used = any(e.has(choice.variable) for e in [c.value for c in choices[position + 1 :]])
             is_long = len(choices) > 1 or len(self.results) > 1 or "root" in value.ops
             if is_used or is_long:

@@ -30,6 +30,7 @@ from symlik.writing.notation.ordering import is_negative
 
 ROUTINES = frozenset(
     {"denoised", "difference", "snapped", "log0", "xlogy", "log1p_exp", "expm1", "log1p", "lgamma", "peak"}
+    | {"as_written", "log_near_one", "exp_gap", "relative_gap", "digamma_gap", "erf"}
 )
 GAMMAS = frozenset({"gamma", "factorial", "binomial"})
 _SELECTIONS = frozenset({"greatest", "least", "ranked", "abs", "max", "min"})
@@ -128,6 +129,10 @@ def _has_inner_fraction(e: Expr) -> bool:
         return False
     powers = map(split_power, e.args[1].factors)
     return any(base.op == "add" and is_negative(k) and may_be_extreme(base) for base, k in powers)
+
+
+def is_near_one(e: Expr) -> bool:
+    return e.op == "num" and 0 < 100 * abs(e.value - 1) < 1
 
 
 def is_exact(e: Expr) -> bool:

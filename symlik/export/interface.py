@@ -60,6 +60,8 @@ def observed(statements: Iterable[models.Statement]) -> list[str]:
 
 
 class Interface:
+    for_readers = False
+
     def __init__(self, problem: Problem, observations: Sequence[str], values: Values) -> None:
         if fixed := [text for text in observations if text in values]:
             raise InputError(f"`{fixed[0]}` is observed, so it stays an argument. Only known constants can be set.")
@@ -94,7 +96,7 @@ class Interface:
     ) -> None:
         """Add a public function. Its arguments are the names that its body reads, and those in `always`."""
         self.module.start_function(self.taken)
-        doubles = Doubles(Facts.of()).given(*[check.condition for check in checks])
+        doubles = Doubles(Facts.of(), keeps_terms=self.for_readers).given(*[check.condition for check in checks])
         write(Block(self.module.rehearsal(), doubles))
         write(block := Block(self.module, doubles))
         self.module.repeated.clear()

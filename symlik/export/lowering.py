@@ -17,7 +17,7 @@ from symlik.algebra.rewrite import substitute
 from symlik.algebra.vectors import columns_read
 from symlik.export.arithmetic import Arithmetic
 from symlik.export.doubles import Doubles
-from symlik.export.forms import ROUTINES, attempt
+from symlik.export.forms import ROUTINES, attempt, is_near_one
 from symlik.export.naming import name_for
 from symlik.export.printers.base import identifier
 from symlik.export.program import (
@@ -42,8 +42,9 @@ from symlik.export.routines import routines
 _T = TypeVar("_T")
 _REDUCTIONS = {"sum": "sum", "mean": "sum", "product": "product", "greatest": "max", "least": "min", "every": "all"}
 _NAMED = BINDERS - {"every"}
-_FOLDED = BINDERS | FUNCTIONS | {"cases", "indicator"}
-_PARTIAL = frozenset({*INVERSES, *INVERSES.values(), "lgamma", "log1p", "xlogy"}) - {"Q"}  # `domain` does not know them
+_FOLDED = BINDERS | FUNCTIONS | {"cases", "indicator", "add"}  # the terms of a sum may cancel
+# The functions whose domains `domain` does not know.
+_PARTIAL = frozenset({*INVERSES, *INVERSES.values(), "lgamma", "log1p", "xlogy", "log_near_one", "digamma_gap"}) - {"Q"}
 _LONGEST_CONSTANT = 60  # characters; a longer one is given as a number
 
 
@@ -235,6 +236,7 @@ class Block(Arithmetic):
 
     def _is_better_as_number(self, e: Expr) -> bool:
         is_formula = _FOLDED.isdisjoint(e.ops) and len(e.key) <= _LONGEST_CONSTANT
+        is_formula &= not any(map(is_near_one, e.walk()))  # rounding it would spoil its logarithm and its powers
         return not is_formula and e.op not in CONDITIONS and ROUTINES.isdisjoint(e.ops) and "undefined" not in e.ops
 
     def _named(self, e: Expr) -> Term:

@@ -67,7 +67,7 @@ def pseudocode(record: Any) -> tuple[tuple[int, str], ...]:
     except ImportError:
         raise Unsolved("pseudocode needs latexify-py, which does not run on Python 3.14 or later") from None
 
-    functions = [_for_readers(function) for function in program_of(record, {}).functions]
+    functions = [_for_readers(function) for function in program_of(record, {}, for_readers=True).functions]
     shown = [function for function in functions if function.is_public and _SHOWN.fullmatch(function.name)]
     used = {t.value for function in shown for t in terms_in(function.body) if t.op == "closure"}
     lines = []

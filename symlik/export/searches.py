@@ -51,7 +51,9 @@ class Scan:
         doubles = self.block.doubles.given(*inside, *[whole(x)] * search.whole)
         if search.whole:
             doubles = replace(self.block.doubles.given(search.interval.condition(x), whole(x)), is_height=True)
-        slope = doubles.scaled(sign * self._derivative())[0]
+        slope = replace(doubles, keeps_terms=doubles.keeps_terms or not search.concave).equation(
+            sign * self._derivative()
+        )
         body = self._at_integers(routine("denoised", slope, size_of(slope, x)), ZERO)
         stem, words = ("score", "the sign") if sign > 0 else ("descent", "the opposite sign")
         return self.block.closure(stem, f"It has {words} of the slope in {x.value}, or is 0 within rounding.", x, body)

@@ -4,11 +4,13 @@ from functools import cache
 
 import pytest
 
+from tests.export.digits import CONSTANT_DATA, SMALL_CHANCES
 from tests.export.judging import agrees, job_for
 from tests.export.problems import DECISIONS, ESTIMATES, FOLLOW_UPS
 from tests.export.running import run
 
 TABLES = {"estimates": ESTIMATES, "decisions": DECISIONS, "follow-ups": FOLLOW_UPS}
+TABLES |= {"constant data": CONSTANT_DATA, "small chances": SMALL_CHANCES}
 
 
 @cache

@@ -53,7 +53,7 @@ def _has_range(t: Term) -> bool:
 class C(Printer):
     spellings = {"and": "&&", "or": "||", "not": "!"}
     calls = {
-        **same_names(*ELEMENTARY, "erfc", "lgamma", "isnan", "isinf", "isfinite"),
+        **same_names(*ELEMENTARY, "erf", "erfc", "lgamma", "isnan", "isinf", "isfinite"),
         "abs": "fabs({0})",
         "gamma": "tgamma({0})",
         "pi": "3.141592653589793",

@@ -45,7 +45,7 @@ class Matlab(VectorPrinter):
     elementwise = {"and": "&", "or": "|", "*": ".*", "/": "./", "^": ".^"}
     # Octave's incomplete gamma and beta functions lose digits in the tails, so the routines are used instead.
     calls = {
-        **same_names(*ELEMENTARY, "abs", "sign", "gamma", "erfc", "median", "isnan", "isinf", "isfinite"),
+        **same_names(*ELEMENTARY, "abs", "sign", "gamma", "erf", "erfc", "median", "isnan", "isinf", "isfinite"),
         "pi": "pi",
         "pow": "power({0}, {1})",
         "max": "max({0}, {1})",

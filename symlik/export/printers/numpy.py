@@ -33,6 +33,7 @@ _ARRAY_CALLS = {
     "pow": "np.power({0}, {1})",
     "max": "np.maximum({0}, {1})",
     "min": "np.minimum({0}, {1})",
+    "erf": "np.vectorize(math.erf, otypes=[float])({0})",
     "erfc": "np.vectorize(math.erfc, otypes=[float])({0})",
     "indicator": "np.where({0}, 1, 0)",
     "select": "np.where({0}, {1}, {2})",

@@ -33,7 +33,7 @@ def as_double(value):
 class Python(Printer):
     spellings = {"^": "**", "not": "not "}
     calls = {
-        **same_names(*ELEMENTARY, "erfc", "lgamma", "gamma", "isnan", "isinf", "isfinite", namespace="math."),
+        **same_names(*ELEMENTARY, "erf", "erfc", "lgamma", "gamma", "isnan", "isinf", "isfinite", namespace="math."),
         "abs": "abs({0})",
         "pi": "math.pi",
         "pow": "math.pow({0}, {1})",

@@ -34,6 +34,7 @@ class R(VectorPrinter):
         "log0": "log(pmax({0}, 0))",
         "ranked": "sort({0})[{2}]",
         "polygamma": "psigamma({1}, {0})",
+        "erf": "(sign({0}) * pgamma(({0})^2, 0.5))",
         "Q": "pnorm({0}, lower.tail = FALSE)",
         "Qinv": "qnorm({0}, lower.tail = FALSE)",
         "gamma_p": "pgamma({1}, {0})",

@@ -1,6 +1,6 @@
 """Arithmetic that doubles would get wrong if it were written as it stands. 4e-15 is 18 units in the last place."""
 
-from math import exp, floor, inf, log, log1p
+from math import exp, expm1, floor, inf, log, log1p
 
 
 def denoised(value: float, size: float) -> float:
@@ -42,6 +42,25 @@ def xlogy(x: float, y: float) -> float:
 def log1p_exp(u: float) -> float:
     """log(1 + exp(u)), without overflow."""
     return max(u, 0) + log1p(exp(-abs(u)))
+
+
+def log_near_one(x: float, excess: float) -> float:
+    """log x, given x - 1 as well."""
+    if x < 0.5:
+        return log(x)
+    return log1p(excess)
+
+
+def exp_gap(u: float) -> float:
+    """exp(u) - 1 - u, which is about u^2/2 for small u."""
+    if abs(u) < 0.01:
+        return u * u * (1 / 2 + u * (1 / 6 + u * (1 / 24 + u * (1 / 120 + u * (1 / 720 + u / 5040)))))
+    return expm1(u) - u
+
+
+def relative_gap(u: float) -> float:
+    """(a - b)/max(a, b), given u = log(a/b)."""
+    return expm1(min(u, 0)) - expm1(-max(u, 0))
 
 
 def sign(x: float) -> float:

@@ -147,12 +147,17 @@ def beta_inv(a: float, b: float, p: float) -> float:
 
 def digamma(x: float) -> float:
     """The derivative of log gamma, for x > 0."""
+    return log(x) + digamma_gap(x)
+
+
+def digamma_gap(x: float) -> float:
+    """digamma(x) - log(x), which is about -1/(2x) for large x."""
     total = 0.0
     while x < 20:
-        total = total - 1 / x
+        total = total + log1p(1 / x) - 1 / x
         x = x + 1
     r = 1 / (x * x)
-    return total + log(x) - 0.5 / x - r * (1 / 12 - r * (1 / 120 - r * (1 / 252 - r * (1 / 240 - r / 132))))
+    return total - 0.5 / x - r * (1 / 12 - r * (1 / 120 - r * (1 / 252 - r * (1 / 240 - r / 132))))
 
 
 def polygamma(m: float, x: float) -> float:
