@@ -112,9 +112,8 @@ class _Writer:
             formulas = [self.interface.bake(_formula(end)) for end in ends.values()]
             self.at_estimate(Function("interval", (), (), summary, keys=tuple(ends)), formulas)
         else:
-            may_be_empty = any("undefined" in _formula(end).ops for end in ends.values())
-            summary = "The ends of the exact confidence interval" + ": NaN where there is none" * may_be_empty
-            self.define("interval", summary + ".", ends, self.checks)
+            summary = "The ends of the exact confidence interval: NaN where it is empty, or none was derived."
+            self.define("interval", summary, ends, self.checks)
         for key, reason in lacking.items():
             yield f"The function `interval` leaves out {inert(key)}: {inert(reason)}."
 

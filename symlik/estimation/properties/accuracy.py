@@ -4,10 +4,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 
+from symlik.algebra import net
 from symlik.algebra.budget import budget
 from symlik.algebra.calculus import domain
 from symlik.algebra.cases import explore, without_splits
-from symlik.algebra.conditions import ge
+from symlik.algebra.conditions import TRUE, ge
 from symlik.algebra.expr import INF, ONE, UNDEFINED, ZERO, Expr, Undefined, add, is_finite, mul
 from symlik.algebra.facts import Facts
 from symlik.algebra.gammas import reduced
@@ -18,7 +19,8 @@ from symlik.algebra.tidy import shortest, tidy
 from symlik.derivation.estimate_formulas import function_of
 from symlik.derivation.properties import Accuracy, Lack, Parts
 from symlik.estimation.properties.almost_surely import sure_estimators
-from symlik.estimation.properties.setting import FAILURES, Absent, Setting, by_cases, shown, shown_as_a_product
+from symlik.estimation.properties.second_route import try_accuracy
+from symlik.estimation.properties.setting import FAILURES, Absent, Setting, by_cases, lack_of, shown, shown_as_a_product
 from symlik.estimation.properties.statistic import statistic_of
 from symlik.models.laws import expectation, variance
 from symlik.models.laws.model import Model
@@ -43,6 +45,11 @@ def accuracy_of(target: Expr, setting: Setting) -> Accuracy:
         estimators = {branch.result for branch in explore(facts, moments.estimator)}
         if len(estimators) == 1:
             found = _with_its_reasons(found, estimators.pop(), setting, facts.given(found.variance.guard))
+    try:
+        net.tried(lambda: try_accuracy(found, setting))
+    except net.Caught as error:
+        withdrawn: Parts[Expr] = Parts(((TRUE, lack_of(error)),))
+        return Accuracy(target, None, None, withdrawn, withdrawn, withdrawn, withdrawn)
     return found
 
 

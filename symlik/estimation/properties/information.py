@@ -7,6 +7,7 @@ with them, and holds in the interior of the parameter space.
 from collections.abc import Callable
 from dataclasses import replace
 
+from symlik.algebra import net
 from symlik.algebra.budget import SECONDS, budget
 from symlik.algebra.calculus import derivative
 from symlik.algebra.cases import without_splits
@@ -14,12 +15,14 @@ from symlik.algebra.conditions import all_of, conjuncts, gt
 from symlik.algebra.expr import ONE, ZERO, Expr, add, is_finite
 from symlik.algebra.facts import Facts
 from symlik.algebra.gammas import reduced
+from symlik.algebra.images import JUMPS
 from symlik.algebra.piecewise import piecewise
 from symlik.algebra.rational import cancel
 from symlik.algebra.sums import multiplied_out
 from symlik.algebra.tidy import as_written, length, tidy
 from symlik.derivation.properties import Accuracy, Bound, Information, Lack, Matrix
 from symlik.errors import Unsolved
+from symlik.estimation.properties.second_route import try_information
 from symlik.estimation.properties.setting import FAILURES, Setting, lack_of, shown, strictly
 from symlik.models.laws import expectation
 from symlik.models.likelihood import likelihood_of
@@ -27,7 +30,6 @@ from symlik.models.likelihood import likelihood_of
 _SLACK = 6
 _WORTH_TIDYING = 60  # a longer derivative only grows when it is put over one denominator
 _KINKS = frozenset({"abs", "max", "min"})
-_JUMPS = frozenset({"sign", "floor", "ceil", "cases", "indicator"})
 _IRREGULAR = {
     "integer": "a parameter is an integer, so there is no score and no Fisher information",
     "support": "the support moves with a parameter, so the model is not regular and the information gives no bound",
@@ -61,7 +63,7 @@ def _differentiated(found: Information, setting: Setting) -> Information:
         likelihood_of(replace(record.problem, prior=())).height if record.problem.prior else record.objective.height
     )
     moving = {part.op for part in height.walk() if not setting.names.isdisjoint(part.free)}
-    if moving & _JUMPS or height is ZERO:
+    if moving & JUMPS or height is ZERO:
         raise Unsolved("the likelihood is not shown to be differentiable")
     facts = setting.after.given(found.region)
     score = [derivative(height, x) for x in setting.parameters]
@@ -93,7 +95,9 @@ def _fisher(found: Information, setting: Setting) -> Matrix:
             piecewise(setting.interior, lambda known: expectation(e, setting.statements, known)), setting.interior
         )
 
-    return _symmetric(entry, len(setting.parameters))
+    fisher = _symmetric(entry, len(setting.parameters))
+    net.tried(lambda: try_information(fisher, setting))
+    return fisher
 
 
 def _solved(matrix: Matrix, column: list[Expr]) -> list[Expr] | None:

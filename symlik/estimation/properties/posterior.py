@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TypeVar
 
+from symlik.algebra import net
 from symlik.algebra.budget import Exhausted
 from symlik.algebra.cases import explore
 from symlik.algebra.conditions import TRUE, all_of, any_of, conjuncts, eq, gt, indicator, lt, whole
@@ -17,6 +18,7 @@ from symlik.algebra.rewrite import substitute
 from symlik.algebra.sums import separate
 from symlik.derivation.properties import Lack, Marginal, Parts
 from symlik.errors import Unsolved
+from symlik.estimation.properties.second_route import try_posterior
 from symlik.estimation.properties.setting import FAILURES, Absent, Setting, by_cases, lack_of, shown, strictly
 from symlik.models.distributions import from_family, from_table
 from symlik.models.families import BY_ROLES
@@ -32,7 +34,12 @@ T = TypeVar("T")
 
 
 def posterior_of(target: Expr, setting: Setting) -> Parts[Marginal]:
-    return by_cases(lambda: setting.after, lambda facts: _marginal(target, setting, facts), _shown)
+    found = by_cases(lambda: setting.after, lambda facts: _marginal(target, setting, facts), _shown)
+    try:
+        net.tried(lambda: try_posterior(target, found, setting))
+    except net.Caught as error:
+        return Parts(((TRUE, lack_of(error)),))
+    return found
 
 
 def _marginal(target: Expr, setting: Setting, facts: Facts) -> Marginal:

@@ -1,0 +1,37 @@
+"""A fault that is planted in the laws is caught by the second route, and the property is withdrawn."""
+
+import pytest
+
+import symlik
+from symlik.errors import Disagreement
+from symlik.estimation.properties import accuracy, information, posterior
+
+MODELS = [
+    ("k ~ Binomial(n, t)", "t ~ Beta(2, 3)", {"n": 5, "k": 2}),
+    ("x[i] ~ Poisson(t)", "t ~ Gamma(2, rate=1)", {"n": 2, "x": [1, 2]}),
+    ("x[i] ~ Exponential(mean=t)", "t ~ InverseGamma(6, 1)", {"n": 2, "x": [1, 2]}),
+    ("x[i] ~ Normal(t, sd=2)", "t ~ Normal(1, 1)", {"n": 2, "x": [1, 2]}),
+]
+
+
+@pytest.mark.parametrize("model, prior, values", MODELS)
+@pytest.mark.parametrize(
+    "module, function, quantity",
+    [
+        (accuracy, "expectation", "bias"),
+        (accuracy, "variance", "variance"),
+        (information, "expectation", "information"),
+        (posterior, "_simplest", "posterior_mean"),
+    ],
+)
+def test_a_planted_fault_is_caught(model, prior, values, module, function, quantity, monkeypatch):
+    right = getattr(module, function)
+
+    def wrong(*arguments):
+        return 3 * right(*arguments) / 2 + 1
+
+    wrong.__name__ = function
+    monkeypatch.setattr(module, function, wrong)
+    result = symlik.estimate(model, "t", prior=prior if module is posterior else None)
+    with pytest.warns(Disagreement), pytest.raises(symlik.Unsolved, match="failed a check"):
+        getattr(result.at(values, t=0.5), quantity)
