@@ -22,7 +22,7 @@ from symlik.algebra.maxima import integer, real
 from symlik.algebra.maxima.branching import surviving_boxes
 from symlik.algebra.maxima.heights import height_at
 from symlik.algebra.maxima.layout import Task
-from symlik.algebra.maxima.records import Choice, Peak, Piece, Search
+from symlik.algebra.maxima.records import Ascent, Choice, Peak, Piece, Search
 from symlik.algebra.numbers import Point
 from symlik.algebra.rational import by_logarithms
 from symlik.algebra.rewrite import substitute, transform
@@ -42,14 +42,14 @@ def search(task: Search, point: Point) -> list[Peak]:
         peaks = _where_the_slope_turns(task, task.slope, point) if task.concave else None
         if peaks is None and not task.concave:
             peaks = _by_bounds(task, task.slope, point)
-    return _charted(task, point) if peaks is None else peaks
+    return list(charted(task, point).peaks) if peaks is None else peaks
 
 
 def _peak(task: Search, value: Expr) -> Peak:
     return Peak((Choice(task.variable, value), *task.choices), substitute(task.height, {task.variable: value}))
 
 
-def _charted(task: Search, point: Point) -> list[Peak]:
+def charted(task: Search, point: Point) -> Ascent:
     """With the data written in, the function is one that the exact methods may be able to chart."""
     x = task.variable
     height = point.put(task.height, x.free)
@@ -58,7 +58,7 @@ def _charted(task: Search, point: Point) -> list[Peak]:
         height = by_logarithms(unshifted)
     piece = Piece(TRUE, height, True, (task.choices,))
     maximise = integer.maximise if task.whole else real.maximise
-    return list(maximise(Task(x, [piece], task.interval.condition(x)), Facts.of()).peaks)
+    return maximise(Task(x, [piece], task.interval.condition(x)), Facts.of())
 
 
 def _unshifted(e: Expr) -> Expr:
