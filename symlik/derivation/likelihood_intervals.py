@@ -19,7 +19,8 @@ from symlik.algebra.expr import Expr, TooLarge, Undefined, add, num, split_coeff
 from symlik.algebra.facts import Facts
 from symlik.algebra.images import ARGUMENT, INEQUALITIES, Image, composed, jumps_in
 from symlik.algebra.levels.hulls import End, Hulls, Region, is_linear, short
-from symlik.algebra.maxima.records import Ascent
+from symlik.algebra.maxima.records import Ascent, Search
+from symlik.algebra.maxima.searching import charted
 from symlik.algebra.numbers import Number, Point
 from symlik.algebra.rational import cancel, coefficients
 from symlik.algebra.rewrite import descend, substitute
@@ -146,7 +147,9 @@ class Intervals:
         if jumps_in(self._height, self.names):
             return False
         arguments = [argument for argument in self.record.arguments if self.point.holds(argument.guard)]
-        return bool(arguments) and all(_is_unimodal(stage.ascent) for own in arguments for stage in own.stages)
+        return bool(arguments) and all(
+            _is_unimodal(stage.ascent, self.point) for own in arguments for stage in own.stages
+        )
 
     def _image(self, f: Expr, ends: tuple[End, End], is_connected: bool) -> tuple[Number, Number]:
         balls = {name.value: end for name, end in zip(_ENDS, ends, strict=True) if isinstance(end, arb)}
@@ -166,13 +169,22 @@ def _plain_if_possible(number: Number, balls: dict[str, Value]) -> Number:
     return _Enclosed(number.expression, number.point) if number.expression.free & balls.keys() else number
 
 
-def _is_unimodal(ascent: Ascent) -> bool:
+def _is_unimodal_on_data(search: Search, point: Point) -> bool:
+    try:
+        with budget(2):
+            return not search.whole and _is_unimodal(charted(search, point), point)
+    except (Unsolved, Undefined, TooLarge):
+        return False
+
+
+def _is_unimodal(ascent: Ascent, point: Point) -> bool:
     if ascent.method in ("constraint", "lagrange", "median"):
         return True
     if len(ascent.domain) != 1 or len(ascent.candidates) + len(ascent.searches) != 1:
         return False
     if ascent.searches:
-        return ascent.searches[0].concave
+        (search,) = ascent.searches
+        return search.concave or _is_unimodal_on_data(search, point)
     signs = [sign for cell, sign in ascent.slopes if not cell.is_point]
     known = [sign for sign in signs if sign is not None]
     return ascent.domain[0].is_point or bool(signs) and signs == sorted(known, reverse=True)

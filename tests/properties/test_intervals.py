@@ -99,7 +99,7 @@ def judge(draw, seed):
 
 
 @pytest.mark.parametrize("draw", [gamma, survival, difference, logistic, laplace, bare])
-@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("seed", [0, 105])
 def test_the_profile_has_dropped_by_half_the_quantile_at_each_end(draw, seed):
     judge(draw, seed)
 
@@ -219,3 +219,15 @@ def test_exact_does_not_fall_back():
 def test_mistakes_in_the_key(keys, message):
     with pytest.raises(symlik.InputError, match=message):
         symlik.estimate("k ~ Binomial(n, p)", "p", **keys)
+
+
+def test_a_region_that_is_not_bounded():
+    x = np.array([0.1, 9, 0.5])
+    at = symlik.estimate("x[i] ~ InverseGaussian(a, b)", ["a", "b"], level=0.95).at(x=x.tolist())
+    assert float(at.interval["a"][1]) == math.inf
+
+    def profile(b):
+        return stats.invgauss.logpdf(x, x.mean() / b, scale=b).sum()
+
+    drops = [profile(float(at.estimate["b"])) - profile(end) for end in ends(at.interval["b"])]
+    assert drops == pytest.approx([DROP, DROP])

@@ -12,11 +12,14 @@ from flint import arb, arb_mat, ctx
 
 from symlik.algebra.budget import spend
 from symlik.algebra.calculus import derivative
+from symlik.algebra.cases import without_splits
 from symlik.algebra.enclosures import Value
-from symlik.algebra.expr import Expr
+from symlik.algebra.expr import Expr, add
+from symlik.algebra.facts import Facts
 from symlik.algebra.levels.surface import NAN, Box, Place, Surface
 from symlik.algebra.maxima.ranges import EVERYTHING, Range, around
-from symlik.algebra.rational import coefficients
+from symlik.algebra.rational import coefficients, collect
+from symlik.algebra.sums import separate
 from symlik.errors import Unsolved
 
 _MOST_BOXES = 8000
@@ -82,6 +85,13 @@ class Height:
         except Unsolved:
             return None
 
+    @cached_property
+    def _multiplied_out(self) -> Expr:
+        """A form whose range at infinity may be finite where that of the formula is not, as for (x - a)^2/a^2."""
+        names = frozenset(x.value for x in self.variables)
+        e = without_splits(Facts.of(), lambda facts: separate(self.formula, self.variables, facts)) or self.formula
+        return add(*[c * monomial for monomial, c in collect(e, names).items()])
+
     def box(self, held: Place, inward: bool) -> Box | None:
         """What the lines leave of each variable's range, rounded inward or outward. None if that is nothing."""
         box, value = dict.fromkeys(self.variables, EVERYTHING), self.surface.at(held)
@@ -103,18 +113,19 @@ class Height:
         is_inside = all(at(wall) >= 0 for wall in self.walls) and at(self.formula).is_finite()
         return at(self.formula) if is_inside else _FLOOR, at
 
-    def climb(self, starts: Sequence[Place], held: Place, level: Value) -> tuple[Value, Place]:
+    def climb(self, start: Place, held: Place, level: Value) -> tuple[Value, Place]:
         """A place within the walls and its height, which is the nearer a local maximum the nearer that is the level."""
         box = self.box(held, inward=True)
         if box is None:
-            return _FLOOR, starts[0]
-        for start in [*starts, {x: middle(ends) for x, ends in box.items()}]:
-            place = _clamped(start, box) | held
-            height, at = self._value(place)
-            if height.is_finite():
-                break
-        else:
-            return _FLOOR, starts[0]
+            return _FLOOR, start
+        place = _clamped(start, box) | held
+        height, at = self._value(place)
+        if not height.is_finite() or any(place[x] != start[x] for x in box):
+            centre = {x: middle(ends) for x, ends in box.items()} | held
+            if self._value(centre)[0] > height:
+                place, (height, at) = centre, self._value(centre)
+        if not height.is_finite():
+            return _FLOOR, start
         if self.bends is None:
             for x in self.variables:
                 place = place | {x: self._where_the_slope_turns(place, x, box[x])}
@@ -183,6 +194,9 @@ class Height:
     def _undecided(self, box: Box, held: Place, level: Value, centre: tuple[Place, Value], near: Place) -> list[Box]:
         over = self.surface.over(box | {x: (value, value) for x, value in held.items()})
         if any(over(wall)[1] < 0 for wall in self.walls) or over(self.formula)[1] < level:
+            return []
+        is_unbounded = not all(end.is_finite() for ends in box.values() for end in ends)
+        if is_unbounded and over(self._multiplied_out)[1] < level:
             return []
         if self.is_concave and self._tangent(box, near) < level:
             return []

@@ -197,8 +197,8 @@ class _Profile:
         values = place | {self.x: self.surface.at(place)(self.solved).mid()}
         return {x: values[x] for x in self.hulls.variables}
 
-    def climb(self, value: Value, *starts: Place) -> tuple[Value, Place]:
-        height, place = self.slice.climb(starts, {_VALUE: value}, self.level)
+    def climb(self, value: Value, start: Place) -> tuple[Value, Place]:
+        height, place = self.slice.climb(start, {_VALUE: value}, self.level)
         return height, place | {_VALUE: value}
 
     def propose(self, side: int, start: Place) -> _Proposal:
