@@ -36,6 +36,8 @@ Rational = int | Fraction
 AGGREGATES = frozenset({"sum", "product", "mean", "greatest", "least", "median", "ranked"})
 BINDERS = AGGREGATES | {"every", "integral", "root"}
 MAX_BITS = 2_000_000
+_TINY_BITS = 12_000  # Python prints no integer much longer
+_UNFOLDED = 1000  # exp(c log u) is written u^c up to this c
 
 
 class Undefined(ArithmeticError):
@@ -305,6 +307,9 @@ def _numeric_power(base: Rational, exponent: Rational) -> Expr:
             raise Undefined("division by zero")
         return ZERO
     bits = max(base.numerator.bit_length(), base.denominator.bit_length()) - 1
+    is_tiny = base > 0 and (base < 1) == (exponent > 0) and magnitude(exponent) > _UNFOLDED
+    if is_tiny and bits * magnitude(exponent) > _TINY_BITS:  # the probability of a huge count stays a formula
+        return exp(scale(exponent, log(num(base))))
     if bits * magnitude(exponent) > MAX_BITS:
         raise TooLarge("a power is too large to write out")
     if isinstance(exponent, int):
@@ -346,7 +351,7 @@ def exp(u: Expr) -> Expr:
         powers, rest = [], []
         for term in u.terms:
             c, inner = split_coefficient(term)
-            if inner.op == "log" and -1000 <= c <= 1000:
+            if inner.op == "log" and magnitude(c) <= _UNFOLDED:
                 powers.append(power(inner.args[0], num(c)))
             else:
                 rest.append(term)

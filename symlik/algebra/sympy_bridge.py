@@ -11,7 +11,23 @@ import sympy
 from symlik.algebra import conditions as cond
 from symlik.algebra import sympy_functions as extra
 from symlik.algebra.derived import DERIVED
-from symlik.algebra.expr import BINDERS, INF, MINUS_INF, PI, E, Expr, add, is_finite, item, mul, node, num, power, sym
+from symlik.algebra.expr import (
+    BINDERS,
+    INF,
+    MINUS_INF,
+    PI,
+    E,
+    Expr,
+    add,
+    is_finite,
+    item,
+    mul,
+    node,
+    num,
+    power,
+    split_coefficient,
+    sym,
+)
 from symlik.algebra.functions import aggregate, call
 from symlik.algebra.rewrite import written_out
 from symlik.errors import InputError
@@ -25,6 +41,7 @@ _READERS: dict[str, Callable[..., Expr]] = {
     "Add": add,
     "Mul": mul,
     "Pow": power,
+    "power": power,
     "Max": partial(call, "max"),
     "Min": partial(call, "min"),
     "And": cond.all_of,
@@ -199,6 +216,9 @@ def to_sympy(e: Expr, originals: Mapping[str, Any] | None = None) -> Any:
 
     @cache
     def convert(part: Expr, is_bound: bool) -> Any:
+        if (huge := _huge_power(part)) is not None:
+            base, exponent, rest = (convert(e, is_bound) for e in huge)
+            return extra.power(base, exponent) * rest
         args = [convert(arg, is_bound or part.op in BINDERS) for arg in part.args]
         if part.op not in ("cases", "indicator"):
             return _written(part, args, symbols)
@@ -208,6 +228,15 @@ def to_sympy(e: Expr, originals: Mapping[str, Any] | None = None) -> Any:
         return sympy.Piecewise(*zip(args[::2], args[1::2], strict=True))
 
     return convert(e, False)
+
+
+def _huge_power(e: Expr) -> tuple[Expr, Expr, Expr] | None:
+    """(b, k, r) if e is b^k r, held as an exponential since the numbers b and k are too large to multiply out."""
+    for term in e.args[1].terms if e.op == "pow" and e.args[0] is E else ():
+        k, atom = split_coefficient(term)
+        if atom.op == "log" and not atom.free:
+            return atom.args[0], num(k), power(E, e.args[1] - term)
+    return None
 
 
 def _written(e: Expr, args: list[Any], symbols: Mapping[str, Any]) -> Any:

@@ -58,6 +58,10 @@ class beta_inv(_Certified):
     """beta_inv(a, b, p): the x at which beta_i(a, b, x) = p."""
 
 
+class power(_Certified):
+    """power(b, k): a power of a number, which SymPy would write out in all of its many digits."""
+
+
 class _Binding(_Certified):
     """f(Lambda(i, body), low, high, ...), so that the variable is bound."""
 

@@ -83,7 +83,7 @@ def _sides_left(line: Line, slopes: set[int]) -> list[int]:
     zones = [zone for interval, zone in line.zones if line.whole or not interval.is_point]
     plain = [zone == "finite" for zone in zones if zone != "infinite"]
     sides = [side for side in (1, -1) if -side not in slopes and plain[::side] == sorted(plain)]
-    return sorted(sides, key=lambda side: zones[::side][-1] != "infinite")
+    return sorted(sides, key=lambda side: zones[::side][-1:] != ["infinite"])
 
 
 # Densities

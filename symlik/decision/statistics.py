@@ -20,6 +20,7 @@ from symlik.algebra.rational import cancel, collect, factored, is_zero, ratio
 from symlik.algebra.rewrite import outermost, substitute
 from symlik.algebra.sums import separate
 from symlik.algebra.tidy import length, tidy
+from symlik.decision.factorials import has_factorials
 from symlik.decision.hypotheses import Pair, Setting, regular
 from symlik.decision.lines import Gate, Line, zones_of
 from symlik.decision.regions import REALS, condition_of, gathered
@@ -40,7 +41,7 @@ def joint_line(setting: Setting, facts: Facts) -> Line:
     gate1, gate0 = (_gate(each, pairs) for each in ([o.by_h1 for o in overlaps], [o.by_h0 for o in overlaps]))
     if any(overlap.is_empty for overlap in overlaps):
         return Line(ZERO, t, False, ((REALS, "finite"),), ONE, ZERO, (ZERO, ZERO), Gate(FALSE), gate0)
-    pairs = [_at_its_one_value(pair, overlap.only) for pair, overlap in zip(pairs, overlaps, strict=True)]
+    pairs = [_at_its_few_values(pair, overlap.few) for pair, overlap in zip(pairs, overlaps, strict=True)]
     terms, constant = _log_ratio(pairs, setting, facts)
     if not terms:
         return _flat_line(constant, t, gate1, gate0, setting, facts)
@@ -80,20 +81,25 @@ class Overlap(NamedTuple):
     by_h1: Expr
     by_h0: Expr
     is_empty: bool = False
-    only: Expr | None = None  # the one value that they share, if there is just one
+    few: Interval | None = None  # what they share, if that is one value or two neighbouring counts
 
 
 def _gate(each: list[Expr], pairs: list[Pair]) -> Gate:
     return Gate(all_of(*[_for_all(kept, pair.h1) for kept, pair in zip(each, pairs, strict=True)]), tuple(each))
 
 
-def _at_its_one_value(pair: Pair, value: Expr | None) -> Pair:
-    if value is None:
-        return pair
-    h1, h0 = (
-        replace(s, density=substitute(s.density, {s.variables[0]: value}), entries=()) for s in (pair.h1, pair.h0)
-    )
-    return replace(pair, h1=h1, h0=h0)
+def _at_its_few_values(pair: Pair, few: Interval | None) -> Pair:
+    """At one value a density is a constant. At two it is geometric, whatever factorials its formula has."""
+
+    def there(statement: Statement, few: Interval) -> Statement:
+        x = statement.variables[0]
+        if not few.is_point and not has_factorials(statement.density, x):
+            return statement
+        first, last = (substitute(statement.density, {x: end}) for end in (few.low, few.high))
+        density = first if few.is_point else first ** (few.high - x) * last ** (x - few.low)
+        return replace(statement, density=density, entries=())
+
+    return pair if few is None else replace(pair, h1=there(pair.h1, few), h0=there(pair.h0, few))
 
 
 def _overlap(pair: Pair, t: Expr, facts: Facts) -> Overlap:
@@ -110,7 +116,10 @@ def _overlap(pair: Pair, t: Expr, facts: Facts) -> Overlap:
     by_h1 = condition_of(gathered(zones, lambda zone: zone != "zero"), x)
     by_h0 = condition_of(gathered(zones, lambda zone: zone != "infinite"), x)
     shared = [interval for interval, zone in zones if zone == "finite"]
-    return Overlap(by_h1, by_h0, not shared, shared[0].low if len(shared) == 1 and shared[0].is_point else None)
+    if len(shared) != 1:
+        return Overlap(by_h1, by_h0, not shared)
+    are_neighbours = pair.h1.discrete and not fractional and shared[0].high is shared[0].low + 1
+    return Overlap(by_h1, by_h0, few=shared[0] if shared[0].is_point or are_neighbours else None)
 
 
 def _beyond(own: Expr, other: Expr, facts: Facts) -> Expr:

@@ -27,6 +27,7 @@ from symlik.models.statement import Statement
 
 VALUE = sym("the value")
 _LISTED = 300  # a count with no more values than this is also a finite list
+_HUGE_COUNT = 5000  # beyond it a mass is a difference of tails, since its own formula has too many digits
 _OTHER_TAIL = {"gamma_p": "gamma_q", "gamma_q": "gamma_p"}
 
 
@@ -115,6 +116,9 @@ class Variable(Law):
     def mass(self, t: Expr, facts: Facts) -> Expr:
         if not self.discrete:
             return ZERO
+        is_huge = t.is_integer and abs(t.value) > _HUGE_COUNT
+        if is_huge and not self.entries and family_tail(self.statement, t) is not None:
+            return super().mass(t, facts)
         supported = all_of(whole(t), substitute(self.statement.support, {self.statement.variables[0]: t}))
         return selected(facts, (lambda: self.density(t), supported), (lambda: ZERO, TRUE))
 
