@@ -3,6 +3,9 @@
 That is settled case by case in its parameters. Where the author gives a parameter no range, the cases in which it holds
 become the statement's parameter space, as a family brings its own. Where the author does, a case in which it fails is a
 mistake, once a point of the stated space is found in it. A formula that only degenerates at an edge is let through.
+
+What that leaves undecided is tried at numbers. A name with no range is tried on each side of -1, 0 and 1, and is kept
+between those of the three that enclose its successes. A failure that this does not exclude is a mistake.
 """
 
 from collections.abc import Iterator, Sequence
@@ -10,9 +13,9 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
-from symlik.algebra.budget import Exhausted, budget
+from symlik.algebra.budget import Exhausted, budget, spend
 from symlik.algebra.calculus import domain
 from symlik.algebra.cases import Branch, explore
 from symlik.algebra.cells import LINE, Cell, Interval, joined
@@ -26,6 +29,7 @@ from symlik.algebra.conditions import (
     conjuncts,
     eq,
     ge,
+    gt,
     le,
     lt,
     ne,
@@ -34,6 +38,7 @@ from symlik.algebra.conditions import (
 )
 from symlik.algebra.expr import INF, ONE, ZERO, Expr, TooLarge, Undefined, add, is_finite, num, sym
 from symlik.algebra.facts import Facts
+from symlik.algebra.functions import call
 from symlik.algebra.gammas import reduced
 from symlik.algebra.guards import telling_apart
 from symlik.algebra.numbers import Point
@@ -44,15 +49,19 @@ from symlik.models.distributions import family_tail
 from symlik.models.laws.supports import intervals_of, total_over
 from symlik.models.laws.variable import VALUE, Variable
 from symlik.models.statement import Statement
+from symlik.models.trials import Kind, Trial, diverges, trial
 
 _CUSTOM = ("pdf", "pmf", "Table")
 _SECONDS = 1.0
 _FAILURES = (Unsolved, Undefined, TooLarge)
 _GRID = [num(Fraction(text)) for text in ("2", "1/2", "3", "1", "1/4", "-1/2", "-2", "0", "9/10", "10", "1/100", "-1")]
+_TRIED = [num(Fraction(text)) for text in ("2", "1/2", "-1/2", "-2", "3", "1/4", "-3/4", "-3")]
+_LANDMARKS = (-1, 0, 1)
+_MOST_TRIALS = 24
 
 
 class _Verdict(NamedTuple):
-    kind: Literal["valid", "unknown", "negative", "undefined", "empty", "total"]
+    kind: Kind
     total: Expr = ONE
 
     @property
@@ -64,11 +73,12 @@ def checked(statement: Statement, assume: Sequence[Expr]) -> Statement:
     """With its own parameter space, and marked if its total is left undecided."""
     if statement.family not in _CUSTOM:
         return statement
-    try:
-        with budget(_SECONDS):
-            space, decided = _Formula(statement, assume).space()
-    except _FAILURES:
-        space, decided = TRUE, False
+    space, decided = TRUE, False
+    with suppress(*_FAILURES), budget(_SECONDS):
+        space, decided = _Formula(statement, assume).space()
+    if not decided and not statement.entries:
+        with suppress(*_FAILURES):
+            space = all_of(space, _Formula(statement, assume).tried(space))
     return replace(statement, space=all_of(statement.space, space), taken_as_given=not decided)
 
 
@@ -123,9 +133,6 @@ class _Formula:
         if not any(_is_open(b) for b in standing):
             for branch in failing:
                 self._refuse_within(branch)
-        for branch in standing:
-            if branch.result.kind == "unknown" and self.names <= self.ranged:
-                self._refuse_by_digits(branch)
         own = conjuncts(self._condition(standing, failing)) if standing and failing else ()
         added = all_of(*self.counts, *[c for c in own if not c.free <= self.ranged])
         for branch in failing:
@@ -155,7 +162,11 @@ class _Formula:
                 return _Verdict("undefined")
             if any(self._is_negative(part, facts) for part in parts):
                 return _Verdict("negative")
-            return self._of_total(total_over(self.density, VALUE, parts, self.statement.discrete, facts, False), facts)
+            discrete = self.statement.discrete
+            verdict = self._of_total(total_over(self.density, VALUE, parts, discrete, facts, False), facts)
+            if verdict.kind == "unknown" and any(diverges(self.density, VALUE, p, discrete, facts) for p in parts):
+                return _Verdict("total", INF)
+            return verdict
         except Undefined:
             return _Verdict("undefined")
         except Exhausted:
@@ -225,33 +236,95 @@ class _Formula:
         differs = ne(total, 1) if kind == "total" else TRUE
         values = self._witness(branch.facts, space, differs, *(strictly if kind != "negative" else ()))
         if values is not None:
-            raise self._mistake(branch.result, values)
+            raise self._mistake(Trial(kind, _in_words(total, values)), values)
 
-    def _refuse_by_digits(self, branch: Branch[_Verdict]) -> None:
-        total = branch.result.total
-        if not total.ops.isdisjoint(("integral", "sum")) and (values := self._witness(branch.facts)) is not None:
-            with suppress(Unsolved), budget(_SECONDS / 2):
-                ball = Point(values).ball(total, 32)
-                if ball < 1 or ball > 1:
-                    raise self._mistake(_Verdict("total", total), values)
+    def tried(self, space: Expr) -> Expr:
+        """The bounds to add to the space, so that it holds no values at which a trial fails."""
+        if "item" in self.density.ops | self.support.ops:
+            return TRUE
+        known = all_of(*self.assumed, *self.counts, self.plain(space))
+        trials = []
+        with suppress(Exhausted), budget(2 * _SECONDS):
+            for values in self._inner_points(known):
+                trials.append((values, self._trial(values)))
+        good = [values for values, found in trials if found.kind == "valid"]
+        bad = [(values, found) for values, found in trials if found.kind not in ("valid", "unknown")]
+        if not good and any(found.kind == "unknown" for _, found in trials):
+            bad_totals = [found for _, found in bad if found.kind == "total" and found.amount != "infinity"]
+            good = [] if bad_totals else [values for values, found in trials if found.kind == "unknown"]
+        bounds = [c for name in sorted(self.names - self.ranged) for c in _enclosing(name, good)]
+        needed = []
+        for values, found in sorted(bad, key=lambda pair: not pair[1].amount.startswith("a")):
+            broken = [bound for bound in bounds if not Point(values).holds(bound)]
+            if not broken:
+                raise self._mistake(found, values, is_often_valid=3 * len(good) > len(bad))
+            needed += broken
+        return substitute(all_of(*needed), self.items)
 
-    def _mistake(self, verdict: _Verdict, values: dict[str, Expr]) -> InputError:
+    def _inner_points(self, known: Expr) -> Iterator[dict[str, Expr]]:
+        """Off the edges of the space, where a formula may degenerate, and as unlike each other as they can be."""
+        linked = set(self.names)
+        for _ in conjuncts(known):
+            linked.update(*[c.free for c in conjuncts(known) if not linked.isdisjoint(c.free)])
+        inside = all_of(*[_strictly(c) for c in conjuncts(known) if c.free <= linked])
+        names = sorted(linked)
+        ends = [e for c in conjuncts(inside) for e in c.args if e.op == "num" and abs(e.value) > 1]
+        grid = [*_TRIED, *[end + step for end in ends for step in (1, 2, -1, -2)]]
+        choices = [_choices(name, inside, grid) for name in names]
+        positions = islice(product(*[range(len(own)) for own in choices]), 5000)
+        ranked = sorted(
+            positions, key=lambda places: (len(set(places) - {0}) > 1, max(places, default=0) > 3, sum(places))
+        )
+        points = ({name: own[k] for name, own, k in zip(names, choices, places, strict=True)} for places in ranked)
+        return islice((values for values in points if _holds(inside, values)), _MOST_TRIALS)
+
+    def _trial(self, values: dict[str, Expr]) -> Trial:
+        is_rounded = any(
+            e.op == "num" and abs(e.value.numerator) * e.value.denominator > 1000 for e in self.density.walk()
+        )
+        numbers = {sym(name): value for name, value in values.items()}
+        try:
+            with budget(_SECONDS / 2):
+                density, support = (substitute(e, numbers) for e in (self.density, self.support))
+                return trial(density, support, VALUE, self.statement.discrete, is_rounded)
+        except _FAILURES:
+            spend(0)
+            return Trial("unknown")
+
+    def _mistake(self, found: Trial, values: dict[str, Expr], is_often_valid: bool = False) -> InputError:
         shown = [f"{name} = {value.value}" for name, value in sorted(values.items()) if name in self.names]
         place = f" at {', '.join(shown)}" if shown else ""
         subject = f"the `{self.statement.family}` of `{self.statement.variables[0].value}`"
-        if verdict.kind == "total":
-            total = Point(values).number(verdict.total)
-            amount = (
-                "infinity"
-                if verdict.total is INF
-                else str(total)
-                if total.rational is not None
-                else f"about {total:.6g}"
-            )
-            return InputError(f"{subject} totals {amount}{place}, not 1")
-        fault = {"negative": "is negative on part of its support", "undefined": "has no value on part of its support"}
-        advice = ": narrow `assume` to where it is a distribution" if self.names & self.ranged else ""
-        return InputError(f"{subject} {fault.get(verdict.kind, 'has an empty support')}{place}{advice}")
+        faults = {
+            "total": f"totals {found.amount}{place}, not 1",
+            "negative": f"is negative on part of its support{place}",
+            "undefined": f"has no value on part of its support{place}",
+            "empty": f"has an empty support{place}",
+        }
+        has_advice = is_often_valid or (found.kind != "total" and self.names & self.ranged)
+        advice = ": narrow `assume` to where it is a distribution" if has_advice else ""
+        return InputError(f"{subject} {faults[found.kind]}{advice}")
+
+
+def _in_words(total: Expr, values: dict[str, Expr]) -> str:
+    if total is INF:
+        return "infinity"
+    number = Point(values).number(total)
+    return str(number) if number.rational is not None else f"about {number:.6g}"
+
+
+def _strictly(condition: Expr) -> Expr:
+    if condition.op not in ("le", "ge"):
+        return condition
+    return relation(condition.args[0], MASKS[condition.op] & NONZERO, condition.args[1])
+
+
+def _enclosing(name: str, points: list[dict[str, Expr]]) -> list[Expr]:
+    """The name between the nearest landmarks that lie outside all of its values."""
+    values = [point[name].value for point in points]
+    below = [gt(sym(name), mark) for mark in _LANDMARKS if values and mark < min(values)]
+    above = [lt(sym(name), mark) for mark in _LANDMARKS if values and mark > max(values)]
+    return below[-1:] + above[:1]
 
 
 def _is_open(branch: Branch[_Verdict]) -> bool:
@@ -261,20 +334,23 @@ def _is_open(branch: Branch[_Verdict]) -> bool:
 
 def _candidates(wanted: Expr) -> Iterator[dict[str, Expr]]:
     names = sorted(wanted.free)
-    choices = []
-    for name in names:
-        own = all_of(*[c for c in conjuncts(wanted) if c.free == {name} and c.op != "whole"])
-        members = []
-        with suppress(*_FAILURES):
-            members = [part.member() for part in joined(where(own, sym(name), [LINE], Facts.of()))]
-        grid = [*_GRID, *[m for m in members if m.op == "num"]]
-        choices.append([value for value in dict.fromkeys(grid) if _holds(own, name, value)])
-    for values in product(*choices):
+    for values in product(*[_choices(name, wanted, _GRID) for name in names]):
         yield dict(zip(names, values, strict=True))
 
 
-def _holds(condition: Expr, name: str, value: Expr) -> bool:
+def _choices(name: str, wanted: Expr, grid: list[Expr]) -> list[Expr]:
+    """The values in the grid that meet the conditions on this name alone, and one from each stretch that they allow."""
+    own = [c for c in conjuncts(wanted) if c.free == {name}]
+    members = []
+    with suppress(*_FAILURES):
+        parts = joined(where(all_of(*[c for c in own if c.op != "whole"]), sym(name), [LINE], Facts.of()))
+        members = [member for part in parts if own and (member := part.member()).op == "num"]
+    rounded = [call("ceil", member) for member in members] if whole(sym(name)) in own else []
+    return [value for value in dict.fromkeys([*grid, *members, *rounded]) if _holds(all_of(*own), {name: value})]
+
+
+def _holds(condition: Expr, values: dict[str, Expr]) -> bool:
     try:
-        return Point({name: value}).holds(condition)
+        return Point(values).holds(condition)
     except _FAILURES:
         return False
