@@ -78,7 +78,8 @@ def checked(statement: Statement, assume: Sequence[Expr]) -> Statement:
         space, decided = _Formula(statement, assume).space()
     if not decided and not statement.entries:
         with suppress(*_FAILURES):
-            space = all_of(space, _Formula(statement, assume).tried(space))
+            bounds = _Formula(statement, assume).tried(space)
+            space = all_of(bounds, *[c for c in conjuncts(space) if bounds is TRUE or not Facts.of(bounds).proves(c)])
     return replace(statement, space=all_of(statement.space, space), taken_as_given=not decided)
 
 
@@ -193,6 +194,8 @@ class _Formula:
             return _Verdict("total", total)
         if is_finite(total) and facts.equal(total, ONE):
             return _Verdict("valid")
+        for part in outermost(total, frozenset({"abs", "sign"})):
+            facts.sign(part.args[0])  # it may total 1 on one side alone
         is_closed = total.ops.isdisjoint(("integral", "sum"))
         return _Verdict("total" if is_closed and self._witness(facts, ne(total, 1)) is not None else "unknown", total)
 
@@ -257,7 +260,7 @@ class _Formula:
         for values, found in sorted(bad, key=lambda pair: not pair[1].amount.startswith("a")):
             broken = [bound for bound in bounds if not Point(values).holds(bound)]
             if not broken:
-                raise self._mistake(found, values, is_often_valid=3 * len(good) > len(bad))
+                raise self._mistake(found, values, is_often_valid=len(good) > len(bad))
             needed += broken
         return substitute(all_of(*needed), self.items)
 

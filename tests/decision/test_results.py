@@ -255,3 +255,25 @@ def test_json():
 def test_a_symbolic_prior_is_simplified_into_the_rule():
     result = symlik.decide(h1="x ~ pdf((1 + x)/2, -1 < x < 1)", h0="x ~ pdf((1 - x)/2, -1 < x < 1)", pi0="q")
     assert (str(result.threshold), str(result.p_false_alarm)) == ("2*q - 1", "(1 - q)**2")
+
+
+@pytest.mark.parametrize(
+    ("h1", "h0", "alpha", "k", "miss"),
+    [
+        ("Binomial(10^6, 0.504)", "Binomial(10^6, 0.5)", 1e-12, 503518, 0.167264627656),
+        ("Poisson(101000)", "Poisson(10^5)", 0.01, 100737, 0.203563208748),
+        ("Geometric(1e-7)", "Geometric(1e-6)", 0.01, 4605169, 0.369042532122),
+    ],
+)
+def test_huge_counts(h1, h0, alpha, k, miss):
+    result = symlik.decide(f"k ~ {h1}", f"k ~ {h0}", alpha=alpha)
+    assert (result.at(k=k).declares, result.at(k=k - 1).declares) == ("H1", "H0")
+    assert float(result.at().p_miss) == pytest.approx(miss)
+    assert float(result.p_miss) == pytest.approx(miss)
+
+
+def test_counts_against_bits():
+    result = symlik.decide("x[i] ~ Poisson(2)", "x[i] ~ Bernoulli(b)", alpha=0.1)
+    assert [result.at(x=[0, 3], b=b).declares for b in (0, 0.5, 1)] == ["H1"] * 3
+    assert result.at(x=[1, 1, 1, 1], b=0.5).p_false_alarm == 1 / 16
+    assert not result.region.has(sympy.factorial)

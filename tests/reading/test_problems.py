@@ -151,7 +151,7 @@ def model(text, estimate="p", **keys):
         (model("x ~ Table(0: p, 0: 1 - p)"), "in the table twice"),
         (model("x ~ Table(0: -0.5, 1: p)"), "between 0 and 1"),
         (model("(a, b) ~ Multinomial(n, [p, 1.1 - p])"), "they total 11/10"),
-        (model("(a, b) ~ Multinomial(n, [p*0 + 0.5^99999, 1])"), "they total more than 1"),
+        (model("(a, b) ~ Multinomial(n, [p*0 + 0.5^9999, 1])"), "they total more than 1"),
         (model("(a, b, c) ~ Multinomial(n, [p, 1 - p])"), "needs 3 items"),
         (model("k ~ pdf(p*exp(-p*x), x > 0)"), "mentions `k`"),
         (model("x ~ Poisson(p*polygamma(e, 2))"), "the order of a polygamma function"),

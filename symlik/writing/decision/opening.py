@@ -5,7 +5,7 @@ from symlik.algebra.expr import INF, ONE, Expr, sym
 from symlik.models.statement import Statement
 from symlik.writing.decision.voice import Voice
 from symlik.writing.document import literal
-from symlik.writing.phrases import distributed, in_words, listed, state_model
+from symlik.writing.phrases import distributed, in_words, listed, needs_of_formulas, state_model
 
 
 def state_hypotheses(voice: Voice) -> None:
@@ -27,9 +27,9 @@ def state_hypotheses(voice: Voice) -> None:
         page.say("We take it as given that the probabilities total $1$.")
     strict = [(difference(c), 1 if c.op == "gt" else -1) for c in problem.assume if c.op in ("lt", "gt")]
     stated = {*strict, *[(-gap, -sign) for gap, sign in strict]}
-    if assumed := [
-        c for c in problem.assume if c.free and not _is_implied(c, statements) and _strictly(c) not in stated
-    ]:
+    assumed = [c for c in problem.assume if c.free and not _is_implied(c, statements) and _strictly(c) not in stated]
+    assumed += needs_of_formulas(statements, problem.assume)
+    if assumed:
         page.say("We assume that @.", in_words(all_of(*assumed), page.tex))
 
 

@@ -5,7 +5,7 @@ from symlik.algebra.expr import ZERO, Expr, by_key, item
 from symlik.models.statement import Statement
 from symlik.writing.estimation.voice import Voice
 from symlik.writing.notation import ordered_product, ordered_sum
-from symlik.writing.phrases import density_name, distributed, listed, state_model
+from symlik.writing.phrases import density_name, distributed, listed, needs_of_formulas, state_model
 
 _CUSTOM = ("pdf", "pmf", "Table")
 
@@ -46,6 +46,7 @@ def _conditions(voice: Voice) -> str:
     own = [c for c in record.problem.assume if c.op == "or" or not any(map(c.has, voice.parameters))]
     own = [c for c in own if not c.free <= priors and c not in _obvious(voice)]
     space = [c for c in conjuncts(record.objective.space) if c.op != "or" and not (voice.is_map and c.free <= priors)]
+    own += needs_of_formulas(record.problem.model, [*space, *record.problem.assume])
     stated = all_of(*space, *[whole(x) for x in sorted(record.integers, key=by_key) if x.value not in priors], *own)
     return "" if stated is TRUE else voice.words(stated)
 

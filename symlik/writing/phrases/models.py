@@ -4,9 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
-from symlik.algebra.conditions import MASKS, conjuncts, difference, mirror
+from symlik.algebra.cases import without_splits
+from symlik.algebra.conditions import MASKS, TRUE, all_of, conjuncts, difference, mirror
 from symlik.algebra.expr import HALF, ONE, ZERO, Expr, item, num
+from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call
 from symlik.models.distributions import family_of, family_tail
 from symlik.models.problem import Problem
@@ -178,3 +181,16 @@ def _state_censored(page: Page, statement: Statement, event: Expr, subscript: st
     page.say("If $@ = 0$ it is known only to exceed @, and contributes the probability of that.", event, t)
     page.say("Together:")
     page.display("h@(@, @) = @.", mark, t, event, statement.density)
+
+
+def needs_of_formulas(statements: Sequence[Statement], known: Sequence[Expr]) -> list[Expr]:
+    """What the formulas ask of their names, beyond what is known, a named family's space and a nonzero divisor."""
+    observed = {variable.value for statement in statements for variable in statement.variables}
+    own = [s.for_each(all_of(s.written, s.space if s.family in ("pdf", "pmf") else TRUE)) for s in statements]
+    needs = [c for c in conjuncts(all_of(*own)) if c.free and observed.isdisjoint(c.free) and "ne" not in c.ops]
+    stated = [*known, *[s.for_each(s.space) for s in statements if s.family not in ("pdf", "pmf")]]
+    found: list[Expr] = []
+    for need in needs:
+        if not without_splits(Facts.of(*stated, *found), partial(Facts.proves, condition=need)):
+            found.append(need)
+    return found
