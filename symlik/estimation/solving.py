@@ -117,7 +117,8 @@ def _landscape(likelihood: Likelihood, problem: EstimationProblem) -> tuple[Land
     support = independent(as_bounds(support, names, within), within)
     constraints = independent([*support, *space], facts) if support else space
     ordered = sorted(constraints, key=lambda c: (c.op == "or", c not in space))
-    return Landscape(likelihood.height, tuple(ordered), integers), space, support
+    reach = {x: sum(x.value in statement.names for statement in problem.model) for x in problem.parameters}
+    return Landscape(likelihood.height, tuple(ordered), integers, reach), space, support
 
 
 def _phases(landscape: Landscape, problem: EstimationProblem, facts: Facts) -> list[list[Method]]:

@@ -194,7 +194,9 @@ def _between_kinks(interval: Interval, piece: Piece, x: Expr, facts: Facts) -> l
     parts = []
     for (low, high), height in smooth_pieces(piece.height, x, Cell(interval.low, interval.high), facts):
         closed = low is not interval.low or interval.low_closed, high is not interval.high or interval.high_closed
-        if low is not high and height is not None:
+        if low is not high:
+            if height is None:
+                raise Unsolved(f"the function is undefined on a whole interval of {x.value}")
             parts.append((Interval(low, high, *closed), replace(piece, height=height)))
     return parts
 

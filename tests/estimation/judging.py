@@ -1,0 +1,208 @@
+"""Answers in several parameters, judged by a random search that shares no code with the engine.
+
+python -m tests.estimation.judging COUNT [FIRST]    runs that many models of `coupled`, each in every order.
+"""
+
+import inspect
+import sys
+import time
+import warnings
+from collections import Counter
+from itertools import permutations, product
+
+import numpy as np
+
+import symlik
+from symlik.errors import Disagreement
+from tests.estimation.coupled import model
+
+GRID = np.array(
+    [-3, -1, -0.5, 0, 0.1, 0.2, 0.25, 0.4, 0.5, 0.6, 0.75, 0.8, 1, 1.25, 1.5, 2, 2.5, 3, 3.5, 5, 8, 20, -20]
+)
+NEAR, FAR = 2e-3, 1e-7  # margins: a maximum lies within the first, and a supremum is approached beyond it
+
+
+def climb(f, starts, free, steps=90):
+    """From each start, moving the coordinates that are free for it: by sums, by products, and to round values."""
+    rng = np.random.default_rng(0)
+    best, before = starts.astype(float), starts.astype(float)
+    heights, shape = f(best[:, None, :])[:, 0], (len(starts), 72, starts.shape[1])
+    for step in range(steps):
+        size = 10 ** rng.uniform(-1.5 - 6 * step / steps, 0.5, (*shape[:2], 1))
+        moves = size * rng.integers(-1, 2, shape) * np.where(rng.random((*shape[:2], 1)) < 0.5, 1, rng.random(shape))
+        here = best[:, None, :]
+        trials = np.where(rng.random((*shape[:2], 1)) < 0.5, here + moves, here * np.exp(moves))
+        trials[:, :8] = here + (best - before)[:, None, :] * 2.0 ** np.arange(-3, 5)[:, None]
+        trials[:, 8:16] = np.where(
+            rng.random(trials[:, 8:16].shape) < 0.4, rng.choice(GRID, trials[:, 8:16].shape), here
+        )
+        trials = np.where(free[:, None, :], trials, here)
+        found = f(trials)
+        top, rows = found.argmax(axis=1), np.arange(len(starts))
+        better = found[rows, top] > heights
+        if step % 4 == 0:
+            before = best.copy()
+        best[better], heights[better] = trials[rows, top][better], found[rows, top][better]
+    return best, heights
+
+
+class Landscape:
+    def __init__(self, case, data):
+        self.case, self.data = case, data
+        self.grid = np.array(list(product(*[case.few.get(name, GRID) for name in case.names])))
+        self.heights = self.within(NEAR)(self.grid)
+
+    def within(self, margin):
+        def f(points):
+            heights = self.case.height(points, self.data, margin)
+            return np.where(np.abs(points).max(axis=-1) * margin <= 1, heights, -np.inf)
+
+        return f
+
+    def highest(self, margin, *starts, fixed=None):
+        grid = self.grid if fixed is None else np.where(np.isnan(fixed), self.grid, fixed)
+        heights = self.heights if fixed is None else self.within(margin)(grid)
+        starts = np.array([*grid[np.argsort(-heights, kind="stable")[[0, 1, 3, min(9, len(grid) - 1)]]], *starts])
+        free = np.ones_like(starts, bool) if fixed is None else np.tile(np.isnan(fixed), (len(starts), 1))
+        points, found = climb(self.within(margin), starts, free)
+        return points[found.argmax()], found.max()
+
+    def at(self, point):
+        return float(self.case.height(np.array(point, float), self.data))
+
+
+def against_none(land, point, best):
+    far, height = land.highest(FAR, point)
+    is_beyond = land.within(NEAR * 1.05)(far) == -np.inf
+    return (
+        None if best == -np.inf or (is_beyond and height > best + 1e-11) else f"no estimate, but {point} is a maximum"
+    )
+
+
+def against_unique(land, point):
+    """Another grid point is as high, or the others can make up for a move of one parameter."""
+    height, size = land.at(point), len(point)
+    rivals = land.grid[(land.heights > height - 1e-12) & (np.abs(land.grid - point).max(axis=1) > 1e-3)]
+    moves = np.concatenate([np.eye(size), -np.eye(size)])
+    moved, heights = climb(land.within(NEAR), point + 0.05 * moves * (0.5 + np.abs(point)), moves == 0, steps=60)
+    rivals = [*rivals, *moved[heights > height - 1e-11]]
+    return f"{point} is called unique, but {rivals[0]} ties" if rivals else None
+
+
+def against_several(land, points, ties):
+    for name, ends in ties.items():
+        position, (low, high) = land.case.names.index(name), map(float, ends)
+        own = points[0][position]
+        others = [(own + max(low, own - 1)) / 2, (own + min(high, own + 1)) / 2]
+        few = land.case.few.get(name)
+        for other in [k for k in few if low <= k <= high] if few else others:
+            fixed = np.where(np.arange(len(points[0])) == position, other, np.nan)
+            _, height = land.highest(FAR, np.where(np.isnan(fixed), points[0], fixed), fixed=fixed)
+            if height < land.at(points[0]) - 1e-4:
+                return f"{name} is said to range over ({low}, {high}), but {other} is lower"
+        if low >= high:
+            return f"{name} is said to range over one point"
+    return "several are claimed, but one is given" if not ties and len({tuple(p) for p in points}) < 2 else None
+
+
+def answer_on(result, data, names):
+    """The outcome, the maximisers and the ties."""
+    try:
+        if result is None:
+            raise symlik.InputError
+        found = result.at(data)
+        points = [np.array([float(point[name]) for name in names]) for point in found.maximisers]
+        return found.outcome, points, found.ties
+    except symlik.InputError:
+        return "refused", [], {}
+    except symlik.Unsolved:
+        return "unsolved", [], {}
+
+
+def disagreement(case, data, answer, code):
+    outcome, points, ties = answer
+    land = Landscape(case, data)
+    point, best = land.highest(NEAR, *points)
+    if outcome == "refused":
+        return None if best == -np.inf else f"refused, but {point} is possible"
+    exported = run(code, data, case.names) if code else None
+    if outcome == "none":
+        return f"the code returns {exported}" if isinstance(exported, list) else against_none(land, point, best)
+    if isinstance(exported, Exception):
+        return f"the code raises {exported!r}"
+    point, best = max((point, best), land.highest(FAR, point), key=lambda pair: pair[1])
+    for who, own in [*[("the answer", p) for p in points], *[("the code's", exported)] * bool(exported)]:
+        if not land.at(own) > best - 1e-7 * (1 + abs(best)) and not (land.at(own) == best == np.inf):
+            return f"{who} {own} has {land.at(own)}, but {point} has {best}"
+    return against_unique(land, points[0]) if outcome == "unique" else against_several(land, points, ties)
+
+
+def run(code, data, names):
+    try:
+        found = code(**{name: data[name] for name in inspect.signature(code).parameters})
+    except (ValueError, ArithmeticError) as error:
+        return error
+    return [found[name] for name in names]
+
+
+def derived(problem):
+    try:
+        result = symlik.derive(problem)
+    except symlik.InputError:
+        return None
+    result.to_latex()
+    return result
+
+
+def exported_from(result):
+    namespace = {}
+    try:
+        exec(result.to_code("python"), namespace)
+    except symlik.Unsolved:
+        return None
+    return namespace["estimate"]
+
+
+def judge(seed):
+    """The status, the faults, and a count of what happened on the data sets."""
+    case = model(seed)
+    results = [derived({**case.problem, "estimate": list(order)}) for order in permutations(case.names)]
+    statuses = [result.status if result else "refused" for result in results]
+    faults = [f"depends on the order: {statuses}"] * (len(set(statuses)) > 1)
+    result = results[seed % len(results)]
+    code = exported_from(result) if result else None
+    tally = Counter({"exported": bool(code)})
+    for data in case.datasets:
+        answers = [answer_on(own, data, case.names) for own in results]
+        answer = answers[seed % len(results)]
+        tally[f"data: {answer[0]}"] += 1
+        if len({outcome for outcome, _, _ in answers}) > 1 or not all(
+            np.allclose(own[1], answer[1]) for own in answers if own[0] == "unique"
+        ):
+            faults.append(f"at {data}: depends on the order")
+        if answer[0] != "unsolved" and (why := disagreement(case, data, answer, code)):
+            faults.append(f"at {data}: {why}")
+    status = statuses[0] + " but not on all data" * (statuses[0] == "proved" and tally["data: unsolved"] > 0)
+    return status, faults, tally
+
+
+def main(count, first=0):
+    total = Counter()
+    for seed in range(first, first + count):
+        start = time.process_time()
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always", Disagreement)
+            try:
+                status, faults, tally = judge(seed)
+            except Exception as error:
+                status, faults, tally = "crashed", [repr(error)], {}
+        caught = [f"the net: {own.message}" for own in caught if own.category is Disagreement]
+        total.update({status: 1, "with a fault": bool(faults), "caught by the net": bool(caught), **tally})
+        if status not in ("proved", "refused") or faults or caught:
+            notes = "".join(f"\n    {note}" for note in [*caught[:1], *faults[:1]])
+            print(f"{seed} {status} {time.process_time() - start:.1f} s: {model(seed).problem}{notes}", flush=True)
+    print(dict(total))
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
