@@ -7,9 +7,11 @@ import warnings
 from collections.abc import Callable
 from typing import NoReturn
 
+from symlik.algebra import floats
 from symlik.algebra.budget import budget
+from symlik.algebra.columns import Column, Values
 from symlik.algebra.enclosures import Imprecise
-from symlik.algebra.expr import TooLarge, Undefined
+from symlik.algebra.expr import Expr, TooLarge, Undefined
 from symlik.errors import Disagreement, Unsolved
 
 _SECONDS = 0.5
@@ -34,3 +36,14 @@ def tried(check: Callable[[], None]) -> None:
         raise
     except (Unsolved, Undefined, TooLarge, Imprecise):
         return
+
+
+def spelt(values: Values) -> str:
+    """A witness, for a message."""
+
+    def of(value: Expr | Column) -> str:
+        if isinstance(value, Column):
+            return f"({', '.join(str(value[k]) for k in range(len(value)))})"
+        return str(value.value) if value.op == "num" else f"{floats.value(value, {}):.6g}"
+
+    return ", ".join(f"{name} = {of(value)}" for name, value in sorted(values.items()))

@@ -11,7 +11,10 @@ from symlik.errors import Unsolved
 
 def estimator(record: Estimation, parameter: Expr) -> Expr:
     """One maximiser in each case, and UNDEFINED where there is none. Raises Unsolved without a closed form."""
-    branches = [(_value(case, parameter), case.guard) for case in record.cases]
+    part = next((part for part in record.parts if parameter in part.problem.parameters), record)
+    branches = [
+        (estimator(part, parameter) if case.is_apart else _value(case, parameter), case.guard) for case in record.cases
+    ]
     if any("root" in value.ops for value, _ in branches):
         raise Unsolved("the estimate has no closed form: see `.equation`, or evaluate it with `.at(...)`")
     if all(value is branches[0][0] for value, _ in branches):
@@ -55,7 +58,7 @@ def _no_lower(peak: Peak, other: Peak) -> Expr:
 
 def equation(record: Estimation) -> Expr:
     """The equation that the estimate solves, where that is all that can be said of it."""
-    for case in record.cases:
+    for case in (case for own in record.parts or (record,) for case in own.cases):
         slopes = [search.slope for search in case.searches if search.slope is not None]
         values = [choice.value for peak in case.peaks if peak.attained for choice in peak.choices]
         slopes += [part.args[0] for value in values for part in value.walk() if part.op == "root"]

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice, product
 from typing import Literal
 
 from symlik.algebra.budget import budget
 from symlik.algebra.cells import Interval
 from symlik.algebra.conditions import ge
-from symlik.algebra.expr import MINUS_INF, Expr, LogOfZero, TooLarge, Undefined, is_finite
+from symlik.algebra.expr import MINUS_INF, ZERO, Expr, LogOfZero, TooLarge, Undefined, is_finite
 from symlik.algebra.maxima.records import Choice, Peak
 from symlik.algebra.maxima.searching import compare_heights, search
 from symlik.algebra.numbers import Point
@@ -16,6 +17,7 @@ from symlik.errors import Unsolved
 
 Outcome = Literal["unique", "several", "none"]
 SECONDS_ON_DATA = 30.0
+_MOST_LISTED = 1024  # separate maximisers
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,24 @@ def maximisers(record: Estimation, point: Point) -> Maximisers | None:
             case = next((case for case in record.cases if point.holds(case.guard)), None)
             if case is None or case.unproved is not None:
                 raise Unsolved(case.unproved if case else "no case of the answer covers these values")
+            if case.is_apart:
+                return _together(case, [maximisers(part, point) for part in record.parts])
             peaks = [*case.peaks, *[peak for task in case.searches for peak in search(task, point)]]
             peaks = peaks if case.tied else _highest(peaks, point)
             attained = [peak for peak in peaks if peak.attained]
             return Maximisers(case, _distinct(attained, point) or tuple(peaks[:1])) if peaks else None
     except (Undefined, TooLarge) as error:
         raise Unsolved(f"the answer could not be evaluated at these values: {error}") from None
+
+
+def _together(case: Case, parts: list[Maximisers | None]) -> Maximisers | None:
+    found = [part for part in parts if part is not None]
+    if len(found) < len(parts):
+        return None
+    if lacking := [part for part in found if part.outcome == "none"]:
+        return Maximisers(case, lacking[0].peaks)
+    ways = islice(product(*[part.peaks for part in found]), _MOST_LISTED)
+    return Maximisers(case, tuple(Peak(tuple(c for peak in way for c in peak.choices), ZERO) for way in ways))
 
 
 def _highest(peaks: list[Peak], point: Point) -> list[Peak]:

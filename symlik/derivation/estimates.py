@@ -41,11 +41,16 @@ class Case:
     tied: bool = True
     searches: tuple[Search, ...] = ()
     unproved: str | None = None  # the claim that could not be shown
+    is_apart: bool = False  # the answer is that of the estimation's parts, which no one list of peaks can hold
 
     @property
-    def outcome(self) -> Literal["unique", "several", "none", "compared", "search", "unproved"]:
-        if self.unproved is not None or not self.tied:
-            return "unproved" if self.unproved is not None else "search" if self.searches else "compared"
+    def outcome(self) -> Literal["unique", "several", "none", "compared", "search", "apart", "unproved"]:
+        if self.unproved is not None:
+            return "unproved"
+        if self.is_apart:
+            return "apart"
+        if not self.tied:
+            return "search" if self.searches else "compared"
         if not self.peaks[0].attained:
             return "none"
         return "several" if len(self.peaks) > 1 or any(choice.span for choice in self.peaks[0].choices) else "unique"
@@ -103,6 +108,7 @@ class Objective:
     constant: Expr  # the other terms
     space: Expr  # the parameter space
     support: Expr  # what the data add to it: the likelihood is 0 elsewhere
+    narrowing: Expr = TRUE  # the part of the space that the priors do not imply
     closed_ends: bool = False  # a strict end of a support, which moves with a parameter, was taken as closed
     squares: Expr | None = None  # a sum of squares, which the height decreases with, in the parameters maximised first
 
@@ -116,10 +122,12 @@ class Estimation:
     arguments: tuple[Argument, ...]  # the general one first
     integers: frozenset[Expr] = frozenset()  # the parameters that are integers
     functions: tuple[Expr, ...] = ()  # the estimate of each of the problem's functions, in the general case
+    parts: tuple["Estimation", ...] = ()  # for groups of parameters that separate; these then hold the arguments
+    repeats: int | None = None  # for a part, the position of an earlier one that is the same but for its names
 
     @property
     def proved(self) -> bool:
-        return all(case.unproved is None for case in self.cases)
+        return all(case.unproved is None for record in (self, *self.parts) for case in record.cases)
 
     @property
     def status(self) -> Literal["proved", "unproved"]:
@@ -128,7 +136,8 @@ class Estimation:
     @property
     def inputs(self) -> frozenset[str]:
         """The names that the estimate depends on."""
-        names = frozenset().union(*[formula.free for case in self.cases for formula in case.formulas])
+        cases = [case for record in self.parts or (self,) for case in record.cases]
+        names = frozenset().union(*[formula.free for case in cases for formula in case.formulas])
         return names - {parameter.value for parameter in self.problem.parameters}
 
     def requirements_at(self, given: Collection[str]) -> list[Requirement]:

@@ -21,7 +21,7 @@ from symlik.algebra.rational import coefficients
 from symlik.algebra.rewrite import outermost
 from symlik.algebra.tidy import shortest, tidy
 from symlik.derivation.estimates import Objective
-from symlik.models.likelihood import Likelihood, joint_density
+from symlik.models.likelihood import Likelihood, joint_density, prior_support
 from symlik.models.problem import EstimationProblem
 
 
@@ -44,9 +44,17 @@ def objective_of(
         constant=likelihood.constant,
         space=all_of(*space),
         support=all_of(*[_with_subject(c, names, facts) for c in support]),
+        narrowing=all_of(*_beyond_the_priors(space, problem, facts)),
         closed_ends=likelihood.closed_ends,
         squares=_sum_of_squares(likelihood.height, problem.parameters, facts.given(*space)),
     )
+
+
+def _beyond_the_priors(space: list[Expr], problem: EstimationProblem, facts: Facts) -> list[Expr]:
+    if not problem.prior:
+        return space
+    a_priori = facts.given(*map(prior_support, problem.prior))
+    return [condition for condition in space if not a_priori.proves(condition)]
 
 
 def _with_subject(condition: Expr, names: frozenset[str], facts: Facts) -> Expr:

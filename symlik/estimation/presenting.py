@@ -100,8 +100,13 @@ def _presented(record: Estimation, possible: list[Leaf], leaves: list[Leaf], fac
             own = guard if is_whole_case else telling_apart(same, _others(leaves, same), facts)
             stages = shown_stages(same[0].result.stages, record, facts, same[0].facts, in_full=not arguments)
             arguments.append(Argument(own, stages, position))
-    functions = tuple(_estimate_of(e, cases[0], facts.given(cases[0].guard)) for _, e in record.problem.functions)
-    return replace(record, cases=tuple(cases), arguments=tuple(arguments), functions=functions)
+    return with_functions(replace(record, cases=tuple(cases), arguments=tuple(arguments)), facts)
+
+
+def with_functions(record: Estimation, facts: Facts) -> Estimation:
+    general = record.cases[0]
+    functions = [_estimate_of(e, general, facts.given(general.guard)) for _, e in record.problem.functions]
+    return replace(record, functions=tuple(functions))
 
 
 def _grouped(leaves: list[Leaf], may_join: Callable[[Leaf, Leaf], bool]) -> list[Group]:

@@ -12,14 +12,17 @@ from symlik.algebra.expr import ONE, ZERO, Expr, TooLarge, Undefined
 from symlik.algebra.facts import Facts, Split
 from symlik.algebra.maxima.layout import Searching
 from symlik.algebra.maxima.records import Ascent
+from symlik.algebra.net import Caught
 from symlik.algebra.rational import collect
 from symlik.algebra.rewrite import outermost, transform, written_out
 from symlik.algebra.tidy import tidy
 from symlik.derivation.estimates import Case, Estimation, Objective, Requirement, Stage
 from symlik.errors import InputError, Unsolved
+from symlik.estimation.net import try_cases
 from symlik.estimation.objective import objective_of
-from symlik.estimation.presenting import Finding, present
+from symlik.estimation.presenting import Finding, present, with_functions
 from symlik.estimation.profiling import Landscape, orders, profile
+from symlik.estimation.separating import joined, parts_of, solved_apart
 from symlik.estimation.simplex import on_simplex
 from symlik.estimation.unbounded import along_a_path
 from symlik.models.concavity import is_natural_exponential_family
@@ -40,6 +43,13 @@ def solve(problem: EstimationProblem) -> Estimation:
             f"a MAP estimate is not invariant, so `{problem.functions[0][0]}` cannot be estimated this way:"
             " write the model and the prior in terms of it"
         )
+    parts = parts_of(problem)
+    if len(parts) == 1:
+        return _solved(problem)
+    return with_functions(joined(problem, solved_apart(parts, _solved)), Facts.of())
+
+
+def _solved(problem: EstimationProblem) -> Estimation:
     try:
         with budget(SECONDS / 8):
             likelihood = likelihood_of(problem)
@@ -62,7 +72,12 @@ def solve(problem: EstimationProblem) -> Estimation:
     requirements += [Requirement(c, "proviso") for c in provisos]
     requirements += [Requirement(tidy(c, facts), "possible") for c in impossible]
     record = Estimation(problem, objective, tuple(requirements), (), (), landscape.integers)
-    return present(record, branches, facts)
+    record = present(record, branches, facts)
+    try:
+        try_cases(record, [(all_of(*branch.guard), branch.result.case) for branch in branches])
+    except Caught as error:
+        return replace(record, cases=(Case(TRUE, unproved=str(error)),), arguments=())
+    return record
 
 
 def _guarded(guard: tuple[Expr, ...], branches: list[Branch[Finding]]) -> list[Branch[Finding]]:

@@ -13,7 +13,7 @@ from symlik.algebra.expr import MINUS_INF, UNDEFINED, ZERO, Expr, LogOfZero, is_
 from symlik.algebra.maxima.records import Choice, Peak, Search
 from symlik.algebra.rewrite import substitute
 from symlik.derivation.estimates import Case, Estimation, Requirement
-from symlik.errors import InputError
+from symlik.errors import InputError, Unsolved
 from symlik.export.baking import Baker, integers_in
 from symlik.export.description import header, statement_text, text_of
 from symlik.export.interface import Interface, described, observed, refuse_unproved
@@ -38,7 +38,9 @@ class _Candidate:
 def opened(record: Estimation, values: Values) -> tuple[Interface, list[Requirement], list[Case]]:
     """The interface, the checks and the cases, with the fixed values put in."""
     problem = record.problem
-    refuse_unproved(case.unproved for case in record.cases)
+    refuse_unproved(case.unproved for own in (record, *record.parts) for case in own.cases)
+    if any(case.is_apart for case in record.cases):
+        raise Unsolved("the parameters have too many combinations of cases: export each as a problem of its own")
     if fixed := [parameter.value for parameter in problem.parameters if parameter.value in values]:
         raise InputError(f"`{fixed[0]}` is estimated, so it cannot be set")
     interface = Interface(problem, observed(problem.model), values)

@@ -86,6 +86,14 @@ def multinomial(counts: Sequence[Expr], n: Expr, probabilities: Sequence[Expr]) 
     return Statement(tuple(counts), "Multinomial", arguments, density, support, space, True)
 
 
+def allowing_no_trials(statement: Statement, random: frozenset[str]) -> Statement:
+    """A number of trials that is itself random may be 0, and then so is every count."""
+    trials = dict(statement.arguments).get("n") if statement.family in ("Binomial", "Multinomial") else None
+    if trials is None or random.isdisjoint(trials.free):
+        return statement
+    return replace(statement, space=substitute(statement.space, {ge(trials, 1): ge(trials, 0)}))
+
+
 def _adding_to_one(probabilities: Sequence[Expr]) -> Expr:
     total = add(*probabilities)
     try:

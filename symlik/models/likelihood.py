@@ -33,7 +33,7 @@ from symlik.algebra.conditions import (
     negate,
     relation,
 )
-from symlik.algebra.expr import ONE, ZERO, E, Expr, add, log, mul, num, partition, split_coefficient, split_power
+from symlik.algebra.expr import ONE, ZERO, E, Expr, add, exp, log, mul, num, partition, split_coefficient, split_power
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import aggregate, total
 from symlik.algebra.gammas import aligned_gammas
@@ -79,14 +79,27 @@ def _over_sample(op: str, term: Expr, statement: Statement) -> Expr:
     return aggregate(op, term, statement.index, statement.size)
 
 
+def as_stated(problem: EstimationProblem) -> tuple[Expr, Expr]:
+    """The likelihood times the prior, straight from the statements, and the condition outside which it is 0."""
+    bare = problem.likelihood or exp(problem.log_likelihood or ZERO)
+    spaces, supports, written = _conditions_of(problem, list(_powers_of(problem)))
+    return bare * joint_density((*problem.model, *problem.prior)), all_of(*spaces, *supports, *written)
+
+
+def _conditions_of(problem: EstimationProblem, powers: list[Power]) -> tuple[list[Expr], list[Expr], list[Expr]]:
+    """The spaces, the support of each observation, and where the author's formulas have a value."""
+    names = frozenset(parameter.value for parameter in problem.parameters)
+    statements = (*problem.model, *problem.prior)
+    spaces = [*problem.assume, *[s.for_each(s.space) for s in statements], *map(prior_support, problem.prior)]
+    supports = [s.for_each(s.support if s.discrete else _closed(s.support, names)) for s in problem.model]
+    return spaces, supports, [s.for_each(s.written) for s in statements] + _written(problem, powers)
+
+
 def likelihood_of(problem: EstimationProblem) -> Likelihood:
     """Times the prior, if there is one."""
     names = frozenset(parameter.value for parameter in problem.parameters)
-    supports = [s.for_each(s.support if s.discrete else _closed(s.support, names)) for s in problem.model]
-    spaces = [*problem.assume, *[s.for_each(s.space) for s in (*problem.model, *problem.prior)]]
-    spaces += [_prior_support(statement) for statement in problem.prior]
     powers = list(_powers_of(problem))
-    written = [s.for_each(s.written) for s in (*problem.model, *problem.prior)] + _written(problem, powers)
+    spaces, supports, written = _conditions_of(problem, powers)
     assumed, space = partition(conjuncts(all_of(*spaces)), names)
     possible, support = partition(conjuncts(all_of(*supports, *written)), names)
     possible += [c for s in problem.model for c in _counts_add_up(s)]
@@ -144,7 +157,7 @@ def _closed(support: Expr, names: frozenset[str]) -> Expr:
     return transform(support, rule) if not names.isdisjoint(support.free) else support
 
 
-def _prior_support(prior: Statement) -> Expr:
+def prior_support(prior: Statement) -> Expr:
     """A family includes its ends wherever its density is finite. A formula's ends are as its author wrote them."""
     if prior.family in ("pdf", "pmf", "Table") or prior.discrete:
         return prior.support

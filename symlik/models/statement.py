@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from symlik.algebra.conditions import TRUE, every
 from symlik.algebra.expr import Expr
 
+CUSTOM = ("pdf", "pmf", "Table")  # the families whose formulas are the author's own
+
 
 @dataclass(frozen=True)
 class Statement:

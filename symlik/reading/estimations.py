@@ -5,6 +5,7 @@ from dataclasses import replace
 from symlik.algebra.conditions import conjuncts
 from symlik.algebra.expr import Expr, sym
 from symlik.errors import InputError
+from symlik.models.distributions import allowing_no_trials
 from symlik.models.problem import EstimationProblem
 from symlik.models.statement import Statement
 from symlik.reading.consistency import check_independent
@@ -29,6 +30,9 @@ def read_estimation(description: Description, formulas: Formulas) -> EstimationP
         problem = _targets(replace(problem, prior=prior), description, formulas, observed)
     with description.at("prior"):
         _check_prior(prior, problem.parameters, observed)
+    random = frozenset(variable.value for statement in prior for variable in statement.variables)
+    model, prior = (tuple(allowing_no_trials(s, random) for s in own) for own in (problem.model, prior))
+    problem = replace(problem, model=model, prior=prior)
     with description.at("show"):
         show = frozenset(_section(value, bool(prior)) for value in separated(description.items("show")))
     level, assume = read_bounded(description, formulas, "level", OPEN_UNIT)

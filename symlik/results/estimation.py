@@ -14,6 +14,7 @@ from symlik.derivation import estimate_formulas
 from symlik.derivation.estimate_values import Maximisers, Outcome, broken, data_only, maximisers
 from symlik.derivation.estimates import Estimation, explicit
 from symlik.errors import InputError, Unsolved
+from symlik.estimation.net import try_on_data
 from symlik.estimation.properties import Properties
 from symlik.reading.mistakes import listed
 from symlik.results.base import Result
@@ -28,7 +29,7 @@ class EstimateCase:
     """One case of the answer, in SymPy objects. It has no maximisers where there is no estimate, or no formula."""
 
     condition: Any
-    outcome: str  # "unique", "several", "none", "compared" (on data), "search" or "unproved"
+    outcome: str  # "unique", "several", "none", "compared" (on data), "search", "apart" or "unproved"
     maximisers: tuple[ByName[Any], ...]
 
 
@@ -114,6 +115,7 @@ class Estimate(PropertyValues, Exclusive):
         if self.missing:
             raise InputError(f"the estimate needs a value for {listed(self.missing)}")
         found = maximisers(self._record, self._data)
+        try_on_data(self._record, self._data, found)
         if found is None:
             raise InputError("these data have likelihood 0 whatever the parameters")
         return found

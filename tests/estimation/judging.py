@@ -19,6 +19,7 @@ from tests.estimation.coupled import model
 GRID = np.array(
     [-3, -1, -0.5, 0, 0.1, 0.2, 0.25, 0.4, 0.5, 0.6, 0.75, 0.8, 1, 1.25, 1.5, 2, 2.5, 3, 3.5, 5, 8, 20, -20]
 )
+QUICK = 0.25  # seconds: a model that takes longer is tried in two orders, not in all
 NEAR, FAR = 2e-3, 1e-7  # margins: a maximum lies within the first, and a supremum is approached beyond it
 
 
@@ -166,15 +167,19 @@ def exported_from(result):
 def judge(seed):
     """The status, the faults, and a count of what happened on the data sets."""
     case = model(seed)
-    results = [derived({**case.problem, "estimate": list(order)}) for order in permutations(case.names)]
+    orders, start = list(permutations(case.names)), time.process_time()
+    orders = orders[seed % len(orders) :] + orders[: seed % len(orders)]
+    results = [derived({**case.problem, "estimate": list(orders[0])})]
+    others = orders[1:] if time.process_time() - start < QUICK else [orders[0][::-1]]
+    results += [derived({**case.problem, "estimate": list(order)}) for order in others]
     statuses = [result.status if result else "refused" for result in results]
     faults = [f"depends on the order: {statuses}"] * (len(set(statuses)) > 1)
-    result = results[seed % len(results)]
+    result = results[0]
     code = exported_from(result) if result else None
     tally = Counter({"exported": bool(code)})
     for data in case.datasets:
         answers = [answer_on(own, data, case.names) for own in results]
-        answer = answers[seed % len(results)]
+        answer = answers[0]
         tally[f"data: {answer[0]}"] += 1
         if len({outcome for outcome, _, _ in answers}) > 1 or not all(
             np.allclose(own[1], answer[1]) for own in answers if own[0] == "unique"

@@ -49,7 +49,7 @@ PHRASES = [
     (BINOMIAL | {"prior": "p ~ Beta(a, b)", "assume": ["a > 1", "b > 1"]}, "We assume that $a > 1$ and $b > 1$."),
     (
         {"model": "x ~ Normal(m, 1)", "estimate": "m", "prior": "m ~ Normal(0, 1)", "assume": "m >= 2"},
-        r"We assume that $m \ge 2$.",
+        r"where $m \ge 2$.",
     ),
     (NORMAL | {"assume": "n >= 2"}, r"Here $v > 0$ and $n \ge 2$."),
     (LINE, r"Take the maximising $a$, substitute it into $\ell$"),

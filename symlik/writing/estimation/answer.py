@@ -4,13 +4,15 @@ from symlik.algebra.conditions import TRUE, cases, conjuncts
 from symlik.algebra.expr import Expr, is_finite
 from symlik.algebra.maxima.records import Choice, Peak
 from symlik.algebra.tidy import length
-from symlik.derivation.estimates import Case, explicit
+from symlik.derivation.estimates import Case, Estimation, explicit
+from symlik.models.statement import CUSTOM
 from symlik.writing.estimation.shapes import equation_of
 from symlik.writing.estimation.voice import Voice, sentence
 from symlik.writing.notation import verbatim
-from symlik.writing.phrases import listed
+from symlik.writing.phrases import distributed, listed
 
 _OR = r" \qquad \text{or} \qquad "
+_MOST_NAMED = 3  # factors, in a heading
 _READABLE_GUARD = 14  # by `tidy.length`; a longer condition is referred to as "every other case"
 
 
@@ -37,7 +39,28 @@ def state_answer(voice: Voice) -> None:
             _one_case(case, name, voice)
     else:
         _one_case(answered[0], name, voice)
-    _state_functions(voice)
+    state_functions(voice)
+
+
+def state_repeats(voice: Voice, parts: list[Estimation]) -> None:
+    """The answers for factors that are an earlier one under other names."""
+    page = voice.page
+    laws = [distributed(s, page.tex) for part in parts for s in part.problem.model if s.family not in CUSTOM]
+    names = listed([page.prose("@", x) for part in parts for x in part.problem.parameters])
+    if len(parts) <= _MOST_NAMED:
+        page.paragraph("**The factor@ in @.**", "s" * (len(parts) > 1), names)
+    else:
+        page.paragraph("**The other factors of this form.**")
+    page.say(f"Here {listed(laws)}." if laws else "")
+    if all(len(part.cases) == 1 and part.cases[0].outcome == "unique" for part in parts):
+        page.say("The same steps give")
+        page.boxed("@.", r", \qquad ".join(_formulas(part.cases[0].peaks[0], voice) for part in parts))
+        return
+    page.say("The same steps apply, with the same exceptions.")
+    for part in parts:
+        own = voice.about(part)
+        state_answer(own)
+        page.add(*own.page.blocks)
 
 
 def _has_root(case: Case) -> bool:
@@ -137,7 +160,7 @@ def _searched(case: Case, name: str, voice: Voice) -> None:
         page.boxed("@.", r", \qquad ".join(others))
 
 
-def _state_functions(voice: Voice) -> None:
+def state_functions(voice: Voice) -> None:
     functions = [e for _, e in voice.record.problem.functions]
     if functions:
         names = listed([voice.page.prose("@", e) for e in functions])

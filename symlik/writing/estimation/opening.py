@@ -2,12 +2,10 @@
 
 from symlik.algebra.conditions import TRUE, all_of, conjuncts, ge, whole
 from symlik.algebra.expr import ZERO, Expr, by_key, item
-from symlik.models.statement import Statement
+from symlik.models.statement import CUSTOM, Statement
 from symlik.writing.estimation.voice import Voice
 from symlik.writing.notation import ordered_product, ordered_sum
 from symlik.writing.phrases import density_name, distributed, listed, needs_of_formulas, state_model
-
-_CUSTOM = ("pdf", "pmf", "Table")
 
 
 def open_problem(voice: Voice) -> None:
@@ -15,8 +13,8 @@ def open_problem(voice: Voice) -> None:
     given = _conditions(voice)
     only = problem.model[0] if len(problem.model) == 1 and problem.model[0].index is None else None
     bounds = "" if objective.support is TRUE else voice.words(objective.support)
-    if only and only.family not in _CUSTOM and only.event is None:
-        page.paragraph("Suppose that @@.", distributed(only, page.tex), given and f", where {given}")
+    if only and only.family not in CUSTOM and only.event is None:
+        page.say("Suppose that @@.", distributed(only, page.tex), given and f", where {given}")
         observed = listed([page.prose("@", variable) for variable in only.variables])
         page.say("For the observed @, the likelihood is", observed)
         page.display(
@@ -45,7 +43,7 @@ def _conditions(voice: Voice) -> str:
     priors = frozenset().union(*[s.names for s in record.problem.prior])
     own = [c for c in record.problem.assume if c.op == "or" or not any(map(c.has, voice.parameters))]
     own = [c for c in own if not c.free <= priors and c not in _obvious(voice)]
-    space = [c for c in conjuncts(record.objective.space) if c.op != "or" and not (voice.is_map and c.free <= priors)]
+    space = conjuncts(record.objective.narrowing)
     own += needs_of_formulas(record.problem.model, [*space, *record.problem.assume])
     stated = all_of(*space, *[whole(x) for x in sorted(record.integers, key=by_key) if x.value not in priors], *own)
     return "" if stated is TRUE else voice.words(stated)
@@ -93,7 +91,8 @@ def _state_posterior(voice: Voice) -> None:
     page, problem, objective = voice.page, voice.record.problem, voice.record.objective
     state_model(page, problem.prior, lead="A priori,", capitals=False, name=r"\pi")
     names = frozenset().union(*[statement.names for statement in problem.prior])
-    if assumed := [c for c in problem.assume if c.free <= names and c not in _obvious(voice)]:
+    said = {*_obvious(voice), *conjuncts(objective.narrowing)}
+    if assumed := [c for c in problem.assume if c.free <= names and c not in said]:
         page.say("We assume that @.", voice.words(all_of(*assumed)))
     if not objective.posterior:
         return

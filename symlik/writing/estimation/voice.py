@@ -29,6 +29,12 @@ class Voice:
         self.short = self.subject if self.is_map or problem.log_likelihood is not None else f"${self.letter}$"
         self._explained: set[str] = set()
 
+    def about(self, part: Estimation) -> "Voice":
+        """For one factor of the likelihood, on a page of its own but with the same letters."""
+        own = Voice(part, "full" if self.is_full else "brief")
+        own.letter = self.letter
+        return own
+
     def call(self, letter: str, *arguments: Expr) -> str:
         return f"{letter}({', '.join(map(self.page.tex.inline, arguments or self.parameters))})"
 

@@ -13,13 +13,12 @@ from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call
 from symlik.models.distributions import family_of, family_tail
 from symlik.models.problem import Problem
-from symlik.models.statement import Statement
+from symlik.models.statement import CUSTOM, Statement
 from symlik.writing.notation import Notation, boxes, symbols, verbatim
 from symlik.writing.notation.relations import chained
 from symlik.writing.page import Page
 
 _DECIMAL = re.compile(r"(?<![\w.])\d*\.\d+(?![\d.eE])")
-_CUSTOM = ("pdf", "pmf", "Table")
 _NAMED_ROLES = {"Exponential": ("rate", "mean"), "Gamma": ("rate", "scale")}
 
 
@@ -71,13 +70,13 @@ def distributed(statement: Statement, tex: Notation, capitals: bool = True) -> s
     single = sample_of(replace(statement, size=None), random)
     subject = f"${sample_of(statement, random)}$"
     if statement.event is not None:
-        family = f" ${law(statement, tex)}$" if statement.family not in _CUSTOM else ""
+        family = f" ${law(statement, tex)}$" if statement.family not in CUSTOM else ""
         return (
             f"the lifetimes are independent{family} variables"
             if statement.size
             else f"the lifetime is{family or ' random'}"
         )
-    if statement.family in _CUSTOM:
+    if statement.family in CUSTOM:
         kind = "distribution" if statement.entries else "mass function" if statement.discrete else "density"
         return f"{subject} are independent, with the {kind}" if statement.size else f"{subject} has the {kind}"
     drawn = rf"${single} \sim {law(statement, tex)}$"
@@ -148,7 +147,7 @@ def state_model(page: Page, statements: Sequence[Statement], lead: str = "Suppos
     for position, statement in enumerate(statements):
         tex = page.tex.about(*statement.variables) if not page.tex.main else page.tex
         clause = distributed(statement, tex, capitals)
-        link = "." if statement.event is not None else "" if statement.family in _CUSTOM else ", so that"
+        link = "." if statement.event is not None else "" if statement.family in CUSTOM else ", so that"
         page.say("@ @", "Independently of this," if position else lead, clause + link)
         if statement.event is not None:
             _state_censored(page, statement, statement.event, subscript)

@@ -1,0 +1,117 @@
+"""Several parameters: edges at which the likelihood is 0, every order, parameters that separate, and the net."""
+
+from dataclasses import replace
+from itertools import permutations
+
+import pytest
+
+import symlik
+from symlik.algebra.expr import INF
+from symlik.algebra.maxima.records import Choice, Peak
+from symlik.errors import Disagreement
+from symlik.estimation import formulas, profiling, solving
+from tests.estimation.judging import judge
+
+RISK = ["x ~ Binomial(10, a)", "y ~ Binomial(10, a*b)"]
+CHAIN = ["x ~ Poisson(a)", "y ~ Poisson(a*b)", "z ~ Poisson(a*b*c)"]
+STAGES = ["(x, y, z) ~ Multinomial(4, [a, (1 - a)*b, (1 - a)*(1 - b)])"]
+# The model, and on each set of data the estimate, or else the outcome.
+COUPLED = [
+    (RISK, [((2, 4), (0.2, 2)), ((0, 4), "none"), ((0, 0), "several"), ((5, 0), (0.5, 0)), ((10, 10), (1, 1))]),
+    (CHAIN, [((2, 4, 2), (2, 2, 0.5)), ((2, 0, 1), "none"), ((2, 0, 0), "several"), ((1, 1, 0), (1, 1, 0))]),
+    (STAGES, [((1, 0, 3), (0.25, 0)), ((4, 0, 0), "several"), ((0, 1, 3), (0, 0.25))]),
+    (["x ~ Poisson(a)", "y ~ Normal(max(a, b), 1)"], [((1, 3), (1, 3)), ((3, 3), "several")]),
+]
+
+
+@pytest.mark.parametrize(("model", "expected"), COUPLED, ids=["risk", "chain", "stages", "max"])
+def test_coupled_parameters_in_every_order(model, expected):
+    names = "abc"[: len(expected[0][1])]
+    for order in permutations(names):
+        result = symlik.estimate(model, list(order))
+        assert result.status == "proved"
+        for data, answer in expected:
+            found = result.at(dict(zip("xyz", data, strict=False)))
+            assert answer == (tuple(found.estimate[n] for n in names) if found.outcome == "unique" else found.outcome)
+
+
+@pytest.mark.parametrize(
+    ("keys", "data", "value"),
+    [
+        ({"model": ["k ~ Poisson(max(t, 0))", "x ~ Normal(t, 1)"]}, {"k": 0, "x": -2}, -2),
+        ({"model": ["k ~ Poisson(max(t, 0))", "x ~ Normal(t, 1)"]}, {"k": 2, "x": 0}, 1),
+        ({"model": "k ~ Bernoulli(min(t, 1))", "prior": "t ~ Normal(2, 1)"}, {"k": 1}, 2),
+        ({"model": "k ~ Binomial(t, 0.5)", "prior": "t ~ Poisson(1)"}, {"k": 0}, 0),
+    ],
+)
+def test_no_part_of_the_space_is_dropped(keys, data, value):
+    assert symlik.estimate(estimate="t", **keys).at(data).estimate == {"t": value}
+
+
+def test_what_narrows_a_prior_is_stated():
+    assert "t ≥ 0" in symlik.estimate("k ~ Poisson(t)", "t", prior="t ~ Normal(1, 1)").to_text()
+
+
+def test_fifty_rates_are_solved_apart():
+    result = symlik.estimate([f"x{k} ~ Poisson(a{k})" for k in range(50)], [f"a{k}" for k in range(50)])
+    assert result.at({f"x{k}": k for k in range(50)}).estimate == {f"a{k}": k for k in range(50)}
+    assert result.to_text().count("differentiate") == 1
+
+
+def test_a_part_without_an_estimate_leaves_none():
+    result = symlik.estimate(["x ~ Poisson(exp(a))", "y ~ Poisson(exp(b))", "z ~ Poisson(c)"], ["a", "b", "c", "a + c"])
+    assert result.at(x=1, y=0, z=2).outcome == "none"
+    assert result.at(x=1, y=1, z=2).estimate == {"a": 0, "b": 0, "c": 2, "a + c": 2}
+
+
+def test_two_searches_are_made_apart():
+    result = symlik.estimate(["x[i] ~ Cauchy(a, 1)", "y[i] ~ Cauchy(b, 1)"], ["a", "b"])
+    found = result.at(x=[1, 1], y=[-3, 3])
+    assert (result.status, found.outcome, len(found.maximisers)) == ("proved", "several", 2)
+    with pytest.raises(symlik.Unsolved, match="export each"):
+        result.to_code()
+
+
+def test_a_bare_formula_separates_unless_its_factors_may_both_be_negative():
+    terms = " + ".join(f"{k}*log(a{k}) - a{k}" for k in range(1, 13))
+    assert symlik.estimate(log_likelihood=terms, estimate=[f"a{k}" for k in range(1, 13)]).estimator["a12"] == 12
+    product = symlik.estimate(likelihood="a*b", estimate=["a", "b"], assume=["-2 <= a <= 1", "-2 <= b <= 1"])
+    assert product.at().estimate == {"a": -2, "b": -2}
+
+
+def doubled(monkeypatch):
+    shown = formulas.shown
+    monkeypatch.setattr(formulas, "shown", lambda e, facts: shown(2 * e, facts) if e.free else e)
+
+
+def unbounded(monkeypatch):
+    def profile(*arguments, **keywords):
+        *stages, last = profiling.profile(*arguments, **keywords)
+        choices = tuple(Choice(c.variable, INF, is_limit=True) for c in last.ascent.peaks[0].choices)
+        return [*stages, replace(last, ascent=replace(last.ascent, peaks=(Peak(choices, INF, False),)))]
+
+    monkeypatch.setattr(solving, "profile", profile)
+
+
+def one_of_a_tie(monkeypatch):
+    def profile(*arguments, **keywords):
+        *stages, last = profiling.profile(*arguments, **keywords)
+        return [*stages, replace(last, ascent=replace(last.ascent, peaks=last.ascent.peaks[:1]))]
+
+    monkeypatch.setattr(solving, "profile", profile)
+
+
+@pytest.mark.parametrize(
+    ("fault", "model"),
+    [(doubled, "k ~ Binomial(n, t)"), (unbounded, "k ~ Poisson(t)"), (one_of_a_tie, "x ~ Normal(abs(t), 1)")],
+)
+def test_the_net_catches_a_fault_of_the_engine(monkeypatch, fault, model):
+    fault(monkeypatch)
+    with pytest.warns(Disagreement):
+        result = symlik.estimate(model, "t")
+    assert result.status == "unproved" and "failed a check" in " ".join(result.to_text().split())
+
+
+@pytest.mark.parametrize("seed", [1, 2, 3, 4, 8, 9, 12, 13])
+def test_generated_model_agrees_with_a_search(seed):
+    assert judge(seed)[1] == []
