@@ -9,6 +9,7 @@ from symlik.algebra.conditions import FALSE, TRUE, any_of, cases, indicator, le
 from symlik.algebra.expr import Expr, is_finite
 from symlik.algebra.facts import Facts
 from symlik.algebra.functions import call as function
+from symlik.decision.closure import with_closed_ends
 from symlik.derivation.decisions import Case, Decision
 from symlik.derivation.estimates import Requirement
 from symlik.errors import Unsolved
@@ -35,6 +36,7 @@ _NO_ERRORS = Fail("not_covered", "the error probabilities have no formula for th
 def opened(record: Decision, values: Values) -> tuple[Interface, list[Requirement], list[Case]]:
     """The interface, the checks and the cases, with the fixed values put in."""
     refuse_unproved(case.unproved for case in record.cases)
+    record = with_closed_ends(record)
     interface = Interface(record.problem, observed(record.problem.h1), values)
     checks, bake = interface.checks(record.requirements), interface.bake
     facts = Facts.of(*[check.condition for check in checks])

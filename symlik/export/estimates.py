@@ -14,6 +14,7 @@ from symlik.algebra.maxima.records import Choice, Peak, Search
 from symlik.algebra.rewrite import substitute
 from symlik.derivation.estimates import Case, Estimation, Requirement
 from symlik.errors import InputError, Unsolved
+from symlik.estimation.closure import with_closed_ends
 from symlik.export.baking import Baker, integers_in
 from symlik.export.description import header, statement_text, text_of
 from symlik.export.interface import Interface, described, observed, refuse_unproved
@@ -44,7 +45,7 @@ def opened(record: Estimation, values: Values) -> tuple[Interface, list[Requirem
     if fixed := [parameter.value for parameter in problem.parameters if parameter.value in values]:
         raise InputError(f"`{fixed[0]}` is estimated, so it cannot be set")
     interface = Interface(problem, observed(problem.model), values)
-    checks, bake = interface.checks(record.requirements), interface.bake
+    checks, bake = interface.checks(with_closed_ends(record).requirements), interface.bake
     guards = [(case, bake(case.guard)) for case in record.cases]
     return interface, checks, [_baked(case, guard, bake) for case, guard in guards if guard is not FALSE]
 
@@ -176,6 +177,8 @@ class _Writer:
                 points.insert(0, (stem, block.value(end)))
             else:
                 yield _Candidate(_kept(block, f"{stem}_height", scan.height_toward(side)), None)
+                if flat := scan.flat_toward(side):
+                    points.append((f"{stem}_flat", _kept(block, f"{stem}_flat", flat)))
         for stem, point in points:
             height = _kept(block, f"{stem}_height", call("height_at", scan.height, point))
             yield _Candidate(height, search.choices, (x, scan.rounded(point)))

@@ -175,16 +175,17 @@ class Block(Arithmetic):
             values.append(term)
         self.statements.append(Return(tuple(values)))
 
-    def closure(self, stem: str, summary: str, variable: Expr, body: Expr) -> Term:
-        """A function of one variable, for a body that is already fit for doubles."""
+    def closure(self, stem: str, summary: str, variable: Expr, body: Expr, second: Expr | None = None) -> Term:
+        """A function of one variable or two, for a body that is already fit for doubles."""
+        variables = [variable.value, second.value] if second else [variable.value]
         inner = Block(self.module, self.doubles)
-        inner.outer, inner.own = self, variable.free | self.bound
+        inner.outer, inner.own = self, self.bound | {*variables}
         inner.give_exactly(body)
         assigned = {s.target for s in statements_in(inner.statements) if isinstance(s, Assign)}
         assigned |= {t.value[1] for t in terms_in(inner.statements) if t.op == "range"}
-        captured = [text for text in names_read(terms_in(inner.statements)) if text not in assigned | variable.free]
+        captured = [text for text in names_read(terms_in(inner.statements)) if text not in assigned | {*variables}]
         kinds = [Parameter(text, "sample" if text in self.module.sizes else "real") for text in captured]
-        function = Function(stem, (Parameter(variable.value), *kinds), tuple(inner.statements), summary)
+        function = Function(stem, (*map(Parameter, variables), *kinds), tuple(inner.statements), summary)
         return Term("closure", tuple(map(name, captured)), self.module.define(function))
 
     def give_exactly(self, e: Expr) -> None:

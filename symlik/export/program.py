@@ -1,6 +1,6 @@
 """The one program form that an answer is lowered to, and that every language is printed from.
 
-Every value is a double, a sample of doubles, or a function of one double.
+Every value is a double, a sample of doubles, or a function of one or two doubles.
 
     op                      value              args
     number                  int or float
@@ -9,8 +9,8 @@ Every value is a double, a sample of doubles, or a function of one double.
     < <= == != >= >                            (left, right)
     and or not                                 conditions
     call                    function           arguments: a primitive, a routine, or a function of the program
-    closure                 function           its arguments after the first
-    apply                   parameter          (x,), for a parameter that is a function
+    closure                 function           its last arguments; the others are left open
+    apply                   parameter          the arguments, for a parameter that is a function
     item                    sample             (index,), counted from 1
     over                    (kind, samples)    (body, size): a reduction over whole samples
     entry                   sample             the current one, in the body of an `over`

@@ -9,6 +9,7 @@ from symlik.algebra.conditions import TRUE, cases
 from symlik.algebra.exclusive import Exclusive
 from symlik.algebra.expr import ZERO, Expr, num
 from symlik.algebra.numbers import Number, Point
+from symlik.decision.closure import with_closed_ends
 from symlik.derivation import decision_values as values
 from symlik.derivation.decision_sizes import Designs
 from symlik.derivation.decisions import Case, Decision, Direction, Errors
@@ -31,6 +32,13 @@ class DecisionCase:
     threshold: Any
     p_false_alarm: Any
     p_miss: Any
+
+
+def _covering(record: Decision, point: Point) -> Decision:
+    """The record, extended to the ends of the supports if the values need that."""
+    with values.evaluating():
+        failed = broken(record.requirements, point)
+    return with_closed_ends(record) if failed is not None and failed.kind == "possible" else record
 
 
 class DecisionResult(Result):
@@ -107,7 +115,7 @@ class DecisionResult(Result):
         return Verdict(self.record, Point(self._values(mapping, given)))
 
     def _write_up(self, detail: Detail) -> Document:
-        return write_up(self.record, detail)
+        return write_up(_covering(self.record, Point(self.problem.data)), detail)
 
     def _summary(self) -> dict[str, Any]:
         found = [{key: None if value is None else str(value) for key, value in vars(own).items()} for own in self.cases]
@@ -120,7 +128,8 @@ class Verdict(Exclusive):
     """A decision rule at concrete values. Each part asks only for the values that it needs."""
 
     def __init__(self, record: Decision, point: Point) -> None:
-        self._record, self._point = record, point
+        self._record = record = _covering(record, point)
+        self._point = point
         with values.evaluating():
             if (failed := broken(record.requirements, point)) is not None:
                 message = refusal(failed, record)

@@ -14,6 +14,7 @@ from symlik.derivation import estimate_formulas
 from symlik.derivation.estimate_values import Maximisers, Outcome, broken, data_only, maximisers
 from symlik.derivation.estimates import Estimation, explicit
 from symlik.errors import InputError, Unsolved
+from symlik.estimation.closure import with_closed_ends
 from symlik.estimation.net import try_on_data
 from symlik.estimation.properties import Properties
 from symlik.reading.mistakes import listed
@@ -105,7 +106,10 @@ class Estimate(PropertyValues, Exclusive):
     def __init__(self, properties: Properties, point: Point) -> None:
         record = self._record = properties.record
         self._properties, self._point, self._data = properties, point, data_only(record, point)
-        if (failed := broken(record.requirements_at(point.values), point)) is not None:
+        failed = broken(record.requirements_at(point.values), point)
+        if failed is not None and failed.kind == "possible":
+            failed = broken(with_closed_ends(record).requirements_at(point.values), point)
+        if failed is not None:
             message = refusal(failed, record)
             raise Unsolved(message) if failed.kind == "proviso" else InputError(message)
         self.missing = sorted(record.inputs - point.values.keys())

@@ -128,6 +128,20 @@ ESTIMATES = {
             *[drawn(lambda: 30 * cauchy(), 12) for _ in range(3)],
         ),
     ),
+    "modes at any scale": (
+        model("x[i] ~ Cauchy(0, s)", "s"),
+        samples([1e30, 3e30, -9e30], [1e-40, 3e-40, 9e-40], [1, 2, 50]),
+    ),
+    "flat at the lower end": (
+        model("x[i] ~ Laplace(t^2, 1)", "t", assume="t > 0"),
+        samples([0, 1], [-3, 2], [0, 0], [-1], [1, 3], [-1, 0, 1e-30, 5]),
+    ),
+    "flat at the upper end": (model("x[i] ~ Laplace(exp(-t), 1)", "t"), samples([0, 1], [-1, -2], [-1, 0, 5, 7], [2])),
+    "levelling off is not flat": (
+        model("x[i] ~ Laplace(t/(1 + t), 1)", "t", assume="t > 0"),
+        samples([1], [2, 3], [0.5, 2], [0], [-1, 0.25]),
+    ),
+    "a reading of zero": (model("x[i] ~ Rayleigh(s)", "s"), samples([0, 3, 4], [1, -1])),
     "modes among the integers": (
         model("x[i] ~ Cauchy(t, 1)", "t", assume="t < 9", integers="t"),
         samples([9], [-20.4, -20.1, 3], [0.4, 0.7, 100]),
@@ -178,6 +192,7 @@ DECISIONS = {
         pair("x[i] ~ Uniform(0, b)", "x[i] ~ Uniform(0, a)"),
         [{"x": x, "n": 2, "a": a, "b": b} for x in ([0.5, 1], [0.5, 1.5], [3, 1]) for a, b in [(1, 2), (2, 1)]],
     ),
+    "a reading of zero": (pair("x[i] ~ Rayleigh(1)", "x[i] ~ Rayleigh(4)"), samples([0, 90], [0, 0], [-1, 1])),
     "tables": (
         pair(
             ["x ~ Table(0: 0.1, 1: 0.3, 2: 0.6)", "y ~ Table(0: 0.2, 1: 0.8)"],

@@ -9,7 +9,7 @@ import pytest
 from scipy import special as scipy
 from scipy.optimize import minimize_scalar
 
-from symlik.export.routines import order, roots, rounding, special, sums
+from symlik.export.routines import modes, order, roots, rounding, special, sums
 
 SHAPES = [0.01, 0.5, 1, 2.5, 40, 5000]
 CHANCES = [1e-200, 1e-12, 0.025, 0.5, 0.975]
@@ -75,7 +75,9 @@ def test_the_scan_finds_the_highest_mode_of_a_cauchy_sample(seed):
     # Every mode lies within 1 of an observation.
     starts = [max(np.linspace(point - 1, point + 1, 41), key=height) for point in x]
     best = max(-minimize_scalar(lambda d, t=t: -height(t + d), bounds=(-0.05, 0.05)).fun for t in starts)
-    found = roots.highest_mode(height, slope, lambda j: x[int(j) - 1], len(x), 0, -math.inf, math.inf)
+    found = modes.highest_mode(
+        height, slope, lambda a, b: math.inf, lambda j: x[int(j) - 1], len(x), 0, -math.inf, math.inf
+    )
     assert height(found) >= best - 1e-9
 
 

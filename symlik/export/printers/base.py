@@ -44,6 +44,12 @@ def escaped(text: str) -> str:
     return inert(text).replace("\\", "\\\\").replace('"', "\\x22")
 
 
+def probes(source: str) -> dict[str, str]:
+    """The helper `probe`, and its twin for a function of two numbers."""
+    twin = source.replace("probe", "probe_span").replace("f, x,", "f, a, b,").replace("f(x)", "f(a, b)")
+    return {"probe": source, "probe_span": twin}
+
+
 def words_in(templates: Iterable[str]) -> frozenset[str]:
     """The names that templates use, apart from attributes."""
     return frozenset(word for template in templates for word in re.findall(r"(?<![\w.])[A-Za-z_]\w*", template))
@@ -127,12 +133,12 @@ class Printer(TermPrinter):
         return self.function_names[text]
 
     def print_apply(self, t: Term) -> str:
-        return f"{self.variable(t.value)}({self.term(t.args[0])})"
+        return f"{self.variable(t.value)}({', '.join(map(self.term, t.args))})"
 
     def closed_over(self, t: Term) -> tuple[str, str]:
-        """A closure's variable, and its call."""
+        """A closure's variables, and its call."""
         own = self.own.get(t.value) or routines()[t.value]
-        variable = self.variable(own.parameters[0].name)
+        variable = ", ".join(self.variable(p.name) for p in own.parameters[: len(own.parameters) - len(t.args)])
         return variable, f"{self.function_name(t.value)}({', '.join([variable, *map(self.term, t.args)])})"
 
     def source(self) -> str:

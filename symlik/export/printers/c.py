@@ -63,7 +63,7 @@ class C(Printer):
         "indicator": "({0} ? 1.0 : 0.0)",
         "select": "({0} ? {1} : {2})",
     }
-    helpers = {"probe": _OR_ELSE}
+    helpers = dict.fromkeys(("probe", "probe_span"), _OR_ELSE)
     infinity, not_a_number = "INFINITY", "NAN"
     reserved = frozenset([*_WORDS.split(), "or_else"])
     comment_mark = "/*"
@@ -259,6 +259,6 @@ class C(Printer):
                 for f in self.functions
                 if f.is_public
             ],
-            *self.used_helpers.values(),
+            *dict.fromkeys(self.used_helpers.values()),
         ]
         return "\n\n".join(parts + self.definitions(self.functions)[: len(self.functions)]) + "\n"

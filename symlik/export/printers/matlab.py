@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from symlik.errors import InputError
-from symlik.export.printers.base import identifier, inert, words_in
+from symlik.export.printers.base import identifier, inert, probes, words_in
 from symlik.export.printers.terms import ELEMENTARY, same_names
 from symlik.export.printers.vectors import VectorPrinter
 from symlik.export.program import Fail, Function, Return, Term, unused_name
@@ -55,7 +55,7 @@ class Matlab(VectorPrinter):
         "log0": "log(max({0}, 0))",
     }
     scalar_calls = frozenset[str]()
-    helpers = {"probe": _PROBE, "select": _SELECT, "ranked": _RANKED}
+    helpers = {**probes(_PROBE), "select": _SELECT, "ranked": _RANKED}
     infinity, not_a_number = "Inf", "NaN"
     reserved = frozenset(f"{_KEYWORDS} {_LIBRARY}".split())
     comment_mark, continuation = "%", " ..."

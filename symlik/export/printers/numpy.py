@@ -28,7 +28,7 @@ from symlik.export.program import (
 
 _ARRAY_CALLS = {
     **same_names(*ELEMENTARY, "abs", "isnan", "isinf", "isfinite", namespace="np."),
-    **{function: f"np.arc{function[1:]}({{0}})" for function in ("asin", "atan")},
+    **{function: f"np.arc{function[1:]}({{0}})" for function in ("asin", "atan", "asinh")},
     "pi": "np.pi",
     "pow": "np.power({0}, {1})",
     "max": "np.maximum({0}, {1})",

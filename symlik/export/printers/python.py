@@ -8,7 +8,17 @@ import keyword
 import re
 from collections.abc import Iterator, Sequence
 
-from symlik.export.printers.base import NOT_REAL, WIDTH, Printer, escaped, filled, identifier, unequal_lengths, words_in
+from symlik.export.printers.base import (
+    NOT_REAL,
+    WIDTH,
+    Printer,
+    escaped,
+    filled,
+    identifier,
+    probes,
+    unequal_lengths,
+    words_in,
+)
 from symlik.export.printers.terms import ATOM, ELEMENTARY, OR, SUM, same_names
 from symlik.export.program import Assign, Fail, Function, Program, Statement, Term, call
 from symlik.export.routines import primitives
@@ -44,7 +54,7 @@ class Python(Printer):
         "median": "statistics.median({0})",
         "ranked": "sorted({0})[int({2}) - 1]",
     }
-    helpers = {"probe": _PROBE.rstrip(), "Qinv": _QINV, "as_double": _DOUBLE}
+    helpers = {**probes(_PROBE.rstrip()), "Qinv": _QINV, "as_double": _DOUBLE}
     infinity, not_a_number = "math.inf", "math.nan"
     reserved = frozenset(keyword.kwlist) | _BUILTINS | frozenset(_MODULES)
     syntax = {"assign": (" = ", ""), "if": ("if ", ":"), "while": ("while ", ":")}

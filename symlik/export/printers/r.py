@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from symlik.export.printers.base import escaped, identifier
+from symlik.export.printers.base import escaped, identifier, probes
 from symlik.export.printers.terms import ELEMENTARY, same_names
 from symlik.export.printers.vectors import VectorPrinter
 from symlik.export.program import Fail, Function, Term
@@ -45,7 +45,7 @@ class R(VectorPrinter):
         "beta_inv": "qbeta({2}, {0}, {1})",
     }
     scalar_calls = frozenset({"select"})
-    helpers = {"probe": _PROBE}
+    helpers = probes(_PROBE)
     infinity, not_a_number = "Inf", "NaN"
     reserved = frozenset(_WORDS.split())
     indent = "  "

@@ -16,6 +16,7 @@ from symlik.export.program import (
     name,
     rewritten,
     statements_in,
+    terms_in,
     unused_name,
     without,
 )
@@ -24,6 +25,8 @@ from symlik.export.program import (
 class Specialiser:
     def __init__(self, functions: Sequence[Function]) -> None:
         self.originals = {function.name: function for function in functions}
+        closures = [t for function in functions for t in terms_in(function.body) if t.op == "closure"]
+        self.captures = {t.value: len(t.args) for t in closures}
         self.copies: dict[tuple[str, tuple[str, ...]], str] = {}
         self.done: list[Function] = []  # each after what it calls
 
@@ -46,7 +49,8 @@ class Specialiser:
         closures = {}
         for slot, curve in zip(slots, curves, strict=True):
             captured = []
-            for parameter in self.originals[curve].parameters[1:]:
+            own = self.originals[curve].parameters
+            for parameter in own[len(own) - self.captures[curve] :]:
                 text = unused_name(parameter.name, [*function.variables, *[p.name for p in plain]])
                 plain.append(parameter._replace(name=text))
                 captured.append(name(text))
@@ -57,14 +61,14 @@ class Specialiser:
         if t.op == "name":
             return closures.get(t.value, t)
         if t.op == "apply":
-            return self._applied(closures[t.value], t.args[0])
-        if t.op == "call" and t.value == "probe":
-            return call("or_else", self._applied(*t.args[:2]), t.args[2])
+            return self._applied(closures[t.value], *t.args)
+        if t.op == "call" and t.value in ("probe", "probe_span"):
+            return call("or_else", self._applied(*t.args[:-1]), t.args[-1])
         if t.op != "call" or t.value not in self.originals:
             return t
         passed = [arg for arg in t.args if arg.op == "closure"]
         args = [arg for arg in t.args if arg.op != "closure"] + [part for arg in passed for part in arg.args]
         return call(self.copy(t.value, tuple(arg.value for arg in passed)), *args)
 
-    def _applied(self, closure: Term, x: Term) -> Term:
-        return call(self.copy(closure.value), x, *closure.args)
+    def _applied(self, closure: Term, *xs: Term) -> Term:
+        return call(self.copy(closure.value), *xs, *closure.args)

@@ -11,7 +11,7 @@ PRECEDENCE = {"or": OR, "and": AND, "not": NOT, "+": SUM, "-": SUM, "*": PRODUCT
 PRECEDENCE |= {"^": POWER, **dict.fromkeys(RELATIONS, COMPARISON)}
 
 # What every language calls by the same name, perhaps in a namespace.
-_TRIGONOMETRIC = ("sin", "cos", "tan", "asin", "atan", "sinh", "cosh")
+_TRIGONOMETRIC = ("sin", "cos", "tan", "asin", "atan", "sinh", "cosh", "asinh")
 ELEMENTARY = ("exp", "expm1", "log", "log1p", "sqrt", "floor", "ceil", *_TRIGONOMETRIC)
 
 

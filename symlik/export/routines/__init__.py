@@ -13,9 +13,10 @@ from typing import Literal
 from symlik.algebra.memo import memo
 from symlik.export.program import Assign, Function, If, Parameter, Return, Statement, Term, While, name, number
 
-_MODULES = ("rounding", "order", "roots", "sums", "special")
+_MODULES = ("rounding", "order", "roots", "modes", "sums", "special")
 _CONSTANTS = {"inf": number(math.inf), "nan": number(math.nan), "pi": Term("call", (), "pi")}
 _KINDS: dict[str, Literal["real", "sample", "function"]] = {"float": "real", "Sample": "sample", "Curve": "function"}
+_KINDS["Span"] = "function"
 _OPS: dict[type[ast.AST], str] = {
     ast.Add: "+",
     ast.Sub: "-",

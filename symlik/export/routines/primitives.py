@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from math import isnan
 
 Curve = Callable[[float], float]
+Span = Callable[[float, float], float]
 Sample = Sequence[float]
 
 
@@ -18,3 +19,7 @@ def probe(f: Curve, x: float, fallback: float) -> float:
     except (ArithmeticError, ValueError):
         return fallback
     return fallback if isnan(value) else value
+
+
+def probe_span(f: Span, a: float, b: float, fallback: float) -> float:
+    return probe(lambda x: f(a, x), b, fallback)
