@@ -11,8 +11,10 @@ from symlik.algebra.cases import without_splits
 from symlik.algebra.conditions import NIL, TRUE, all_of, any_of, conjuncts, eq, gt, ne, relation
 from symlik.algebra.expr import INF, ONE, ZERO, E, Expr, fresh, mul, partition, split_power
 from symlik.algebra.facts import Facts
+from symlik.algebra.rewrite import substitute
 from symlik.derivation.decisions import Kind, Likelihood, observed_in
 from symlik.derivation.estimates import Requirement
+from symlik.models.ends import open_ends
 from symlik.models.likelihood import joint_density
 from symlik.models.problem import DecisionProblem
 from symlik.models.statement import Statement
@@ -90,10 +92,24 @@ def setting_of(problem: DecisionProblem) -> Setting:
     facts = Facts.of(*partition(assumed, observed)[0])
     provisos: list[Expr] = []
     pairs = []
-    for h1, h0 in zip(problem.h1, problem.h0, strict=True):
+    for first, second in zip(problem.h1, problem.h0, strict=True):
+        h1, h0 = _with_shared_ends(first, second, facts), _with_shared_ends(second, first, facts)
         positives = [_positive(statement, observed, facts, provisos) for statement in (h1, h0)]
         pairs.append(Pair(h1, h0, *positives))
     return Setting(problem, observed, tuple(pairs), assumed, tuple(dict.fromkeys(provisos)), facts)
+
+
+def _with_shared_ends(statement: Statement, other: Statement, facts: Facts) -> Statement:
+    """A named family includes an end that the other hypothesis allows, if its density is positive there.
+
+    Otherwise one reading of exactly 0 would rule out an exponential against a Gaussian, whatever the other readings.
+    """
+    for end in open_ends(statement) if statement.family != "pdf" else ():
+        wider = substitute(statement.support, {end.strict: end.weak})
+        is_allowed = facts.proves(any_of(ne(end.variable, end.point), other.support))
+        if is_allowed and facts.given(wider).proves(all_of(domain(statement.density), gt(statement.density, 0))):
+            statement = replace(statement, support=wider)
+    return statement
 
 
 def _positive(statement: Statement, observed: frozenset[str], facts: Facts, provisos: list[Expr]) -> Expr:
