@@ -6,6 +6,7 @@ Jensen. An aggregate over 1..n has at least one term.
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from itertools import combinations
 from typing import TYPE_CHECKING
 
@@ -62,14 +63,28 @@ _ITEM = frozenset({"item"})
 _ORDERED = ("least", "greatest", "ranked", "median")
 
 
+def counts_in(e: Expr, index: Expr) -> bool:
+    """Whether the index is a number in `e`, as in b i, so that its terms differ even where the items are all equal."""
+    if not e.has(index) or e.op == "item":
+        return False
+    return e is index or any(counts_in(arg, index) for arg in e.args)
+
+
+def counted(formulas: Iterable[Expr]) -> list[Expr]:
+    """For each index that is a number in its terms, a fact that makes it known as an index."""
+    found = [part for e in formulas for part in e.walk() if part.op in AGGREGATES and is_finite(part.args[3])]
+    ranges = dict.fromkeys(part.args[1:4] for part in found if counts_in(part.args[0], part.args[1]))
+    return [every(ge(index, low), index, high, low) for index, low, high in ranges]
+
+
 def term_facts(binder: Expr, facts: Facts) -> Facts:
     """The facts that hold of each term."""
     body, index, low, high = binder.args[:4]
     is_plain = columns_read(body, index) is not None
     if is_plain and (low is ONE and all(c.args[1:] == binder.args[1:4] for c in _about_samples(body, facts))):
         return facts.general
-    counted = facts.general.given(whole(index), ge(index, low), le(index, high), particular=True)
-    return counted.given(*[c for x in outermost(body, _ITEM) for c in _instances(x, counted)], particular=True)
+    in_range = facts.general.given(whole(index), ge(index, low), le(index, high), particular=True)
+    return in_range.given(*[c for x in outermost(body, _ITEM) for c in _instances(x, in_range)], particular=True)
 
 
 def _about_samples(e: Expr, facts: Facts) -> list[Expr]:
@@ -236,7 +251,7 @@ def as_spread(e: Expr, facts: Facts) -> Expr | None:
     if len(inner) < 2 or not sums or any(part.args[1:4] != sums[0].args[1:] for part in inner):
         return None
     _, index, low, size = sums[0].args
-    if e.has(index) or low is not ONE:
+    if e.has(index) or low is not ONE or any(counts_in(part.args[0], index) for part in inner):
         return None
     for x in dict.fromkeys(found for atom in sums for found in outermost(atom.args[0], _ITEM)):
         try:

@@ -29,7 +29,8 @@ from symlik.algebra.conditions import (
     relation,
     whole,
 )
-from symlik.algebra.expr import AGGREGATES, ONE, Expr, Undefined, split_coefficient
+from symlik.algebra.expr import AGGREGATES, ONE, ZERO, Expr, Undefined, split_coefficient
+from symlik.algebra.functions import FUNCTIONS
 from symlik.algebra.normal import normal_condition
 from symlik.algebra.rational import factored
 from symlik.algebra.rewrite import outermost, substitute, written_out
@@ -46,6 +47,11 @@ _ITEM = frozenset({"item"})
 
 def is_particular(e: Expr) -> bool:
     return any(found.args[0].free for found in outermost(e, _ITEM))
+
+
+def has_index(e: Expr, facts: Facts) -> bool:
+    """Whether the index of a fact about every term is free in it."""
+    return any(c.op == "every" and e.has(c.args[1]) for c in facts.conditions)
 
 
 def extended(facts: Facts, new: tuple[Expr, ...]) -> Facts:
@@ -129,10 +135,9 @@ def _absorb_relation(facts: Facts, condition: Expr, pending: list[Expr] | None) 
         pending.append(eq(factor, 0))
         return None
     solved = _solved_for_an_atom(factor)
-    has_index = any(factor.has(fact.args[1]) for fact in facts.universals)
-    if solved is not None and has_index and solved[0].op != "item":
-        return None  # it would carry the index out of its sum
-    return solved
+    if not has_index(factor, facts) or (solved is not None and solved[0].op == "item"):
+        return solved
+    return (factor, ZERO) if factor.op in FUNCTIONS else None  # any other would carry the index out of its sum
 
 
 def _solved_for_an_atom(e: Expr) -> tuple[Expr, Expr] | None:

@@ -249,7 +249,7 @@ class Facts:
     def _require_splittable(self, e: Expr) -> None:
         if not e.free:
             raise Unsolved("two constants could be shown neither to differ nor to be equal")
-        if assumptions.is_particular(e):
+        if assumptions.is_particular(e) or assumptions.has_index(e, self):
             raise Unsolved("a sign differs from one observation to another")
 
     def decide(self, condition: Expr) -> bool:

@@ -6,6 +6,7 @@ A density is a product of powers u^c. On its support it vanishes only where some
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from symlik.algebra.aggregates import counted
 from symlik.algebra.calculus import domain
 from symlik.algebra.cases import without_splits
 from symlik.algebra.conditions import NIL, TRUE, all_of, any_of, conjuncts, eq, gt, ne, relation
@@ -89,7 +90,7 @@ def setting_of(problem: DecisionProblem) -> Setting:
     stated = all_of(*problem.assume, *[s.for_each(s.space) for s in statements])
     written = partition(conjuncts(all_of(*[s.for_each(s.written) for s in statements])), observed)[0]
     assumed = conjuncts(all_of(stated, *written))
-    facts = Facts.of(*partition(assumed, observed)[0])
+    facts = Facts.of(*partition(assumed, observed)[0], *counted([joint_density((s,)) for s in statements]))
     provisos: list[Expr] = []
     pairs = []
     for first, second in zip(problem.h1, problem.h0, strict=True):

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from symlik.algebra.aggregates import canonical
+from symlik.algebra.aggregates import canonical, counted
 from symlik.algebra.calculus import as_gammas, domain
 from symlik.algebra.cases import without_splits
 from symlik.algebra.conditions import (
@@ -103,7 +103,7 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
     assumed, space = partition(conjuncts(all_of(*spaces)), names)
     possible, support = partition(conjuncts(all_of(*supports, *written)), names)
     possible += [c for s in problem.model for c in _counts_add_up(s)]
-    facts = Facts.of(*map(as_identity, (*assumed, *possible)))
+    facts = Facts.of(*map(as_identity, (*assumed, *possible)), *counted(_whole_formulas(problem)))
     bounds = [as_identity(condition) for condition in (*space, *support)]
     provisos = _provisos(powers, names, facts.given(*bounds))
     facts = facts.given(*provisos)
@@ -131,6 +131,11 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
         ),
         facts=facts.given(*needed),
     )
+
+
+def _whole_formulas(problem: EstimationProblem) -> list[Expr]:
+    supports = [_over_sample("product", indicator(s.support), s) for s in problem.model]
+    return [joint_density(problem.model), *supports, problem.likelihood or ONE, problem.log_likelihood or ONE]
 
 
 def _gathered(terms: list[Expr], names: frozenset[str]) -> Expr:
