@@ -83,6 +83,9 @@ def term_facts(binder: Expr, facts: Facts) -> Facts:
     is_plain = columns_read(body, index) is not None
     if is_plain and (low is ONE and all(c.args[1:] == binder.args[1:4] for c in _about_samples(body, facts))):
         return facts.general
+    is_single = is_finite(high) and substitute(high - low, facts.equalities) is ZERO
+    if is_single:  # the index would be eliminated, and every fact about a sum taken in again without end
+        return facts.general.given(whole(index), ge(index, low), particular=True)
     in_range = facts.general.given(whole(index), ge(index, low), le(index, high), particular=True)
     return in_range.given(*[c for x in outermost(body, _ITEM) for c in _instances(x, in_range)], particular=True)
 

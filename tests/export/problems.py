@@ -36,6 +36,19 @@ ESTIMATES = {
         model("k ~ Binomial(n, p)", ["p", "p/(1 - p)"]),
         [{"k": k, "n": n} for k, n in [(0, 5), (3, 7), (6, 5), (2.5, 5), (-1, 5), (0, 0)]],
     ),
+    "items from 0": (
+        {"log_likelihood": "-Sum((x[j] - t)^2, (j, 0, n - 1)) - Sum(abs(x[j]), (j, 0, n - 1))*t", "estimate": "t"},
+        samples([1, 2, 6], [-4]),
+    ),
+    "items before the first": (
+        {"log_likelihood": "-Sum((x[i] - t*x[i - 1])^2, (i, 1, n)) - (x[0] - t)^2", "estimate": "t"},
+        samples([1, 2, 6], [4, 5], [3]),
+    ),
+    "every second item": (
+        {"log_likelihood": "-Sum((x[2*i] - x[2*i - 1] - t)^2, (i, 1, n))", "estimate": "t"},
+        samples([1, 2, 6, 9], [1, 2, 6]),
+    ),
+    "a trend": (model("x[i] ~ Normal(A + B*i, sigma)", ["B", "A", "sigma"]), samples([1, 3, 8, 4], [2])),
     "floor of a decimal quotient": (
         model("k ~ Binomial(N, p)", "N", assume=["0 < p < 1", "N >= 1"], integers="N"),
         [{"k": k, "p": p} for k, p in [(7, 0.07), (7, 0.071), (0, 0.3), (3, 1.5)]],

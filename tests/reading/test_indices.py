@@ -112,6 +112,7 @@ def test_a_change_point_is_not_taken_for_a_flat_likelihood():
         ("x[i] ~ Normal(A + B*i, 1)", {}, {"A": Fraction(1, 2), "B": Fraction(7, 5)}),
         ("x[i] ~ Poisson(A*i)", {}, {"A": Fraction(8, 5)}),
         ("x[i] ~ Exponential(mean=A*i)", {}, {"A": Fraction(37, 24)}),
+        ("x[i] ~ Uniform(0, A*i)", {}, {"A": Fraction(8, 3)}),
         ("x[i] ~ Normal(A*r^i, 1)", {"r": -1}, {"A": Fraction(-1, 2)}),
         ("x[i] ~ Normal(A*cos(w*i), 1)", {"w": 0}, {"A": 4}),
     ],
@@ -122,3 +123,18 @@ def test_the_index_as_a_covariate(model, more, estimate):
     assert exported(result)(x=X, **more) == pytest.approx(estimate)
     for formula in result.estimator.values():
         assert not {"i", "j"} & {str(symbol) for symbol in formula.free_symbols}
+
+
+def test_observations_on_a_line_leave_no_residual():
+    result = symlik.estimate("x[i] ~ Normal(A + B*i, sigma)", ["A", "B", "sigma"])
+    assert result.at(x=[1, 2, 3]).outcome == "none"
+
+
+def test_no_case_depends_on_the_index():
+    assert symlik.estimate("x[i] ~ Bernoulli(p*i)", "p").at(x=[1, 0, 1]).estimate["p"] == Fraction(1, 3)
+
+
+def test_a_signal_that_may_vanish():
+    result = symlik.decide("x[i] ~ Normal(A*cos(w*i), 1)", "x[i] ~ Normal(0, 1)", alpha=0.05)
+    assert result.status == "proved"
+    assert float(result.at(A=1, w=0, n=4).p_miss) == pytest.approx(0.361240)
