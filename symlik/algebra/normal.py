@@ -70,8 +70,6 @@ def _normalise(e: Expr, facts: Facts) -> Expr:
     if e.op in ("root", "integral"):
         return substitute(e, facts.equalities)
     if e.op in AGGREGATES:
-        if aggregates.counts_in(e.args[0], e.args[1]) and facts.normal(e.args[3]) is facts.normal(e.args[2]):
-            return facts.normal(substitute(e.args[0], {e.args[1]: e.args[2]}))  # its one term
         body = aggregates.term_facts(e, facts).normal(e.args[0])
         return aggregates.canonical(rebuild(e, (body, e.args[1], *map(facts.normal, e.args[2:]))), facts)
     if e.op in CONDITIONS:

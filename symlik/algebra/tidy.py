@@ -121,6 +121,9 @@ def with_means(e: Expr) -> list[Expr]:
     sums = [s for s in outermost(e, _SUM) if "indicator" not in s.ops and s.args[2] is ONE and is_finite(s.args[3])]
     if not sums or e.op == "sum":
         return [e]
+    columns = [s.args[0].value for s in sums if s.args[0].op == "item"]
+    if len(set(columns)) < len(columns):  # one of these is over part of a sample, whose mean has no short name
+        return [e]
     beside = substitute(e, {s: sym(f"#{k}") for k, s in enumerate(sums)}).free
     means = {s: count_of(s) * node("mean", s.args) for s in sums if s.args[3].free <= beside}
     simple = {s: mean for s, mean in means.items() if s.args[0].op == "item"}
@@ -158,7 +161,7 @@ def _forms(e: Expr, facts: Facts) -> list[Expr]:
     forms = [as_written(e, facts)]
     if "add" in e.ops and (e.free or length(e) < _LONG):
         forms += [one_fraction(e, facts), *_grouped(e, facts)]
-        forms += _by_atoms(e, facts)
+        forms += _by_atoms(e, facts) + _by_sizes(e, facts)
     return forms
 
 
@@ -195,7 +198,8 @@ def as_written(e: Expr, facts: Facts) -> Expr:
         base = tidy(e.args[0], facts)
         return add(*map(_centred, (-base if _is_backwards(base) else base).terms)) ** 2
     if e.op == "mul" or (e.op == "pow" and e.args[1].is_integer):
-        return _joined_powers(descend(e, lambda part: as_written(part, facts)), facts)
+        joined = _joined_powers(descend(e, lambda part: as_written(part, facts)), facts)
+        return shortest([joined, *_under_the_root(joined, facts)])
     return tidy(e, facts)
 
 
@@ -216,7 +220,17 @@ def one_fraction(e: Expr, facts: Facts, depth: int = _NESTING) -> Expr:
         position = max(free, key=lambda position: turned[position][1])
         turned[position], c = (-turned[position][0], turned[position][1]), -c
     result = _joined_powers(mul(num(c), *[_polynomial(factor, facts, depth) ** k for factor, k in turned]), facts)
-    return shortest([result, *_absorbed(result, facts)])
+    return shortest([result, *_absorbed(result, facts), *_under_the_root(result, facts)])
+
+
+def _under_the_root(e: Expr, facts: Facts) -> list[Expr]:
+    """u/sqrt(c u) as sqrt(u/c)."""
+    forms = []
+    for below in (factor for factor in e.factors if factor.op == "pow" and factor.args[1] is -HALF):
+        shared = mul(ONE, *[factor for factor in below.args[0].factors if factor.free and factor in e.factors])
+        if shared is not ONE and facts.signs(shared) == POSITIVE:
+            forms.append(e / (below * shared) * node("pow", (shared**2 / below.args[0], HALF)))
+    return forms
 
 
 def _quick_signs(e: Expr, facts: Facts) -> int:
@@ -266,6 +280,20 @@ def _by_atoms(e: Expr, facts: Facts) -> list[Expr]:
     if len(top.args) <= 4 and any(k < 0 for _, k in factors):
         splits.append(list(top.args))
     return [_joined_logs(add(*[one_fraction(part * rest, facts) for part in parts]), facts) for parts in splits]
+
+
+def _by_sizes(e: Expr, facts: Facts) -> list[Expr]:
+    """With the terms that differ only in a sample's size gathered, as in mean x - (n + 1) b/2."""
+    sizes = frozenset[str]().union(*[found.args[3].free for found in outermost(e, AGGREGATES)])
+    if not sizes or length(e) > _LONG / 2:
+        return []
+    groups: dict[Expr, list[Expr]] = {}
+    for term in expand(e).terms:
+        own = mul(ONE, *[factor for factor in term.factors if factor.free <= sizes and "item" not in factor.ops])
+        groups.setdefault(term / own, []).append(own)
+    if all(len(weights) == 1 for weights in groups.values()) or len(groups) == 1:
+        return []
+    return [add(*[product_of(*factored(add(*own))) * as_written(rest, facts) for rest, own in groups.items()])]
 
 
 def _joined_logs(e: Expr, facts: Facts) -> Expr:
