@@ -7,7 +7,7 @@ Where an expression has no value in doubles the result is NaN, and a condition i
 import math
 import operator
 import statistics
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from flint import arb, fmpq
@@ -48,6 +48,14 @@ _OVER_TERMS: dict[str, Callable[[list[Any]], Any]] = {
 }
 
 
+class Sample(list[float]):
+    """A sample whose first index need not be 1."""
+
+    def __init__(self, items: Iterable[float], first: int) -> None:
+        super().__init__(items)
+        self.first = first
+
+
 def value(e: Expr, values: Floats) -> float:
     try:
         return float(_code(e)(values))
@@ -78,7 +86,7 @@ def _code(e: Expr) -> _Code:
     parts = [_code(arg) for arg in e.args]
     if op == "item":
         name, position = e.value, parts[0]
-        return lambda values: values[name][int(position(values)) - 1]
+        return lambda values: values[name][int(position(values)) - getattr(values[name], "first", 1)]
     if op == "add":
         return lambda values: sum([part(values) for part in parts])
     if op == "mul":

@@ -8,13 +8,14 @@ import math
 import random
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 
 from symlik.algebra import floats
 from symlik.algebra.columns import Column, Values
 from symlik.algebra.conditions import MASKS, all_of, conjuncts, difference
 from symlik.algebra.expr import Expr, TooLarge, Undefined, num
-from symlik.algebra.floats import Floats
+from symlik.algebra.floats import Floats, Sample
 from symlik.algebra.numbers import Point
 from symlik.errors import Unsolved
 
@@ -25,11 +26,15 @@ _ATTEMPTS = 10
 
 
 def witnesses(
-    conditions: Iterable[Expr], names: Iterable[str], sizes: Mapping[str, Expr], count: int = 1
+    conditions: Iterable[Expr],
+    names: Iterable[str],
+    sizes: Mapping[str, Expr],
+    count: int = 1,
+    starts: Mapping[str, int] | None = None,
 ) -> Iterator[Point]:
     """Up to `count` points that give a value to the names and to those of the conditions. `sizes` has each sample's."""
     wanted = all_of(*conditions)
-    search = _Search(conjuncts(wanted), frozenset(names) | wanted.free, sizes)
+    search = _Search(conjuncts(wanted), frozenset(names) | wanted.free, sizes, starts or {})
     found: list[Floats] = []
     for _ in range(_ATTEMPTS + count):
         values = search.attempt()
@@ -47,14 +52,16 @@ def witnesses(
 def exactly(values: Floats) -> Values:
     """Each double as the simple fraction that it stands for."""
     return {
-        name: Column.of(map(_fraction, value)) if isinstance(value, list) else num(_fraction(value))
+        name: replace(Column.of(map(_fraction, value)), first=getattr(value, "first", 1))
+        if isinstance(value, list)
+        else num(_fraction(value))
         for name, value in values.items()
     }
 
 
 def in_doubles(point: Point) -> Floats:
     return {
-        name: [k / value.denominator for k in value.numerators]
+        name: Sample((k / value.denominator for k in value.numerators), value.first)
         if isinstance(value, Column)
         else floats.value(value, {})
         for name, value in point.values.items()
@@ -70,7 +77,10 @@ def _fraction(value: float) -> Fraction:
 
 
 class _Search:
-    def __init__(self, conditions: Sequence[Expr], names: frozenset[str], sizes: Mapping[str, Expr]) -> None:
+    def __init__(
+        self, conditions: Sequence[Expr], names: frozenset[str], sizes: Mapping[str, Expr], starts: Mapping[str, int]
+    ) -> None:
+        self.starts = starts
         self.sizes = {name: size for name, size in sizes.items() if name in names}
         self.counts = frozenset[str]().union(*[size.free for size in self.sizes.values()])
         self.names = sorted(names | self.counts)
@@ -89,7 +99,7 @@ class _Search:
         return values
 
     def _meets(self, conditions: list[Expr], name: str, candidate: float | list[float], values: Floats) -> bool:
-        values[name] = candidate
+        values[name] = Sample(candidate, self.starts.get(name, 1)) if isinstance(candidate, list) else candidate
         return all(floats.holds(condition, values) for condition in conditions)
 
     def _candidates(self, name: str, due: list[Expr], values: Floats) -> Iterator[float | list[float]]:

@@ -51,7 +51,7 @@ def _try_cases(record: Estimation, branches: Sequence[tuple[Expr, Case]]) -> Non
     stated = as_stated(problem)
     for position, (guard, own) in enumerate(branches):
         if own.peaks and not own.searches:
-            for point in witnesses([required, guard], names, sizes, 1 if position else 2):
+            for point in witnesses([required, guard], names, sizes, 1 if position else 2, problem.starts):
                 tried(partial(_try_witness, _Trial(stated, problem.parameters, point), record, own))
 
 
