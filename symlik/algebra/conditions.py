@@ -36,6 +36,7 @@ def truth(value: bool) -> Expr:
     return TRUE if value else FALSE
 
 
+@memo
 def relation(left: Operand, mask: int, right: Operand = ZERO) -> Expr:
     left, right = lift(left), lift(right)
     if mask in (0, ANY) or left is right:
@@ -76,6 +77,7 @@ def difference(comparison: Expr) -> Expr:
     return comparison.args[0] - comparison.args[1]
 
 
+@memo
 def _junction(op: str, unit: Expr, absorbing: Expr, conditions: tuple[Expr, ...]) -> Expr:
     parts = dict.fromkeys(part for c in conditions for part in (c.args if c.op == op else (c,)) if part is not unit)
     if absorbing in parts:
@@ -95,6 +97,7 @@ def conjuncts(condition: Expr) -> tuple[Expr, ...]:
     return condition.args if condition.op == "and" else () if condition is TRUE else (condition,)
 
 
+@memo
 def negate(condition: Expr) -> Expr:
     op, args = condition.op, condition.args
     if op in MASKS:

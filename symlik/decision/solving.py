@@ -7,10 +7,12 @@ from symlik.algebra.budget import budget
 from symlik.algebra.cases import Branch, explore
 from symlik.algebra.conditions import TRUE
 from symlik.algebra.expr import Expr
+from symlik.algebra.net import Caught
 from symlik.algebra.rewrite import substitute
 from symlik.algebra.tidy import tidy
 from symlik.decision.hypotheses import Setting, setting_of, threshold, with_named_threshold
 from symlik.decision.merging import merged
+from symlik.decision.net import try_rule
 from symlik.decision.rules import FAILURES, reason, rule_for
 from symlik.derivation.decisions import Case, Decision, Errors, Kind
 from symlik.errors import InputError, Unsolved
@@ -58,7 +60,13 @@ def _decision(setting: Setting, kind: Kind, seconds: float) -> Decision:
         raise InputError("the assumptions contradict one another, or a family's parameter space")
     shown = merged(branches, setting.facts)
     cases = shown if symbol is None or tau is None else tuple(_with(case, symbol, tau, setting) for case in shown)
-    return Decision(problem, kind, *setting.likelihoods, tau, setting.requirements, cases, symbol, shown)
+    record = Decision(problem, kind, *setting.likelihoods, tau, setting.requirements, cases, symbol, shown)
+    try:
+        try_rule(record)
+    except Caught as error:
+        withdrawn = (Case(TRUE, unproved=str(error)),)
+        return replace(record, cases=withdrawn, cases_in_tau=withdrawn)
+    return record
 
 
 def _with(case: Case, symbol: Expr, tau: Expr, setting: Setting) -> Case:

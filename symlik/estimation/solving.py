@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from symlik.algebra.bounds import as_bounds, independent
-from symlik.algebra.budget import SECONDS, budget
+from symlik.algebra.budget import SECONDS, Exhausted, budget
 from symlik.algebra.cases import ROOTS, Branch, explore
 from symlik.algebra.conditions import TRUE, all_of, difference, eq, negate, whole
 from symlik.algebra.expr import ONE, ZERO, Expr, TooLarge, Undefined
@@ -32,7 +32,6 @@ from symlik.models.problem import EstimationProblem
 Method = Callable[[Facts], list[Stage] | None]
 _FAILURES = (Unsolved, Undefined, TooLarge, RecursionError)
 _IMPOSSIBLE = Finding((Stage(TRUE, Ascent(ZERO, "candidates")),))
-_SHARES = (3 / 8, 1 / 8, 1 / 8)  # of the budget, for each of the phases
 _WRITTEN_OUT = 3  # a sample this small is also tried observation by observation
 
 
@@ -181,14 +180,19 @@ def _observation_by_observation(landscape: Landscape) -> Landscape | None:
 def _best_attempt(landscape: Landscape, problem: EstimationProblem, facts: Facts) -> list[Branch[Finding]]:
     """The first method that settles every case, or else the one that leaves the smallest share of them open."""
     attempts, switches = [], _switches(landscape.height, problem.parameters)
-    for methods, share in zip(_phases(landscape, problem, facts), _SHARES, strict=True):
-        with budget(SECONDS * share):
+    closed, mixed, plain = _phases(landscape, problem, facts)
+    phases = [(closed, SECONDS * 3 / 8), (mixed, SECONDS / 8), (plain, SECONDS / 8)]
+    while phases:
+        methods, seconds = phases.pop(0)
+        with budget(seconds):
             for method in methods:
                 try:
-                    with budget(SECONDS * share * 2 / 3):
+                    with budget(seconds * 2 / 3):
                         branches = explore(facts, partial(_finding, method, switches))
                 except _FAILURES as error:
                     branches = [Branch((), facts, Finding((), _claim(error)))]
+                    if isinstance(error, Exhausted) and method is closed[0] and len(problem.parameters) > 1:
+                        phases = [([mixed[0], *plain], SECONDS / 4)]  # too many cases, which only a search leaves out
                 if all(branch.result.unproved is None for branch in branches):
                     return branches
                 attempts.append(branches)

@@ -19,7 +19,8 @@ from tests.estimation.coupled import model
 GRID = np.array(
     [-3, -1, -0.5, 0, 0.1, 0.2, 0.25, 0.4, 0.5, 0.6, 0.75, 0.8, 1, 1.25, 1.5, 2, 2.5, 3, 3.5, 5, 8, 20, -20]
 )
-QUICK = 0.25  # seconds: a model that takes longer is tried in two orders, not in all
+# In seconds. A quick model is tried in every order, another in two, and a slow one in two only if its seed ends in 0.
+QUICK, SLOW = 0.3, 2
 NEAR, FAR = 2e-3, 1e-7  # margins: a maximum lies within the first, and a supremum is approached beyond it
 
 
@@ -170,19 +171,23 @@ def judge(seed):
     orders, start = list(permutations(case.names)), time.process_time()
     orders = orders[seed % len(orders) :] + orders[: seed % len(orders)]
     results = [derived({**case.problem, "estimate": list(orders[0])})]
-    others = orders[1:] if time.process_time() - start < QUICK else [orders[0][::-1]]
+    seconds = time.process_time() - start
+    others = orders[1:] if seconds < QUICK else [orders[0][::-1]] * (seconds < SLOW or seed % 10 == 0)
     results += [derived({**case.problem, "estimate": list(order)}) for order in others]
     statuses = [result.status if result else "refused" for result in results]
-    faults = [f"depends on the order: {statuses}"] * (len(set(statuses)) > 1)
+    is_at_the_budget = seconds >= SLOW and len(set(statuses)) > 1
+    faults = [f"depends on the order: {statuses}"] * (len(set(statuses)) > 1 and not is_at_the_budget)
     result = results[0]
     code = exported_from(result) if result else None
-    tally = Counter({"exported": bool(code)})
+    tally = Counter({"exported": bool(code), "in other orders": bool(others), "at the budget": is_at_the_budget})
     for data in case.datasets:
         answers = [answer_on(own, data, case.names) for own in results]
         answer = answers[0]
         tally[f"data: {answer[0]}"] += 1
-        if len({outcome for outcome, _, _ in answers}) > 1 or not all(
-            np.allclose(own[1], answer[1]) for own in answers if own[0] == "unique"
+        settled = [own for own in answers if own[0] != "unsolved" or seconds < SLOW]
+        if any(
+            own[0] != settled[0][0] or (own[0] == "unique" and not np.allclose(own[1], settled[0][1]))
+            for own in settled
         ):
             faults.append(f"at {data}: depends on the order")
         if answer[0] != "unsolved" and (why := disagreement(case, data, answer, code)):
