@@ -21,19 +21,19 @@ from symlik.models.statement import Statement
 
 
 def with_closed_ends(record: Estimation) -> Estimation:
-    """The same answer, with requirements that admit such readings if that can be proved."""
+    """The same answer, with a model and requirements that admit such readings if that can be proved."""
     try:
-        return replace(record, requirements=_requirements(record))
+        return _extended(record)
     except (InputError, Unsolved, Undefined, TooLarge):
         return record
 
 
-def _requirements(record: Estimation) -> tuple[Requirement, ...]:
+def _extended(record: Estimation) -> Estimation:
     problem = record.problem
     with budget(1):
         model = tuple(_closed(statement, problem) for statement in problem.model)
     if model == problem.model or not record.proved:
-        return record.requirements
+        return record
     closed = solve(replace(problem, model=model))
     strict = all_of(*[requirement.condition for requirement in record.requirements])
     with budget(2):
@@ -41,11 +41,11 @@ def _requirements(record: Estimation) -> tuple[Requirement, ...]:
         pairs = [(a, b) for a in closed.cases for b in record.cases if _agree(a, b, weak.given(a.guard, b.guard))]
         agreed = any_of(*[all_of(a.guard, b.guard) for a, b in pairs])
         if not pairs or not Facts.of(strict).proves(all_of(*[r.condition for r in closed.requirements])):
-            return record.requirements
+            return record
         if not Facts.of(strict).proves(agreed):
             agreed = any_of(all_of(*[c for c in conjuncts(strict) if not weak.proves(c)]), agreed)
         provisos = [Requirement(c, "proviso") for c in conjuncts(agreed) if not weak.proves(c)]
-    return (*closed.requirements, *provisos)
+    return replace(record, problem=closed.problem, requirements=(*closed.requirements, *provisos))
 
 
 def _closed(statement: Statement, problem: EstimationProblem) -> Statement:

@@ -108,7 +108,8 @@ class Estimate(PropertyValues, Exclusive):
         self._properties, self._point, self._data = properties, point, data_only(record, point)
         failed = broken(record.requirements_at(point.values), point)
         if failed is not None and failed.kind == "possible":
-            failed = broken(with_closed_ends(record).requirements_at(point.values), point)
+            record = self._record = with_closed_ends(record)
+            failed = broken(record.requirements_at(point.values), point)
         if failed is not None:
             message = refusal(failed, record)
             raise Unsolved(message) if failed.kind == "proviso" else InputError(message)
