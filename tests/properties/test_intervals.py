@@ -231,3 +231,11 @@ def test_a_region_that_is_not_bounded():
 
     drops = [profile(float(at.estimate["b"])) - profile(end) for end in ends(at.interval["b"])]
     assert drops == pytest.approx([DROP, DROP])
+
+
+def test_an_estimate_on_a_constraint_between_parameters():
+    result = symlik.estimate(TWO_COUNTS, ["p", "q", "q - p"], assume="p <= q", level=0.95, interval="likelihood")
+    found = result.at(x=0, n=5, y=0, m=4).interval
+    assert ends(found["p"]) == pytest.approx([0, 1 - math.exp(-DROP / 9)])
+    assert ends(found["q - p"]) == pytest.approx([0, 1 - math.exp(-DROP / 4)])
+    assert result.at(x=3, n=5, y=1, m=5).interval["q - p"][0] == 0

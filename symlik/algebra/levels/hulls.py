@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, product
 
 from flint import arb
 
@@ -41,6 +42,7 @@ _WORKING_BITS = 400
 _VALUE = sym("the target")
 _MOST_RESTARTS = 12
 _SIDES = (-1, 1)
+_SHIFTS, _MOST_SHIFTS = (0, 0.5, -0.5, 2, -2), 125  # that may lead off a wall between several variables
 End = Expr | Value  # an edge of the target's range, exactly, or else a ball
 
 
@@ -99,14 +101,17 @@ class Hulls:
     def start(self) -> Place:
         """A place of the region near its top, and off its walls, where a target may have no value."""
         box = self.whole.box({}, inward=True) or {}
-        for power in range(4, BITS, 4):
-            place = {}
+        for power in range(4, 100, 4) if box else ():
+            choices = []
             for x, (low, high) in box.items():
                 margin = min(high - low, abs(self.top[x]).mid() + 1) / 2**power
-                place[x] = min(max(self.top[x].mid(), (low + margin).mid()), (high - margin).mid())
-            at = self.surface.at(place)
-            if box and at(self.region.height) > self.level and not any(at(wall) < 0 for wall in self.whole.walls):
-                return place
+                inside = min(max(self.top[x].mid(), (low + margin).mid()), (high - margin).mid())
+                choices.append([(inside + margin * shift).mid() for shift in _SHIFTS])
+            for values in islice(product(*choices), _MOST_SHIFTS if self.whole.walls else 1):
+                place = dict(zip(box, values, strict=True))
+                at = self.surface.at(place)
+                if all(at(wall) > 0 for wall in self.region.walls) and at(self.region.height) > self.level:
+                    return place
         raise Unsolved("no point near the estimate is shown to be almost as likely")
 
     @cached_property
@@ -218,9 +223,17 @@ class _Profile:
             if not height > self.level:
                 return self._crossing(side, inner, place)
             inner, step = place, step * pace
+        if is_finite(edge) and self._is_attained(self.surface.scope.value(edge), inner):
+            return _Proposal(edge, inner)
         last = self._in_variables(inner)
         is_reached = any(self._reaches(edge, place, by_limits=True) for place in (last, start))
         return _Proposal(edge if is_reached else None, last)
+
+    def _is_attained(self, value: Value, start: Place) -> bool:
+        """Whether the target is shown to take the value within the region."""
+        height, place = self.climb(value, start)
+        found = self.surface.at(place)(substitute(self.target, {self.x: self.solved}))
+        return bool(height > self.level and found.is_finite() and found.overlaps(arb(value)))
 
     def _crossing(self, side: int, inner: Place, outer: Place) -> _Proposal:
         origin, span = inner[_VALUE], outer[_VALUE] - inner[_VALUE]
@@ -237,9 +250,7 @@ class _Profile:
             return _Proposal(None, inner)
         margin = max(abs(crossing), (abs(span) / 2**64).mid()) / 2 ** (BITS + 1)
         within, without = (crossing - side * margin).mid(), (crossing + side * margin).mid()
-        height, inner = self.climb(within, inner)
-        is_that_value = self.surface.at(inner)(substitute(self.target, {self.x: self.solved})).overlaps(within)
-        if not (height > self.level and is_that_value):
+        if not self._is_attained(within, inner):
             return _Proposal(None, inner)
         ball = within.union(without)
         return _Proposal(ball, self.climb(_outer(ball, side), inner)[1])
