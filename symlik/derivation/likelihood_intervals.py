@@ -128,7 +128,7 @@ class Intervals:
             height = add(*[term for term in self._height.terms if term.free & names])
             walls = [wall for wall in walls if wall.free & names]
             is_concave = all(is_linear(wall, list(top)) for wall in walls) and self._is_concave(height, list(top))
-            is_connected = is_concave or self._has_one_mode
+            is_connected = is_concave or self._has_one_mode(height, names)
             self._hulls[names] = Hulls(Region(height, tuple(walls), top, drop, self.point, is_connected, is_concave))
         return self._hulls[names]
 
@@ -142,14 +142,13 @@ class Intervals:
         facts = Facts.of(*[requirement.condition for requirement in self.record.requirements])
         return is_natural_exponential_family(self.record.problem, facts.given(self.record.objective.space))
 
-    @cached_property
-    def _has_one_mode(self) -> bool:
-        if jumps_in(self._height, self.names):
-            return False
-        arguments = [argument for argument in self.record.arguments if self.point.holds(argument.guard)]
-        return bool(arguments) and all(
-            _is_unimodal(stage.ascent, self.point) for own in arguments for stage in own.stages
-        )
+    def _has_one_mode(self, height: Expr, names: frozenset[str]) -> bool:
+        parts = self.record.parts or (self.record,)
+        for part in (part for part in parts if any(x.value in names for x in part.problem.parameters)):
+            stages = [stage for own in part.arguments if self.point.holds(own.guard) for stage in own.stages]
+            if not (stages and all(_is_unimodal(stage.ascent, self.point) for stage in stages)):
+                return False
+        return not jumps_in(height, names)
 
     def _image(self, f: Expr, ends: tuple[End, End], is_connected: bool) -> tuple[Number, Number]:
         balls = {name.value: end for name, end in zip(_ENDS, ends, strict=True) if isinstance(end, arb)}
