@@ -87,7 +87,8 @@ def term_facts(binder: Expr, facts: Facts) -> Facts:
     if is_single:  # the index would be eliminated, and every fact about a sum taken in again without end
         return facts.general.given(whole(index), ge(index, low), particular=True)
     in_range = facts.general.given(whole(index), ge(index, low), le(index, high), particular=True)
-    return in_range.given(*[c for x in outermost(body, _ITEM) for c in _instances(x, in_range)], particular=True)
+    claims = [claim for x in outermost(body, _ITEM) for claim in _instances(x, in_range)]
+    return in_range.given(*[claim for claim in claims if claim.op != "eq"], particular=True)
 
 
 def _about_samples(e: Expr, facts: Facts) -> list[Expr]:

@@ -129,7 +129,7 @@ def _absorb_relation(facts: Facts, condition: Expr, pending: list[Expr] | None) 
     if pending is not None and factor.op == "pow" and factor.args[1].free:
         pending.append(eq(factor.args[0], 0))
     each = None if pending is None else aggregates.vanishing_terms(factor, facts)
-    if pending is not None and each is not None and each not in facts.universals:
+    if pending is not None and each is not None and each not in facts.conditions:
         facts.stated += (each,)
         pending.insert(0, each)
         pending.append(eq(factor, 0))

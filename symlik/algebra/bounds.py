@@ -63,7 +63,9 @@ def _with_magnitudes(conditions: list[Expr], names: frozenset[str]) -> list[Expr
             data, unknown = (add(*terms) for terms in partition(gap.terms, names))
             if (-data, unknown, mask) in seen and not unknown.has(condition.args[1]):
                 joint = relation(unknown, mask, call("abs", data))
-                result[seen[-data, unknown, mask]] = every(joint, condition.args[1], condition.args[3])
+                result[seen[-data, unknown, mask]] = every(
+                    joint, condition.args[1], condition.args[3], condition.args[2]
+                )
                 continue
             seen[data, unknown, mask] = len(result)
         result.append(condition)

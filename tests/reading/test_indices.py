@@ -139,3 +139,13 @@ def test_a_signal_that_may_vanish():
     result = symlik.decide("x[i] ~ Normal(A*cos(w*i), 1)", "x[i] ~ Normal(0, 1)", alpha=0.05)
     assert result.status == "proved"
     assert float(result.at(A=1, w=0, n=4).p_miss) == pytest.approx(0.361240)
+
+
+def test_bounds_on_both_sides_keep_their_range():
+    likelihood = "Product(indicator(x[j] <= t)*indicator(x[j] >= -t)/t, (j, 0, n - 1))"
+    assert symlik.estimate(likelihood=likelihood, estimate="t", assume="t > 0").at(x=[-5, 1, 2]).estimate["t"] == 5
+
+
+def test_terms_that_vanish_in_part_of_a_sample_are_said_of_that_part():
+    result = symlik.estimate(log_likelihood="-Sum((x[i] - t*x[i - 1])^2, (i, 2, n))", estimate="t")
+    assert "every xᵢ₋₁" not in result.to_text()

@@ -45,7 +45,7 @@ def strictly(condition: Expr, names: frozenset[str]) -> Expr:
     if condition.op == "and":
         return all_of(*[strictly(part, names) for part in condition.args])
     if condition.op == "every":
-        return every(strictly(condition.args[0], names), condition.args[1], condition.args[3])
+        return every(strictly(condition.args[0], names), condition.args[1], condition.args[3], condition.args[2])
     if condition.op in ("le", "ge") and not names.isdisjoint(condition.free):
         return relation(condition.args[0], MASKS[condition.op] & NONZERO, condition.args[1])
     return condition

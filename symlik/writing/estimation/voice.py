@@ -9,6 +9,7 @@ from symlik.algebra.tidy import length
 from symlik.derivation.estimates import Estimation
 from symlik.writing.document import Detail, literal
 from symlik.writing.notation import symbols
+from symlik.writing.notation.printer import is_partial
 from symlik.writing.page import Page
 from symlik.writing.phrases import glossary, in_words, notation_for
 
@@ -67,11 +68,12 @@ class Voice:
             and condition.op in ("eq", "gt")
             and left not in self.page.tex.names
         ):
-            body, index, _, size = left.args
+            body, index, low, size = left.args
             body = mul(*[f for f in body.factors if not self._is_a_weight(f)] or body.factors)
             inner = body.args[0] if body.op == "abs" or (body.op == "pow" and body.args[1] is TWO) else body
-            if inner.op == "item" and (inner is not body or self._is_count(inner)):
-                nothing = every(eq(inner, 0), index, size)
+            is_whole_sample = not is_partial(left, self.page.tex.spans)
+            if is_whole_sample and inner.op == "item" and (inner is not body or self._is_count(inner)):
+                nothing = every(eq(inner, 0), index, size, low)
                 return nothing if condition.op == "eq" else negate(nothing)
         return condition
 
