@@ -97,6 +97,7 @@ def setting_of(problem: DecisionProblem) -> Setting:
         h1, h0 = _with_shared_ends(first, second, facts), _with_shared_ends(second, first, facts)
         positives = [_positive(statement, observed, facts, provisos) for statement in (h1, h0)]
         pairs.append(Pair(h1, h0, *positives))
+    problem = replace(problem, h1=tuple(pair.h1 for pair in pairs), h0=tuple(pair.h0 for pair in pairs))
     return Setting(problem, observed, tuple(pairs), assumed, tuple(dict.fromkeys(provisos)), facts)
 
 

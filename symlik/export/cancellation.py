@@ -4,6 +4,7 @@
     log(p/q)            = log1p((p - q)/q)           where p - q simplifies, or is exact
     log a - log b       = log(a/b)
     u - 1 - log u       = exp_gap(log u)             exp_gap(w) = exp(w) - 1 - w
+    exp(u) - 1 - ...    = exp(u) gamma_p(k, u)       for the first k terms of the series
     digamma(a)          = log a + digamma_gap(a)
     1 - Q(u)            = Q(-u)                      and so for each function that levels off
     1 - 1/(1 + u)       = u/(1 + u)                  a rational function, factored
@@ -13,9 +14,10 @@ Each rule takes one step, and `Doubles` applies them again to the result. `as_wr
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations, permutations, product
 from typing import NamedTuple
 
 from symlik.algebra.conditions import TRUE, all_of, cases, ge, gt, le, lt, negate
@@ -32,19 +34,21 @@ from symlik.algebra.expr import (
     exp,
     log,
     mul,
+    node,
     num,
     split_coefficient,
     split_power,
     sqrt,
 )
 from symlik.algebra.functions import call
-from symlik.algebra.rational import expand, factored, is_zero, product_of
+from symlik.algebra.rational import expand, factored, is_zero, product_of, shorter_of
 from symlik.export.forms import attempt, is_exact, is_near_one, may_be_extreme, routine
 from symlik.writing.notation.ordering import is_negative
 
 _LEVELLING = frozenset({"Q", "atan", "cos", "gamma_p", "gamma_q", "beta_i"})
 _OTHER_TAIL = {"gamma_p": "gamma_q", "gamma_q": "gamma_p", "gamma_pinv": "gamma_qinv", "gamma_qinv": "gamma_pinv"}
 _MOST_PARTS = 4  # of a sum whose parts are each tried in every form
+_MOST_TERMS = 6  # of a series
 
 
 class _Tail(NamedTuple):
@@ -70,7 +74,7 @@ class Cancellation:
             return self._where(e, [(exp(e.args[1] * log(e.args[0])), gt(e.args[0], 0))])
         if e.op != "add":
             return None
-        rules = (self._tails, self._paired_logs, self._tangent_of_log, _factored, self._difference)
+        rules = (self._tails, self._paired_logs, self.tangent_of_log, _factored, self._poisson_tail, self._difference)
         return next((form for rule in rules if (form := rule(e)) is not None), None)
 
     def _where(self, e: Expr, branches: list[tuple[Expr, Expr]]) -> Expr | None:
@@ -102,10 +106,10 @@ class Cancellation:
         return None if may_be_extreme(u) else routine("log_near_one", u, gap / below)
 
     def logs_apart(self, e: Expr) -> Expr:
-        """A sum with a term of its own for the logarithm of each statistic, which may then meet its opposite."""
+        """A sum with a term of its own for the logarithm of each factor, which may then meet its opposite."""
         terms = []
         for term in _spread(e, frozenset({"log"})):
-            f = next((f for f in term.factors if f.op == "log" and not BINDERS.isdisjoint(f.ops)), None)
+            f = next((f for f in term.factors if f.op == "log"), None)
             powers = list(map(split_power, f.args[0].factors)) if f else []
             if f and all(self.proves(gt(base, 0)) for base, _ in powers):
                 terms += [term / f * k * log(base) for base, k in powers]
@@ -116,7 +120,9 @@ class Cancellation:
     def _paired_logs(self, e: Expr) -> Expr | None:
         """Two logarithms or digammas with opposite weights, as the logarithm of one quotient."""
         weights = _weights(e, lambda f: f.op == "log" or (f.op == "polygamma" and f.args[0] is ZERO))
-        for (first, weight), (second, opposite) in combinations(weights.items(), 2):
+        pairs = list(combinations(weights.items(), 2))
+        pairs.sort(key=lambda pair: pair[0][0].args[-1] is not pair[1][0].args[-1])  # what cancels outright is first
+        for (first, weight), (second, opposite) in pairs:
             a, b = first.args[-1], second.args[-1]
             if weight + opposite is not ZERO or (a is not b and _excess(a / b) is None):
                 continue
@@ -125,12 +131,15 @@ class Cancellation:
                 return add(*others, weight * (log(a / b) + _above_log(first) - _above_log(second)))
         return None
 
-    def _tangent_of_log(self, e: Expr) -> Expr | None:
+    def tangent_of_log(self, e: Expr) -> Expr | None:
         """A sum that is 0 if each log u is taken as u - 1, or as 1 - 1/u."""
         weights = _weights(e, lambda f: f.op == "log")
         if not 0 < len(weights) <= _MOST_PARTS:
             return None
         others = add(*[term for term in e.args if weights.keys().isdisjoint(term.factors)])
+        if len(weights) == 2 and add(*weights.values()) is ZERO:
+            (first, weight), (second, _) = weights.items()
+            weights = {node("log", (first.args[0] / second.args[0],)): weight}
         for signs in product((1, -1), repeat=len(weights)):
             logs = [(sign * w, f.args[0] ** sign) for sign, (f, w) in zip(signs, weights.items(), strict=True)]
             tangent = add(others, *[weight * (u - 1) for weight, u in logs])
@@ -143,17 +152,25 @@ class Cancellation:
 
     # Powers
 
+    def _poisson_tail(self, e: Expr) -> Expr | None:
+        """An exponential less the first k terms of its series."""
+        weights = _by_powers(attempt(lambda: expand(e)) or e, _power_in) if may_be_extreme(e) else {}
+        for (a, weight_a), (b, weight_b) in permutations(weights.items()) if len(weights) == 2 else ():
+            u, series = _log_of(a / b), ONE
+            for k in range(1, _MOST_TERMS):
+                series += u**k / math.factorial(k)
+                if _vanishes(weight_a * series + weight_b):
+                    form = shorter_of(weight_a) * a * call("gamma_p", k + 1, u)
+                    return self._where(e, [(form, all_of(*_positive_bases(weights), ge(u, 0)))])
+        return None
+
     def _difference(self, e: Expr) -> Expr | None:
         """Multiples of powers that cancel where the powers are equal."""
-        weights: dict[Expr, Expr] = {}
-        part_of = _power_in if any(_power_in(term) is not ONE for term in e.args) else _near_one_in
-        for term in e.args:
-            powers = part_of(term)
-            weights[powers] = weights.get(powers, ZERO) + term / powers
+        weights = _by_powers(e, _power_in if any(_power_in(term) is not ONE for term in e.args) else _near_one_in)
         if len(weights) < 2 or ZERO in weights.values():
             return None
         is_balanced = _vanishes(add(*weights.values()))
-        positive = [gt(base, 0) for powers in weights for base, _ in map(split_power, powers.factors) if base.free]
+        positive = _positive_bases(weights)
         if len(weights) > 2:
             if not is_balanced or ONE not in weights:
                 return None
@@ -180,7 +197,7 @@ class Cancellation:
     # Tails
 
     def _tails(self, e: Expr) -> Expr | None:
-        """A form for each way in which the levels of the functions cancel the rest of the sum."""
+        """A form for each way in which the levels of the functions cancel the rest of the sum, or its constant."""
         if _LEVELLING.isdisjoint(e.ops):
             return None
         flat = add(*_spread(e, _LEVELLING))
@@ -188,14 +205,16 @@ class Cancellation:
         if not 0 < len(weights) <= _MOST_PARTS:
             return None
         others = add(*[term for term in flat.terms if weights.keys().isdisjoint(term.factors)])
+        varying = add(*[term for term in others.terms if term.free])
         branches = []
         for tails in product(*[[_Tail(ZERO, f, TRUE), *_tails_of(f)] for f in weights]):
             pairs = list(zip(weights.values(), tails, strict=True))
             level = add(others, *[weight * tail.level for weight, tail in pairs])
             region = all_of(*[tail.region for tail in tails])
-            if region is not TRUE and _vanishes(level):
+            left = next((part for part in (ZERO, varying) if _vanishes(level - part)), None)
+            if region is not TRUE and left is not None and (left is ZERO or others is not varying):
                 holds_everywhere = len(tails) == 1 and next(iter(weights)).op != "atan"
-                form = routine("as_written", add(*[weight * tail.rest for weight, tail in pairs]))
+                form = routine("as_written", add(left, *[weight * tail.rest for weight, tail in pairs]))
                 branches.append((form, TRUE if holds_everywhere else region))
         return self._where(e, branches)
 
@@ -278,6 +297,18 @@ def _power_in(term: Expr) -> Expr:
         if base.free or exponent.free:
             powers.append(base ** add(*[part for part in exponent.terms if base is E or not part.is_integer]))
     return mul(ONE, *powers)
+
+
+def _by_powers(e: Expr, powers_in: Callable[[Expr], Expr]) -> dict[Expr, Expr]:
+    weights: dict[Expr, Expr] = {}
+    for term in e.terms:
+        powers = powers_in(term)
+        weights[powers] = weights.get(powers, ZERO) + term / powers
+    return weights
+
+
+def _positive_bases(products: Iterable[Expr]) -> list[Expr]:
+    return [gt(base, 0) for powers in products for base, _ in map(split_power, powers.factors) if base.free]
 
 
 def _near_one_in(term: Expr) -> Expr:

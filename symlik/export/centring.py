@@ -17,7 +17,7 @@ from symlik.algebra.calculus import domain
 from symlik.algebra.conditions import gt
 from symlik.algebra.expr import AGGREGATES, ONE, ZERO, Expr, add, fresh, log, mul, node
 from symlik.algebra.facts import Facts
-from symlik.algebra.functions import count_of
+from symlik.algebra.functions import call, count_of
 from symlik.algebra.rational import expand, is_zero
 from symlik.algebra.rewrite import outermost, rebuild, transform
 from symlik.errors import Unsolved
@@ -45,7 +45,7 @@ def centred(e: Expr, facts: Facts, steadied: Callable[[Expr], Expr | None]) -> E
             continue
         if level is ZERO:
             return others + routine("as_written", change)
-        constant = add(*[term for term in others.terms if not term.free])
+        constant = add(*[term for term in others.terms if term.free <= level.free])
         if form := steadied(level + constant):
             return others - constant + form + routine("as_written", change)
     return None
@@ -61,11 +61,11 @@ class _Centre:
     def mean(self) -> Expr:
         return node("mean", (self.x, *self.total.args[1:]))
 
-    def parts(self, terms: list[Expr]) -> tuple[Expr, Expr] | None:
-        """Their total at the mean, and their change from there."""
+    def parts(self, terms: list[Expr]) -> tuple[Expr, Expr]:
+        """Their total at the mean, and their change from there: 0 if that is of no use."""
         levels, change = list(map(self.at_mean, terms)), add(*map(self.change, terms))
         if change is ZERO or not all(self.facts.proves(domain(level)) for level in levels):
-            return None
+            return ZERO, ZERO
         return ZERO if is_zero(self.facts.normal(add(*levels))) else add(*levels), change
 
     def at_mean(self, e: Expr) -> Expr:
@@ -128,6 +128,17 @@ def _as_product(e: Expr) -> tuple[Expr, Expr] | None:
     if e.op == "pow" and e.args[1].is_integer and 1 < e.args[1].value <= 4:
         return e.args[0], e / e.args[0]
     return None
+
+
+def with_exact_means(e: Expr) -> Expr:
+    """With each mean kept within its sample, so that a constant sample equals its mean in doubles too."""
+
+    def kept_within(part: Expr) -> Expr:
+        if part.op != "mean" or part.args[0].op != "item":
+            return part
+        return call("max", node("least", part.args), call("min", node("greatest", part.args), part))
+
+    return transform(e, kept_within)
 
 
 def from_greatest(equation: Expr, facts: Facts) -> Expr:

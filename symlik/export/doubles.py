@@ -43,7 +43,7 @@ from symlik.algebra.functions import aggregate, call
 from symlik.algebra.rational import expand
 from symlik.algebra.rewrite import rebuild
 from symlik.export.cancellation import Cancellation
-from symlik.export.centring import centred, from_greatest
+from symlik.export.centring import centred, from_greatest, with_exact_means
 from symlik.export.forms import (
     GAMMAS,
     ROUTINES,
@@ -252,24 +252,37 @@ class Doubles:
 
     # Ties
 
+    def _as_remainders(self, gap: Expr) -> Expr | None:
+        """Sums of logarithms that cancel to second order would be lost in the tolerance for ties."""
+        if self.keeps_terms or "log" not in gap.ops or AGGREGATES.isdisjoint(gap.ops):
+            return None
+        rules = Cancellation(self.proves, is_scaled=True)
+        start = form = rules.logs_apart(gap)
+        while step := centred(form, self.facts, rules.tangent_of_log):
+            form = step
+        if form.op in ("sum", "mean"):
+            body = Cancellation(self.inside(form).proves, is_scaled=True).tangent_of_log(form.args[0])
+            form = rebuild(form, (body or form.args[0], *form.args[1:]))
+        return None if form is start else form
+
     def _relation(self, e: Expr) -> Expr:
         (left, right), mask = e.args, MASKS[e.op]
         if (is_exact(left) and is_exact(right)) or (self.facts.is_whole(left) and self.facts.is_whole(right)):
             return relation(self.value(left), mask, self.value(right))
-        if self.has_ties and not self.keeps_terms:
-            return replace(self, keeps_terms=True)._relation(e)
-        gap = difference(e)
+        gap, doubles = difference(e), replace(self, keeps_terms=self.keeps_terms or self.has_ties)
         if not AGGREGATES.isdisjoint(gap.ops) and (
             spread := attempt(lambda: as_spread(self.facts.normal(gap), self.facts))
         ):
             above, below = sorted(spread.terms, key=is_negative)
             return relation(self.value(above), mask, self.value(-below))
         if may_be_extreme(gap) and self.proves(gt(left, 0)) and self.proves(gt(right, 0)):
-            left, right = self.logarithm(left), self.logarithm(right)
+            left, right = doubles.logarithm(left), doubles.logarithm(right)
         elif may_be_extreme(gap):
-            left, right = self.scaled(gap)[0], ZERO
+            left, right = doubles.scaled(gap)[0], ZERO
+        elif remainders := self._as_remainders(gap):
+            left, right = with_exact_means(doubles.value(remainders)), ZERO
         else:
-            left, right = self.value(left), self.value(right)
+            left, right = doubles.value(left), doubles.value(right)
         if not self.has_ties or not (left - right).free:
             return relation(left, mask, right)
         if ZERO not in (left, right) and all(len(side.terms) == 1 for side in (left, right)):

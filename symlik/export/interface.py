@@ -37,6 +37,7 @@ from symlik.models import statement as models
 from symlik.models.problem import Problem, solved_size
 
 _OPPOSITES = dict(zip(RELATIONS, (">=", ">", "!=", "==", "<", "<="), strict=True))
+_DECADES = 280  # of the range of doubles, with room for a long sum and for small differences
 _MESSAGES: dict[str, tuple[Failure, str]] = {
     "assumed": ("invalid", "required: {}"),
     "possible": ("invalid", "the data are impossible unless {}"),
@@ -113,7 +114,8 @@ class Interface:
             Parameter(text, "sample" if text in samples else "real") for text in self.ordered(read - {*sizes, *counted})
         ]
         function = replace(shell, parameters=tuple(parameters), sizes=tuple(sizes.items()), is_public=True)
-        opening = self._checks(function, [check for check in checks if check.condition.free <= read | {*sizes}])
+        own = [check for check in checks if check.condition.free <= read | {*sizes}]
+        opening = self._checks(function, own, self._range_checks(block.statements) if shell.name == "estimate" else [])
         self.module.functions.append(replace(function, body=(*opening, *without(opening, block.statements))))
 
     def _counted(self, sizes: Mapping[str, tuple[str, ...]]) -> dict[str, tuple[str, Expr]]:
@@ -149,7 +151,7 @@ class Interface:
         function = next(function for function in self.module.functions if function.name == text)
         return call(text, *[name(parameter.name) for parameter in function.parameters])
 
-    def _checks(self, function: Function, checks: Sequence[Requirement]) -> list[Statement]:
+    def _checks(self, function: Function, checks: Sequence[Requirement], ranges: list[Statement]) -> list[Statement]:
         block = Block(self.module, Doubles(Facts.of()))
         counted = self._counted(dict(function.sizes))
         for text, (_, value) in counted.items():
@@ -166,12 +168,30 @@ class Interface:
             _require(block, test, Fail("invalid", f"{samples[0]} must {words}"))
         if finite := [self._is_finite(parameter) for parameter in function.parameters]:
             _require(block, operation("and", *finite), Fail("invalid", "the arguments must be finite numbers"))
+        block.statements += ranges
         for group in grouped(checks, block.doubles):
             tests = [replace(block.doubles, has_ties=not _is_strict(c)).value(c) for c in conjuncts(group.condition)]
             failure, message = _MESSAGES[group.kind]
             _require(block, block.term(all_of(*tests)), Fail(failure, message.format(text_of(group.condition))))
             block.assume(group.condition)
         return block.statements
+
+    def _range_checks(self, body: Sequence[Statement]) -> list[Statement]:
+        """A sample whose powers overflow, or all underflow, would give a false estimate such as 0."""
+        degrees: dict[str, float] = {}
+        for power in terms_in(body):
+            if power.op == "^" and power.args[1].op == "number" and "call" not in [t.op for t in power.args[0].walk()]:
+                for sample in [t.value for t in power.args[0].walk() if t.op == "entry"]:
+                    degrees[sample] = max(degrees.get(sample, 1), power.args[1].value)
+        checks: list[Statement] = []
+        for sample, degree in degrees.items():
+            largest, limit = name(self.module.fresh(f"largest_{sample}")), float(f"1e{int(_DECADES / degree)}")
+            entries = (call("abs", Term("entry", (), sample)), name(self.module.sizes[sample][0]))
+            is_tiny = operation("and", operation(">", largest, number(0)), operation("<", largest, number(1 / limit)))
+            failure = Fail("not_covered", f"the powers of {sample} are beyond the range of doubles")
+            checks.append(Assign(largest.value, Term("over", entries, ("max", (sample,)))))
+            checks.append(If(operation("or", operation(">", largest, number(limit)), is_tiny), (failure,)))
+        return checks
 
     def _is_finite(self, parameter: Parameter) -> Term:
         if parameter.kind == "real":

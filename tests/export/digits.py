@@ -38,6 +38,14 @@ CONSTANT_DATA = {
     "shifted exponential": (model("x[i] ~ pdf(exp(-(x - m)/b)/b, x >= m)", ["m", "b"], assume="b > 0"), CLOSE),
     "laplace": (model("x[i] ~ Laplace(m, b)", ["m", "b"]), CLOSE),
     "gamma of known mean": (model("x[i] ~ Gamma(a, rate=a)", "a"), CLOSE[1:]),
+    "gamma about a given mean": (
+        model("x[i] ~ Gamma(a, rate=a/c)", "a", assume="c > 0"),
+        [CLOSE[1] | {"c": 1}, {"x": [0.1] * 3, "c": 0.1}],
+    ),
+    "a shape in common": (
+        model(["x[i] ~ Gamma(a, rate=r)", "y[j] ~ Gamma(a, rate=q), j = 1..m"], ["a", "r", "q"]),
+        [CLOSE[0] | {"y": [7, 7]}, {"x": [0.1] * 3, "y": [0.7] * 3}],
+    ),
     "line": (
         model("y[i] ~ Normal(a + b*t[i], sd=s)", ["a", "b", "s"]),
         [{"t": CLOSE[1]["x"], "y": [1, 2, 4]}, {"t": [1, 2, 4], "y": CLOSE[1]["x"]}],
@@ -114,6 +122,15 @@ SMALL_CHANCES = {
         pair("x ~ Gamma(3, scale=s)", "x ~ Gamma(3, scale=1)", assume="s > 1"),
         grid(s=[2, 1e9]),
     ),
+    "third order, by formula": (
+        pair("x ~ pdf(x^2*exp(-x/s)/(2*s^3), x > 0)", "x ~ pdf(x^2*exp(-x)/2, x > 0)", assume="s > 1"),
+        grid(s=[2, 1e9]),
+    ),
+    "far cauchy quantile": (
+        pair("x ~ Cauchy(0, s)", "x ~ Cauchy(0, 1)", assume="s > 1", alpha="a"),
+        grid(s=[1e30], a=LEVELS),
+    ),
+    "large counts": (pair("k ~ Poisson(a)", "k ~ Poisson(b)", assume="a > b > 0"), [{"a": 1e8 + 5e4, "b": 1e8}]),
     "close rates": (
         pair("k ~ Poisson(a)", "k ~ Poisson(b)", assume="a > b > 0"),
         [{"a": 1e-12, "b": 1e-14}, {"a": 64 + 2**-9, "b": 64}],

@@ -114,6 +114,13 @@ def test_the_scan_of_a_long_sample_misses_no_cluster(language, tmp_path):
     assert height(found) >= max(map(height, x))
 
 
+@pytest.mark.parametrize("language", ["python", "c"])
+def test_a_sample_whose_squares_leave_the_range_is_refused(language, tmp_path):
+    calls = [("estimate", {"x": [size, 3 * size]}) for size in (1e200, 1e-200, 2.0**400)]
+    job = Job(program_of(symlik.estimate("x[i] ~ Normal(m, sigma)", ["m", "sigma"]).record, {}), calls)
+    assert run(language, [job], tmp_path) == [["not_covered", "not_covered", [2.0**401, 2.0**400]]]
+
+
 def test_samples_of_one_size_must_be_equally_long():
     result = symlik.estimate("y[i] ~ Normal(b*t[i], 1)", "b")
     for language in ("python", "numpy"):

@@ -1,12 +1,13 @@
 """The special functions of `algebra.functions`. Each tail is computed directly, so that a small one keeps its digits.
 
-The series and continued fractions are those of the DLMF: 8.7.1, 8.9.2, 8.17.22, 5.11.2 and 5.15.8. Continued
+The series and continued fractions are those of the DLMF: 8.7.1, 8.9.2, 8.17.22, 5.11.1, 5.11.2 and 5.15.8. Continued
 fractions are evaluated by Lentz's method.
 """
 
-from math import erfc, exp, floor, inf, lgamma, log, log1p, pow, sqrt
+from math import erfc, exp, floor, inf, lgamma, log, log1p, pi, pow, sqrt
 
 from symlik.export.routines.roots import find_root
+from symlik.export.routines.rounding import exp_gap
 
 
 def Q(x: float) -> float:
@@ -45,6 +46,21 @@ def nonzero(x: float) -> float:
     return x
 
 
+def stirling_gap(x: float) -> float:
+    """log gamma(x), less Stirling's formula for it."""
+    if x < 20:
+        return lgamma(x) - (x - 0.5) * log(x) + x - log(2 * pi) / 2
+    r = 1 / (x * x)
+    return (1 / 12 - r * (1 / 360 - r * (1 / 1260 - r * (1 / 1680 - r / 1188)))) / x
+
+
+def log_kernel(a: float, x: float) -> float:
+    """log(x^a exp(-x)/gamma(a)), without the large terms that would cancel."""
+    if x < a / 2 or x > 2 * a:
+        return a * log(x) - x - lgamma(a)
+    return log(a / (2 * pi)) / 2 - a * exp_gap(log1p((x - a) / a)) - stirling_gap(a)
+
+
 def gamma_series(a: float, x: float) -> float:
     """gamma_p(a, x), for 0 < x < a + 1."""
     term = 1 / a
@@ -54,7 +70,7 @@ def gamma_series(a: float, x: float) -> float:
         term = term * x / (a + k)
         total = total + term
         k = k + 1
-    return exp(a * log(x) - x - lgamma(a) + log(total))
+    return exp(log_kernel(a, x) + log(total))
 
 
 def gamma_fraction(a: float, x: float) -> float:
@@ -68,7 +84,7 @@ def gamma_fraction(a: float, x: float) -> float:
         c = nonzero(x + 2 * k + 1 - a + k * (a - k) / c)
         fraction = fraction * c * d
         k = k + 1
-    return exp(a * log(x) - x - lgamma(a)) / fraction
+    return exp(log_kernel(a, x)) / fraction
 
 
 def gamma_p(a: float, x: float) -> float:
@@ -124,7 +140,8 @@ def beta_fraction(a: float, b: float, x: float) -> float:
         c = nonzero(1 + odd / c)
         fraction = fraction * c * d
         m = m + 1
-    return exp(a * log(x) + b * log1p(-x) + lgamma(a + b) - lgamma(a) - lgamma(b)) / (a * fraction)
+    n = a + b
+    return exp(log_kernel(a, n * x) + log_kernel(b, n * (1 - x)) - log_kernel(n, n)) / (a * fraction)
 
 
 def beta_i(a: float, b: float, x: float) -> float:
