@@ -28,6 +28,7 @@ from symlik.algebra.conditions import (
     ge,
     gt,
     le,
+    lt,
     relation,
     whole,
 )
@@ -219,7 +220,7 @@ def as_one_sum(e: Expr) -> tuple[Expr, Expr] | None:
         mine = [term for term in e.terms if atom in term.factors]
         terms += [term / atom * atom.args[0] for term in mine]
         e = e - add(*mine)
-    if not is_finite(sums[0].args[3]) or sums[0].args[2] is not ONE:
+    if not is_finite(sums[0].args[3]) or sums[0].args[2] is not ONE or sums[0].args[3] is ZERO:
         return None
     return add(*terms, e / count_of(sums[0])), sums[0]
 
@@ -239,6 +240,10 @@ def vanishing_terms(e: Expr, facts: Facts) -> Expr | None:
         least = next(atom for atom in atoms if atom.op == "least")
         body, index, low, size = least.args
         return every(eq(body, least), index, size, low) if is_zero(e**2 - (atoms[0] - atoms[1]) ** 2) else None
+    for extreme in [atom for atom in atoms if atom.op in ("greatest", "least")]:
+        other = facts.equalities.get(node("least" if extreme.op == "greatest" else "greatest", extreme.args))
+        if other is not None and is_zero(e**2 - (extreme - other) ** 2):
+            return every(eq(extreme.args[0], other), extreme.args[1], extreme.args[3], extreme.args[2])
     if e.op == "greatest" and not term_facts(e, facts).signs(e.args[0]) & NEGATIVE:
         return every(eq(e.args[0], 0), e.args[1], e.args[3], e.args[2])
     found = as_one_sum(e)
@@ -327,6 +332,7 @@ def lemmas_for(atom: Expr, earlier: list[Expr], facts: Facts) -> list[Expr]:
         return found
     for other in [*kin, *[other for other in earlier if other.op == "item"]]:
         found += _ordering(atom, other) + _ordering(other, atom)
+    found += _between_extremes(atom, kin, facts)
     if atom.op == "sum":
         sums = [other for other in kin if other.op == "sum"]
         return found + _summed_facts(atom, sums, facts) + _cauchy_schwarz(atom, sums, facts)
@@ -343,6 +349,19 @@ def _ordering(a: Expr, b: Expr) -> list[Expr]:
         single = [any_of(ge(count_of(a), 2), eq(a, middle))] if b.op == "greatest" else []
         return [le(a, middle) if a.op == "least" else ge(a, middle), *single]
     return [any_of(gt(a.args[4], b.args[4]), le(a, b))] if a.op == b.op == "ranked" else []
+
+
+def _between_extremes(atom: Expr, kin: list[Expr], facts: Facts) -> list[Expr]:
+    """A mean lies strictly between the extremes unless they are equal. That holds too of one whose value is known."""
+    same = {other.op: other for other in (*facts.equalities, *kin, atom) if other.args == atom.args}
+    if not {"least", "greatest", "sum"} <= same.keys() and not any(
+        other in facts.equalities for other in same.values()
+    ):
+        return []
+    least, greatest, total = (node(op, atom.args[:4]) for op in ("least", "greatest", "sum"))
+    mean = total / count_of(total)
+    lemma = any_of(all_of(lt(least, mean), lt(mean, greatest)), all_of(eq(least, mean), eq(mean, greatest)))
+    return [substitute(lemma, facts.equalities)] if len(same) > 1 and atom.op in ("least", "greatest", "sum") else []
 
 
 def _facts_of_a_term(atom: Expr, facts: Facts) -> list[Expr]:

@@ -37,6 +37,10 @@ def explore(facts: Facts, work: Callable[[Facts], T], about: frozenset[str] | No
                 branches.append(Branch(guard, known, work(known)))
         except Contradiction:
             continue
+        except (Undefined, Unsolved):
+            spend(0)
+            if not guard or known.possible():  # the work may well fail in a case that is empty
+                raise
         except Split as split:
             if about is not None and about.isdisjoint(split.alternatives[0].free):
                 raise

@@ -1,7 +1,7 @@
 """The value of an estimation's answer on data. Nothing is derived again: the record is only read."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import Literal
 
@@ -60,8 +60,10 @@ def maximisers(record: Estimation, point: Point) -> Maximisers | None:
             if case is None or case.unproved is not None:
                 raise Unsolved(case.unproved if case else "no case of the answer covers these values")
             if case.is_apart:
-                return _together(case, [maximisers(part, point) for part in record.parts])
-            peaks = [*case.peaks, *[peak for task in case.searches for peak in search(task, point)]]
+                return together(case, [maximisers(part, point) for part in record.parts])
+            peaks = list(case.peaks)
+            for task in case.searches:
+                peaks += [peak if task.attained else replace(peak, attained=False) for peak in search(task, point)]
             peaks = peaks if case.tied else _highest(peaks, point)
             attained = [peak for peak in peaks if peak.attained]
             return Maximisers(case, _distinct(attained, point) or tuple(peaks[:1])) if peaks else None
@@ -69,7 +71,7 @@ def maximisers(record: Estimation, point: Point) -> Maximisers | None:
         raise Unsolved(f"the answer could not be evaluated at these values: {error}") from None
 
 
-def _together(case: Case, parts: list[Maximisers | None]) -> Maximisers | None:
+def together(case: Case, parts: list[Maximisers | None]) -> Maximisers | None:
     found = [part for part in parts if part is not None]
     if len(found) < len(parts):
         return None

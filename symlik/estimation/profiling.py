@@ -56,7 +56,7 @@ class Landscape:
     height: Expr
     constraints: tuple[Expr, ...]  # bounds on the parameters
     integers: frozenset[Expr]
-    reach: Mapping[Expr, int] = field(default_factory=dict)  # how many statements each parameter occurs in
+    reach: Mapping[Expr, int] = field(default_factory=dict)  # how many statements, or terms, each parameter occurs in
     concave: bool = False  # in all the parameters together, on a convex space; then so is every profile
     asked_by: dict[Expr, Expr] = field(default_factory=dict)  # for each case split so far, the parameter that needed it
     earlier: _Earlier = field(default_factory=_Earlier)

@@ -9,7 +9,7 @@ from symlik.algebra.budget import SECONDS, Exhausted, budget
 from symlik.algebra.cases import ROOTS, Branch, explore
 from symlik.algebra.conditions import TRUE, all_of, difference, eq, negate, whole
 from symlik.algebra.expr import ONE, ZERO, Expr, TooLarge, Undefined
-from symlik.algebra.facts import Facts, Split
+from symlik.algebra.facts import Contradiction, Facts, Split
 from symlik.algebra.maxima.layout import Searching
 from symlik.algebra.maxima.records import Ascent
 from symlik.algebra.net import Caught
@@ -131,7 +131,8 @@ def _landscape(likelihood: Likelihood, problem: EstimationProblem) -> tuple[Land
     support = independent(as_bounds(support, names, within), within)
     constraints = independent([*support, *space], facts) if support else space
     ordered = sorted(constraints, key=lambda c: (c.op == "or", c not in space))
-    reach = {x: sum(x.value in statement.names for statement in problem.model) for x in problem.parameters}
+    factors = [statement.names for statement in problem.model] or [term.free for term in likelihood.height.terms]
+    reach = {x: sum(x.value in own for own in factors) for x in problem.parameters}
     return Landscape(likelihood.height, tuple(ordered), integers, reach), space, support
 
 
@@ -209,6 +210,8 @@ def _finding(method: Method, switches: list[Expr], facts: Facts) -> Finding:
             raise
         return Finding((), "the order of stationary points that have no closed form could not be settled")
     except _FAILURES as error:
+        if not isinstance(error, Exhausted) and not facts.possible():
+            raise Contradiction from None
         return Finding((), _claim(error))
     return Finding(tuple(stages)) if stages else Finding((), "no path shows the likelihood to be unbounded")
 

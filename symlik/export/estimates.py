@@ -23,6 +23,7 @@ from symlik.export.program import Fail, Function, Program, Remark, Term, call, n
 from symlik.export.properties import add_properties
 from symlik.export.searches import Scan
 
+_ROUNDING = 1e-13  # in a logarithm near 0, whose terms may have cancelled
 NO_ESTIMATE = Fail("no_estimate", "no estimate exists: the supremum is not attained")
 _IMPOSSIBLE = Fail("invalid", "the data are impossible, whatever the parameter")
 _OUT_OF_RANGE = Fail("not_covered", "the estimate is beyond the range of doubles")
@@ -94,7 +95,9 @@ def _baked(case: Case, guard: Expr, bake: Baker) -> Case:
     def search(s: Search) -> Search:
         interval = bake.interval(integers_in(s.interval) if s.whole else s.interval)
         slope = s.slope and bake(s.slope)
-        return replace(s, interval=interval, height=bake(s.height), slope=slope, choices=choices(s.choices))
+        return replace(
+            s, interval=interval, height=bake(s.height), slope=slope, choices=choices(s.choices * s.attained)
+        )
 
     return replace(case, guard=guard, peaks=tuple(map(peak, case.peaks)), searches=tuple(map(search, case.searches)))
 
@@ -105,7 +108,7 @@ def _may_tie(case: Case) -> bool:
 
 
 def _is_one_mode(case: Case) -> bool:
-    return not case.peaks and len(case.searches) == 1 and case.searches[0].concave
+    return not case.peaks and len(case.searches) == 1 and case.searches[0].concave and case.searches[0].attained
 
 
 def _ends(interval: Interval) -> list[tuple[int, Expr, bool]]:
@@ -120,8 +123,8 @@ class _Writer:
         attained = [peak for peak in case.peaks if peak.attained]
         if _is_one_mode(case):
             self.one_mode(block, case.searches[0])
-        elif not case.searches and not attained:
-            block.statements.append(NO_ESTIMATE if case.peaks else _IMPOSSIBLE)
+        elif not attained and not any(search.attained for search in case.searches):
+            block.statements.append(NO_ESTIMATE if case.peaks or case.searches else _IMPOSSIBLE)
         elif not case.searches and (case.tied or len(case.peaks) == 1):
             if _may_tie(case):
                 block.statements.append(Remark("Other values may do as well."))
@@ -179,9 +182,11 @@ class _Writer:
                 yield _Candidate(_kept(block, f"{stem}_height", scan.height_toward(side)), None)
                 if flat := scan.flat_toward(side):
                     points.append((f"{stem}_flat", _kept(block, f"{stem}_flat", flat)))
+        if len(points) == 1 and not search.whole:  # on some data the function may be flat, and have no mode
+            points.append(("inner", _kept(block, "inner", block.value(search.interval.member()))))
         for stem, point in points:
             height = _kept(block, f"{stem}_height", call("height_at", scan.height, point))
-            yield _Candidate(height, search.choices, (x, scan.rounded(point)))
+            yield _Candidate(height, search.choices if search.attained else None, (x, scan.rounded(point)))
 
     def highest(self, block: Block, candidates: Sequence[_Candidate]) -> None:
         """A supremum that is only approached wins only by more than rounding."""
@@ -189,7 +194,7 @@ class _Writer:
         limits = [candidate.height for candidate in candidates if candidate.choices is None]
         best = _kept(block, "best", _greatest([candidate.height for candidate in attained]))
         if limits:
-            with block.branch(operation(">", call("difference", _greatest(limits), best), number(0))) as inner:
+            with block.branch(operation(">", call("difference", _greatest(limits), best), number(_ROUNDING))) as inner:
                 inner.statements.append(NO_ESTIMATE)
         with block.branch(operation("==", best, number(-math.inf))) as inner:
             inner.statements.append(_IMPOSSIBLE)

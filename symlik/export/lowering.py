@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from symlik.algebra.calculus import domain
 from symlik.algebra.conditions import CONDITIONS, FALSE, TRUE, all_of, any_of, branches_of, conjuncts, negate
-from symlik.algebra.expr import BINDERS, INF, UNDEFINED, ZERO, Expr, is_finite, num, sym
+from symlik.algebra.expr import BINDERS, INF, UNDEFINED, ZERO, Expr, is_finite, node, num, sym
 from symlik.algebra.functions import FUNCTIONS, INVERSES
 from symlik.algebra.numbers import Point
 from symlik.algebra.rewrite import substitute
@@ -244,9 +244,10 @@ class Block(Arithmetic):
         state, self.bound, self.entry = (self.bound, self.entry), frozenset(), None
         value = self._with(lambda: Arithmetic.term(self, e), is_lazy=False)
         self.bound, self.entry = state
-        if e not in self.module.names:
-            self.module.names[e] = self.module.fresh(name_for(e))
-        self.known[e] = self.assign(self.module.names[e], value)
+        key = e if self.outer is None else node("local", (e,))  # a closure may also capture it under the outer name
+        if key not in self.module.names:
+            self.module.names[key] = self.module.fresh(name_for(e))
+        self.known[e] = self.assign(self.module.names[key], value)
         return self.known[e]
 
     def _lazily(self, e: Expr) -> Term:

@@ -33,11 +33,25 @@ from symlik.algebra.conditions import (
     negate,
     relation,
 )
-from symlik.algebra.expr import ONE, ZERO, E, Expr, add, exp, log, mul, num, partition, split_coefficient, split_power
+from symlik.algebra.expr import (
+    ONE,
+    ZERO,
+    E,
+    Expr,
+    add,
+    exp,
+    log,
+    magnitude,
+    mul,
+    num,
+    partition,
+    split_coefficient,
+    split_power,
+)
 from symlik.algebra.facts import Facts
-from symlik.algebra.functions import aggregate, total
+from symlik.algebra.functions import aggregate, call, total
 from symlik.algebra.gammas import aligned_gammas
-from symlik.algebra.rational import by_logarithms
+from symlik.algebra.rational import by_logarithms, factored
 from symlik.algebra.rewrite import transform
 from symlik.algebra.tidy import length
 from symlik.models.problem import EstimationProblem
@@ -309,7 +323,16 @@ class _Logarithms:
                 unknown.append(factor)
         if unknown and facts is self.facts:
             self._need(power, ge(mul(*unknown), 0))
+        if (apart := self._covariates_apart(mul(*unknown), power.span)) is not None:
+            return known + apart
         return known + [(mul(*unknown), ONE)] * bool(unknown)
+
+    def _covariates_apart(self, e: Expr, span: Span) -> list[tuple[Expr, Expr]] | None:
+        """A product that is not negative is that of its factors' sizes. A covariate among them may well be 0."""
+        c, factors = factored(e) if span and e.has(span[0]) else (1, ())
+        if len(factors) < 2 or not any(self.names.isdisjoint(factor.free) for factor, _ in factors):
+            return None
+        return [(num(magnitude(c)), ONE), *[(call("abs", factor), num(k)) for factor, k in factors]]
 
     def _in_gammas(self, part: Expr) -> Expr:
         if part.op in ("binomial", "factorial") and not self.names.isdisjoint(part.free):

@@ -11,11 +11,11 @@ from symlik.algebra.expr import Expr, Undefined
 from symlik.algebra.numbers import Number, Point
 from symlik.algebra.rewrite import substitute
 from symlik.derivation import estimate_formulas
-from symlik.derivation.estimate_values import Maximisers, Outcome, broken, data_only, maximisers
+from symlik.derivation.estimate_values import Maximisers, Outcome, broken, data_only
 from symlik.derivation.estimates import Estimation, explicit
 from symlik.errors import InputError, Unsolved
 from symlik.estimation.closure import with_closed_ends
-from symlik.estimation.net import try_on_data
+from symlik.estimation.on_data import maximisers_on
 from symlik.estimation.properties import Properties
 from symlik.reading.mistakes import listed
 from symlik.results.base import Result
@@ -119,8 +119,7 @@ class Estimate(PropertyValues, Exclusive):
     def _found(self) -> Maximisers:
         if self.missing:
             raise InputError(f"the estimate needs a value for {listed(self.missing)}")
-        found = maximisers(self._record, self._data)
-        try_on_data(self._record, self._data, found)
+        found = maximisers_on(self._record, self._data)
         if found is None:
             raise InputError("these data have likelihood 0 whatever the parameters")
         return found

@@ -61,32 +61,37 @@ class Landscape:
 
         return f
 
-    def highest(self, margin, *starts, fixed=None):
+    def highest(self, margin, *starts, fixed=None, steps=90):
         grid = self.grid if fixed is None else np.where(np.isnan(fixed), self.grid, fixed)
         heights = self.heights if fixed is None else self.within(margin)(grid)
         starts = np.array([*grid[np.argsort(-heights, kind="stable")[[0, 1, 3, min(9, len(grid) - 1)]]], *starts])
         free = np.ones_like(starts, bool) if fixed is None else np.tile(np.isnan(fixed), (len(starts), 1))
-        points, found = climb(self.within(margin), starts, free)
+        points, found = climb(self.within(margin), starts, free, steps)
         return points[found.argmax()], found.max()
 
     def at(self, point):
         return float(self.case.height(np.array(point, float), self.data))
 
 
+def beside(land, point, steps=60):
+    """With each parameter moved a little either way, and the others as good as they can then be."""
+    moves = np.concatenate([np.eye(len(point)), -np.eye(len(point))])
+    return climb(land.within(NEAR), point + 0.02 * moves * (0.5 + np.abs(point)), moves == 0, steps)
+
+
 def against_none(land, point, best):
-    far, height = land.highest(FAR, point)
-    is_beyond = land.within(NEAR * 1.05)(far) == -np.inf
-    return (
-        None if best == -np.inf or (is_beyond and height > best + 1e-11) else f"no estimate, but {point} is a maximum"
-    )
+    """The search is slow to follow a curved edge, so it blames the answer only where it can gain no more."""
+    for steps in (90, 600):
+        point, height = land.highest(FAR, point, steps=steps)
+        if best == -np.inf or (land.within(NEAR * 1.05)(point) == -np.inf and height > best + 1e-11):
+            return None
+    return None if beside(land, point, 300)[1].max() > height + 1e-9 else f"no estimate, but {point} is a maximum"
 
 
 def against_unique(land, point):
     """Another grid point is as high, or the others can make up for a move of one parameter."""
-    height, size = land.at(point), len(point)
+    height, (moved, heights) = land.at(point), beside(land, point)
     rivals = land.grid[(land.heights > height - 1e-12) & (np.abs(land.grid - point).max(axis=1) > 1e-3)]
-    moves = np.concatenate([np.eye(size), -np.eye(size)])
-    moved, heights = climb(land.within(NEAR), point + 0.05 * moves * (0.5 + np.abs(point)), moves == 0, steps=60)
     rivals = [*rivals, *moved[heights > height - 1e-11]]
     return f"{point} is called unique, but {rivals[0]} ties" if rivals else None
 
@@ -192,7 +197,7 @@ def judge(seed):
             faults.append(f"at {data}: depends on the order")
         if answer[0] != "unsolved" and (why := disagreement(case, data, answer, code)):
             faults.append(f"at {data}: {why}")
-    status = statuses[0] + " but not on all data" * (statuses[0] == "proved" and tally["data: unsolved"] > 0)
+    status = statuses[0] + {True: ", but unsolved on some data", False: ""}[tally["data: unsolved"] > 0]
     return status, faults, tally
 
 
@@ -208,10 +213,11 @@ def main(count, first=0):
                 status, faults, tally = "crashed", [repr(error)], {}
         caught = [f"the net: {own.message}" for own in caught if own.category is Disagreement]
         total.update({status: 1, "with a fault": bool(faults), "caught by the net": bool(caught), **tally})
-        if status not in ("proved", "refused") or faults or caught:
+        if "unsolved" in status or faults or caught:
             notes = "".join(f"\n    {note}" for note in [*caught[:1], *faults[:1]])
             print(f"{seed} {status} {time.process_time() - start:.1f} s: {model(seed).problem}{notes}", flush=True)
-    print(dict(total))
+        if (seed + 1 - first) % 100 == 0 or seed + 1 == first + count:
+            print(f"after {seed + 1 - first}: {dict(total)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -6,8 +6,10 @@ from itertools import permutations
 import pytest
 
 import symlik
+from symlik.algebra.conditions import TRUE
 from symlik.algebra.expr import INF
 from symlik.algebra.maxima.records import Choice, Peak
+from symlik.derivation.estimates import Case
 from symlik.errors import Disagreement
 from symlik.estimation import formulas, profiling, solving
 from tests.estimation.judging import judge
@@ -115,3 +117,22 @@ def test_the_net_catches_a_fault_of_the_engine(monkeypatch, fault, model):
 @pytest.mark.parametrize("seed", [1, 2, 3, 4, 8, 9, 12, 13])
 def test_generated_model_agrees_with_a_search(seed):
     assert judge(seed)[1] == []
+
+
+def test_a_covariate_of_zero_rules_out_a_count():
+    result = symlik.estimate("x[i] ~ Poisson(a*t[i])", "a")
+    assert result.at(x=[1, 0, 3], t=[1, 0, 1]).estimate == {"a": 2} and "without bound" not in result.to_text()
+    with pytest.raises(symlik.InputError):
+        result.at(x=[1, 2], t=[1, 0])
+
+
+def test_data_are_solved_for_where_the_general_case_is_not():
+    solved = solving.solve(symlik.derive({"model": RISK, "estimate": ["a", "b"]}).problem)
+    result = symlik.EstimationResult(replace(solved, cases=(Case(TRUE, unproved="too many cases"),), arguments=()))
+    assert result.at(x=2, y=4).estimate == {"a": 0.2, "b": 2} and result.at(x=0, y=4).outcome == "none"
+
+
+def test_exported_code_answers_where_the_likelihood_is_flat():
+    namespace = {}
+    exec(symlik.estimate(["x[i] ~ Normal(a*s[i], 1)", "y[i] ~ Cauchy(a*s[i], 1)"], "a").to_code(), namespace)
+    assert set(namespace["estimate"](x=[1, 2], y=[1, 3], s=[0, 0])) == {"a"}

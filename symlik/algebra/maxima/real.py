@@ -172,8 +172,6 @@ def searched(task: Task, cells: list[tuple[Cell, Piece]], facts: Facts, whole: b
     x = task.variable
     searches, stretches = [], []
     for interval, piece in [part for pair in intervals(cells) for part in _between_kinks(*pair, x, facts)]:
-        if not piece.attained:
-            raise Unsolved(f"the supremum over {x.value} has no closed form, and may not be attained")
         slope, concave = None, False
         if not interval.is_point and not has_any(piece.height, KINKS, x):
             inside = Cell(interval.low, interval.high).inside(x, facts)
@@ -182,7 +180,9 @@ def searched(task: Task, cells: list[tuple[Cell, Piece]], facts: Facts, whole: b
         if has_any(piece.height, frozenset({"root"}), x) and not concave:
             raise Unsolved(f"neither {x.value} nor another parameter has a closed form, and concavity was not shown")
         stretches.append(Stretch(interval, piece.height, slope))
-        searches += [Search(x, interval, piece.height, way, slope, concave, whole) for way in piece.ways]
+        searches += [
+            Search(x, interval, piece.height, way, slope, concave, whole, piece.attained) for way in piece.ways
+        ]
     domain = tuple(joined(cell for cell, _ in cells))
     return Ascent(x, "search", domain, tuple(stretches), tied=False, searches=tuple(searches))
 

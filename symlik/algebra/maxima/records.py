@@ -52,6 +52,7 @@ class Search:
     slope: Expr | None = None  # the derivative, if there are no kinks
     concave: bool = False  # the slope is proved never to increase, so there is one mode at most
     whole: bool = False  # over the integers of the interval
+    attained: bool = True  # False if the height is a supremum over the other variables, which they only approach
 
 
 @dataclass(frozen=True)

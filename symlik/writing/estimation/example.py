@@ -3,9 +3,10 @@
 from symlik.algebra.expr import AGGREGATES, Expr, Undefined
 from symlik.algebra.numbers import Point
 from symlik.algebra.rewrite import outermost, substitute
-from symlik.derivation.estimate_values import Maximisers, data_only, maximisers
+from symlik.derivation.estimate_values import Maximisers, data_only
 from symlik.derivation.estimates import Estimation, Requirement
 from symlik.errors import Unsolved
+from symlik.estimation.on_data import maximisers_on
 from symlik.writing import formats
 from symlik.writing.document import Document, Paragraph, literal
 from symlik.writing.estimation.exceptions import consequence
@@ -32,7 +33,7 @@ def work_example(voice: Voice, given: Point) -> None:
         return
     page.paragraph("**Example.** With @,", data_in_words(point.values, page.tex))
     try:
-        found = maximisers(record, point)
+        found = maximisers_on(record, point)
         if found is not None:
             _state(found, point, voice)
     except Unsolved as error:
