@@ -168,7 +168,7 @@ class _Trial:
     def judge_path(self, peak: Peak) -> None:
         if len(peak.choices) < len(self.names) or not any(choice.is_limit for choice in peak.choices):
             return
-        near, far = (self._along(peak, bits) for bits in (8, 16))
+        near, far = (self._along(peak, bits) for bits in (24, 48))
         if peak.height is INF:
             if far <= near:
                 disagree(f"{self.place} the likelihood does not grow along the path on which it should be unbounded")
@@ -188,7 +188,7 @@ class _Trial:
                 options.append([choice.value + gap, choice.value - gap])
             else:
                 options.append([1 / gap if choice.value is INF else -1 / gap])
-            bits *= 6 if choice.is_limit else 1
+            bits *= 4 if choice.is_limit else 1
         names = [choice.variable.value for choice in peak.choices]
         levels = [self._ball(dict(zip(names, values, strict=True))) for values in product(*options)]
         if not all(level.is_finite() for level in levels):

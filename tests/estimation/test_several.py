@@ -136,3 +136,8 @@ def test_exported_code_answers_where_the_likelihood_is_flat():
     namespace = {}
     exec(symlik.estimate(["x[i] ~ Normal(a*s[i], 1)", "y[i] ~ Cauchy(a*s[i], 1)"], "a").to_code(), namespace)
     assert set(namespace["estimate"](x=[1, 2], y=[1, 3], s=[0, 0])) == {"a"}
+
+
+def test_the_net_follows_a_path_until_the_pole_takes_over():
+    result = symlik.estimate("x ~ Weibull(3, 2*t + 1)", "t", prior="t ~ Beta(1/2, 1)")
+    assert result.at(x=5).outcome == "none"
