@@ -9,7 +9,7 @@ from typing import Any
 import symlik
 from benchmarks.recipes import in_maxima, in_sympy, recipe_for
 from benchmarks.timing import ROOT, SYMLIK, cold, process, table
-from symlik.reading.problems import read_problem
+from symlik.problems.keys.problems import read_problem
 
 _WARM_UP = [
     {"model": "x[i] ~ Normal(m, sd=s)", "estimate": ["m", "s"], "show": "bias", "level": 0.9},

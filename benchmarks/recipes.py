@@ -16,10 +16,10 @@ from typing import Any
 import sympy
 from sympy.core.cache import clear_cache
 
-from symlik.algebra.expr import ONE
-from symlik.algebra.sympy_bridge import to_sympy
+from symlik.kernel.expr import ONE
 from symlik.models.problem import DecisionProblem, EstimationProblem, Problem
 from symlik.models.statement import Statement
+from symlik.sympy_bridge.conversion import to_sympy
 
 _PATIENCE = 10  # seconds
 _MAXIMA_RUNS = 20  # its clock ticks in hundredths of a second, and it keeps no cache

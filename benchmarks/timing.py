@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from symlik.algebra.memo import forget
+from symlik.kernel.memo import forget
 
 ROOT = Path(__file__).parent.parent
 SYMLIK = [sys.executable, "-m", "symlik"]

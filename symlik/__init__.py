@@ -4,16 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from symlik.api import decide, derive, estimate
-from symlik.errors import InputError, Unsolved
+from symlik.kernel.errors import Disagreement, InputError, Unsolved
 
 if TYPE_CHECKING:
-    from symlik.checking import Finding, Report, check, check_formula, check_steps
+    from symlik.checker import Finding, Report, check, check_formula, check_steps
     from symlik.results.base import Result
     from symlik.results.decision import DecisionResult
     from symlik.results.estimation import EstimationResult
 
 __all__ = [
     "DecisionResult",
+    "Disagreement",
     "EstimationResult",
     "Finding",
     "InputError",
@@ -28,7 +29,7 @@ __all__ = [
     "estimate",
 ]
 _HOMES = {
-    **dict.fromkeys(("Finding", "Report", "check", "check_formula", "check_steps"), "symlik.checking"),
+    **dict.fromkeys(("Finding", "Report", "check", "check_formula", "check_steps"), "symlik.checker"),
     "Result": "symlik.results.base",
     "DecisionResult": "symlik.results.decision",
     "EstimationResult": "symlik.results.estimation",

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from symlik.reading.description import Description
+    from symlik.problems.description import Description
     from symlik.results.decision import DecisionResult
     from symlik.results.estimation import EstimationResult
 

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from symlik.errors import InputError
+from symlik.kernel.errors import InputError
 
 
 def write_file(path: Path, content: bytes) -> None:

@@ -31,8 +31,8 @@ class Document(pytest.File):
 
 class Derivation(pytest.Item):
     def runtest(self) -> None:
-        from symlik.checking import check
-        from symlik.errors import InputError
+        from symlik.checker import check
+        from symlik.kernel.errors import InputError
 
         try:
             report = check(self.path)

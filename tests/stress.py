@@ -12,7 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import symlik
-from symlik.algebra.memo import forget
+from symlik.kernel.memo import forget
 
 COURSE = sorted((Path(__file__).parents[1] / "derivations").glob("*.toml"))
 

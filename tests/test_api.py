@@ -8,7 +8,7 @@ import sympy
 from sympy import stats
 
 import symlik
-from symlik.reading.description import COMMON_KEYS, DECISION_KEYS, ESTIMATION_KEYS
+from symlik.problems.description import COMMON_KEYS, DECISION_KEYS, ESTIMATION_KEYS
 
 n, k, p = sympy.symbols("n k p")
 

@@ -11,9 +11,9 @@ import pytest
 import z3
 
 import symlik
-from symlik.algebra import exclusive
-from symlik.algebra.expr import count_alive
-from symlik.algebra.memo import forget
+from symlik.kernel import exclusive
+from symlik.kernel.expr import count_alive
+from symlik.kernel.memo import forget
 
 
 def clamped_mean():

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from symlik.errors import InputError, Unsolved
+from symlik.kernel.errors import InputError, Unsolved
 
 FINE, WRONG, BAD_INPUT, UNPROVED = range(4)  # exit statuses
 
@@ -47,7 +47,7 @@ class _Commands(click.Group):
             formatter.write_dl(list(_COMMANDS.items()))
 
     def invoke(self, ctx: click.Context) -> Any:
-        from symlik.reading.sources import reporting
+        from symlik.problems.data.sources import reporting
 
         try:
             with reporting(cache(note)):  # once, though `check` reads a problem for each document

@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING
 import click
 
 from symlik.cli import BAD_INPUT, FINE, UNPROVED, WRONG
-from symlik.errors import InputError
+from symlik.kernel.errors import InputError
 
 if TYPE_CHECKING:
-    from symlik.checking import Finding, Report
+    from symlik.checker import Finding, Report
 
 _COLOURS = {"proved": "green", "tested": "green", "wrong": "red", "given": "blue", "unchecked": "yellow"}
 _SHOWN = 110  # characters of a source line
@@ -40,7 +40,7 @@ def command(
       symlik check homework.tex
       symlik check submissions/ --problem exercise.toml
     """
-    from symlik.reading.problems import read_problem
+    from symlik.problems.keys.problems import read_problem
 
     files = _files(paths)
     if problem is not None:
@@ -63,7 +63,7 @@ def command(
 
 
 def _files(paths: Sequence[Path]) -> list[Path]:
-    from symlik.reading.latex.documents import SUFFIXES
+    from symlik.latex.reading.documents import SUFFIXES
 
     files: list[Path] = []
     for path in paths:
@@ -79,7 +79,7 @@ def _files(paths: Sequence[Path]) -> list[Path]:
 
 
 def _one(file: Path, problem: Path | None) -> Report | InputError:
-    from symlik.checking import check
+    from symlik.checker import check
 
     try:
         return check(file, problem)
@@ -95,7 +95,7 @@ def _checked(files: list[Path], problem: Path | None, jobs: int) -> Iterator[Rep
     import signal
     from concurrent.futures import ProcessPoolExecutor
 
-    import symlik.checking  # noqa: F401  (so that a forked worker does not import it again)
+    import symlik.checker  # noqa: F401  (so that a forked worker does not import it again)
 
     with ProcessPoolExecutor(
         min(jobs, len(files)), initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)

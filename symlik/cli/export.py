@@ -7,7 +7,7 @@ import click
 
 from symlik.cli.options import COMMON, DECISION, ESTIMATION, assignments, problem_keys, value_of, with_options
 from symlik.cli.output import emit, protect_inputs
-from symlik.errors import InputError
+from symlik.kernel.errors import InputError
 
 _LANGUAGES = ("python", "numpy", "c", "r", "matlab", "octave", "latex", "sympy")
 _SUFFIXES = {".py": "python", ".c": "c", ".r": "r", ".m": "matlab", ".tex": "latex"}
@@ -45,8 +45,8 @@ def command(
           --alpha 0.01 --set sigma=3 n=16 --to c
     """
     from symlik.api import derive
-    from symlik.reading.description import describe
-    from symlik.reading.mistakes import placed
+    from symlik.problems.description import describe
+    from symlik.problems.mistakes import placed
 
     # An option takes one word, so the pairs after the first in `--set sigma=3 n=16` arrive as arguments.
     pairs = [word for word in words if fixed and "=" in word and not Path(word[:250]).is_file()]

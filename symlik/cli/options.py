@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from symlik.errors import InputError
+from symlik.kernel.errors import InputError
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 _Option = Callable[[Any], Any]
@@ -75,8 +75,8 @@ def assignments(texts: Iterable[str], name: str = r"[^\W\d]\w*") -> dict[str, st
 
 def value_of(text: str) -> str | Path | list[str]:
     """A number, a list with commas between its items, or a file of data."""
-    from symlik.reading.formulas import separated
-    from symlik.reading.sources import is_table
+    from symlik.problems.data.sources import is_table
+    from symlik.problems.formulas.reader import separated
 
     if is_table(text):
         return Path(text).absolute()
@@ -100,7 +100,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
 
 def problem_keys(flags: Mapping[str, Any]) -> dict[str, Any]:
     """The keys of the flags that were given."""
-    from symlik.reading.mistakes import placed
+    from symlik.problems.mistakes import placed
 
     keys = {}
     for key, value in flags.items():

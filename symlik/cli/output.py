@@ -10,12 +10,12 @@ import click
 
 from symlik.cli import UNPROVED
 from symlik.cli.options import problem_keys
-from symlik.errors import InputError
 from symlik.files import unwritable, write_file
-from symlik.reading.sources import file_and_omissions
+from symlik.kernel.errors import InputError
+from symlik.problems.data.sources import file_and_omissions
 
 if TYPE_CHECKING:
-    from symlik.reading.description import Description
+    from symlik.problems.description import Description
     from symlik.results.base import Result
 
 _FORMATS = {".tex": "latex", ".md": "markdown", ".qmd": "markdown", ".json": "json"}
@@ -37,7 +37,7 @@ OUTPUT = (
 def run(flags: dict[str, Any], path: Path | None = None) -> None:
     """Solve the problem that the flags state, or that they amend in the file, and write it up."""
     from symlik.api import derive
-    from symlik.reading.description import describe
+    from symlik.problems.description import describe
 
     form, standalone, detail, output = (flags.pop(name) for name in ("form", "standalone", "detail", "output"))
     form = form or ("latex" if standalone else _FORMATS.get(output.suffix if output else "", "text"))

@@ -5,10 +5,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from symlik.algebra.columns import Values
-from symlik.algebra.expr import TooLarge, Undefined
-from symlik.derivation.estimates import Estimation
-from symlik.errors import InputError
 from symlik.export import formulas
 from symlik.export.decisions import decision_program
 from symlik.export.estimates import estimation_program
@@ -19,8 +15,12 @@ from symlik.export.printers.numpy import NumPy
 from symlik.export.printers.python import Python
 from symlik.export.printers.r import R
 from symlik.export.program import Program
-from symlik.reading.mistakes import quoted, suggestion
-from symlik.reading.values import read_values
+from symlik.inference.estimate.record import Estimation
+from symlik.kernel.errors import InputError
+from symlik.kernel.expr import TooLarge, Undefined
+from symlik.kernel.numeric.columns import Values
+from symlik.problems.data.values import read_values
+from symlik.problems.mistakes import quoted, suggestion
 
 LANGUAGES: dict[str, type[Printer]] = {
     "python": Python,

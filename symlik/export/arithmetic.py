@@ -4,12 +4,12 @@ import math
 from fractions import Fraction
 from functools import reduce
 
-from symlik.algebra.conditions import MASKS
-from symlik.algebra.expr import HALF, INF, MINUS_INF, ONE, E, Expr, Rational, magnitude, split_coefficient, split_power
-from symlik.algebra.functions import FUNCTIONS
 from symlik.export.program import Term, call, name, number, operation
-from symlik.writing.notation.ordering import is_negative, order_factors, order_terms
-from symlik.writing.notation.symbols import decimal
+from symlik.kernel.expr import HALF, INF, MINUS_INF, ONE, E, Expr, Rational, magnitude, split_coefficient, split_power
+from symlik.kernel.expr.conditions import MASKS
+from symlik.kernel.functions import FUNCTIONS
+from symlik.writeup.notation.ordering import is_negative, order_factors, order_terms
+from symlik.writeup.notation.symbols import decimal
 
 _RELATIONS = {"lt": "<", "le": "<=", "eq": "==", "ne": "!=", "ge": ">=", "gt": ">"}
 _EXACT = 2**53

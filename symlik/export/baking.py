@@ -2,16 +2,16 @@
 
 from dataclasses import replace
 
-from symlik.algebra.budget import budget
-from symlik.algebra.cells import Interval
-from symlik.algebra.columns import Column, Values
-from symlik.algebra.conditions import CONDITIONS, truth
-from symlik.algebra.expr import AGGREGATES, BINDERS, Expr, is_finite, node, num
-from symlik.algebra.functions import call
-from symlik.algebra.numbers import Point
-from symlik.algebra.rewrite import descend, written_out
-from symlik.errors import InputError
+from symlik.analysis.charts.cells import Interval
 from symlik.export.forms import attempt
+from symlik.kernel.algebra.rewrite import descend, written_out
+from symlik.kernel.effort import budget
+from symlik.kernel.errors import InputError
+from symlik.kernel.expr import AGGREGATES, BINDERS, Expr, is_finite, node, num
+from symlik.kernel.expr.conditions import CONDITIONS, truth
+from symlik.kernel.functions import call
+from symlik.kernel.numeric.columns import Column, Values
+from symlik.kernel.prover.numbers import Point
 
 _SETTLED = frozenset({"floor", "ceil", "sign", "abs", "max", "min"}) | AGGREGATES
 _WRITTEN_OUT = frozenset({"sum", "product", "mean", "greatest", "least", "every"})

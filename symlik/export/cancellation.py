@@ -20,8 +20,9 @@ from dataclasses import dataclass
 from itertools import combinations, permutations, product
 from typing import NamedTuple
 
-from symlik.algebra.conditions import TRUE, all_of, cases, ge, gt, le, lt, negate
-from symlik.algebra.expr import (
+from symlik.export.forms import attempt, is_exact, is_near_one, may_be_extreme, routine
+from symlik.kernel.algebra.rational import expand, factored, is_zero, product_of, shorter_of
+from symlik.kernel.expr import (
     BINDERS,
     HALF,
     MINUS_ONE,
@@ -40,10 +41,9 @@ from symlik.algebra.expr import (
     split_power,
     sqrt,
 )
-from symlik.algebra.functions import call
-from symlik.algebra.rational import expand, factored, is_zero, product_of, shorter_of
-from symlik.export.forms import attempt, is_exact, is_near_one, may_be_extreme, routine
-from symlik.writing.notation.ordering import is_negative
+from symlik.kernel.expr.conditions import TRUE, all_of, cases, ge, gt, le, lt, negate
+from symlik.kernel.functions import call
+from symlik.writeup.notation.ordering import is_negative
 
 _LEVELLING = frozenset({"Q", "atan", "cos", "gamma_p", "gamma_q", "beta_i"})
 _OTHER_TAIL = {"gamma_p": "gamma_q", "gamma_q": "gamma_p", "gamma_pinv": "gamma_qinv", "gamma_qinv": "gamma_pinv"}

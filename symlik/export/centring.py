@@ -13,15 +13,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from symlik.algebra.calculus import domain
-from symlik.algebra.conditions import gt
-from symlik.algebra.expr import AGGREGATES, ONE, ZERO, Expr, add, fresh, log, mul, node
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import call, count_of
-from symlik.algebra.rational import expand, is_zero
-from symlik.algebra.rewrite import outermost, rebuild, transform
-from symlik.errors import Unsolved
 from symlik.export.forms import attempt, may_be_extreme, routine
+from symlik.kernel.algebra.calculus import domain
+from symlik.kernel.algebra.rational import expand, is_zero
+from symlik.kernel.algebra.rewrite import outermost, rebuild, transform
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import AGGREGATES, ONE, ZERO, Expr, add, fresh, log, mul, node
+from symlik.kernel.expr.conditions import gt
+from symlik.kernel.functions import call, count_of
+from symlik.kernel.prover.facts import Facts
 
 _TOTALS = frozenset({"sum", "mean"})
 _STATISTICS = AGGREGATES | {"item"}

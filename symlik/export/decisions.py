@@ -3,22 +3,22 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from symlik.algebra.cells import Interval
-from symlik.algebra.columns import Values
-from symlik.algebra.conditions import FALSE, TRUE, any_of, cases, indicator, le
-from symlik.algebra.expr import Expr, is_finite
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import call as function
-from symlik.decision.closure import with_closed_ends
-from symlik.derivation.decisions import Case, Decision
-from symlik.derivation.estimates import Requirement
-from symlik.errors import Unsolved
+from symlik.analysis.charts.cells import Interval
 from symlik.export.baking import Baker, integers_in
 from symlik.export.description import header, statement_text, text_of
 from symlik.export.interface import Interface, described, observed, refuse_unproved
 from symlik.export.lowering import Block
 from symlik.export.printers.base import inert
 from symlik.export.program import Fail, Function, Program, Return, Term, call, number, operation
+from symlik.inference.decide.closure import with_closed_ends
+from symlik.inference.decide.record import Case, Decision
+from symlik.inference.estimate.record import Requirement
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import Expr, is_finite
+from symlik.kernel.expr.conditions import FALSE, TRUE, any_of, cases, indicator, le
+from symlik.kernel.functions import call as function
+from symlik.kernel.numeric.columns import Values
+from symlik.kernel.prover.facts import Facts
 
 _RULES = {
     "ml": "The maximum-likelihood rule",

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from symlik.algebra.columns import Column, Values
-from symlik.algebra.conditions import TRUE, branches_of, conjuncts
-from symlik.algebra.expr import AGGREGATES, ONE, Expr, num
 from symlik.export.arithmetic import Arithmetic
 from symlik.export.printers.base import inert
 from symlik.export.printers.terms import TermPrinter
 from symlik.export.program import Term, call, name
+from symlik.kernel.expr import AGGREGATES, ONE, Expr, num
+from symlik.kernel.expr.conditions import TRUE, branches_of, conjuncts
+from symlik.kernel.numeric.columns import Column, Values
 from symlik.models.problem import Problem
 from symlik.models.statement import Statement
 

@@ -16,10 +16,25 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from symlik.algebra.aggregates import as_spread, term_facts
-from symlik.algebra.calculus import domain
-from symlik.algebra.conditions import MASKS, TRUE, branches_of, cases, difference, ge, gt, le, negate, relation
-from symlik.algebra.expr import (
+from symlik.export.cancellation import Cancellation
+from symlik.export.centring import centred, from_greatest, with_exact_means
+from symlik.export.forms import (
+    GAMMAS,
+    ROUTINES,
+    attempt,
+    denoised,
+    is_exact,
+    may_be_extreme,
+    needs_scale,
+    rearranged,
+    routine,
+    shortest_scale,
+    with_expm1,
+)
+from symlik.kernel.algebra.calculus import domain
+from symlik.kernel.algebra.rational import expand
+from symlik.kernel.algebra.rewrite import rebuild
+from symlik.kernel.expr import (
     AGGREGATES,
     BINDERS,
     HALF,
@@ -38,26 +53,11 @@ from symlik.algebra.expr import (
     split_coefficient,
     split_power,
 )
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import aggregate, call
-from symlik.algebra.rational import expand
-from symlik.algebra.rewrite import rebuild
-from symlik.export.cancellation import Cancellation
-from symlik.export.centring import centred, from_greatest, with_exact_means
-from symlik.export.forms import (
-    GAMMAS,
-    ROUTINES,
-    attempt,
-    denoised,
-    is_exact,
-    may_be_extreme,
-    needs_scale,
-    rearranged,
-    routine,
-    shortest_scale,
-    with_expm1,
-)
-from symlik.writing.notation.ordering import is_negative
+from symlik.kernel.expr.conditions import MASKS, TRUE, branches_of, cases, difference, ge, gt, le, negate, relation
+from symlik.kernel.functions import aggregate, call
+from symlik.kernel.prover.aggregates import as_spread, term_facts
+from symlik.kernel.prover.facts import Facts
+from symlik.writeup.notation.ordering import is_negative
 
 Scaled = tuple[Expr, Expr]
 

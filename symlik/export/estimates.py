@@ -5,16 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from symlik.algebra.calculus import domain
-from symlik.algebra.cells import Interval
-from symlik.algebra.columns import Values
-from symlik.algebra.conditions import FALSE, TRUE, cases
-from symlik.algebra.expr import MINUS_INF, UNDEFINED, ZERO, Expr, LogOfZero, is_finite
-from symlik.algebra.maxima.records import Choice, Peak, Search
-from symlik.algebra.rewrite import substitute
-from symlik.derivation.estimates import Case, Estimation, Requirement
-from symlik.errors import InputError, Unsolved
-from symlik.estimation.closure import with_closed_ends
+from symlik.analysis.charts.cells import Interval
+from symlik.analysis.maxima.records import Choice, Peak, Search
 from symlik.export.baking import Baker, integers_in
 from symlik.export.description import header, statement_text, text_of
 from symlik.export.interface import Interface, described, observed, refuse_unproved
@@ -22,6 +14,14 @@ from symlik.export.lowering import Block
 from symlik.export.program import Fail, Function, Program, Remark, Term, call, name, number, operation
 from symlik.export.properties import add_properties
 from symlik.export.searches import Scan
+from symlik.inference.estimate.closure import with_closed_ends
+from symlik.inference.estimate.record import Case, Estimation, Requirement
+from symlik.kernel.algebra.calculus import domain
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.errors import InputError, Unsolved
+from symlik.kernel.expr import MINUS_INF, UNDEFINED, ZERO, Expr, LogOfZero, is_finite
+from symlik.kernel.expr.conditions import FALSE, TRUE, cases
+from symlik.kernel.numeric.columns import Values
 
 _ROUNDING = 1e-13  # in a logarithm near 0, whose terms may have cancelled
 NO_ESTIMATE = Fail("no_estimate", "no estimate exists: the supremum is not attained")

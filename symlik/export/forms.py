@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeVar
 
-from symlik.algebra.budget import budget
-from symlik.algebra.expr import (
+from symlik.kernel.algebra.rational import factored
+from symlik.kernel.algebra.rewrite import rebuild
+from symlik.kernel.effort import budget
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import (
     AGGREGATES,
     BINDERS,
     MINUS_ONE,
@@ -22,11 +25,8 @@ from symlik.algebra.expr import (
     split_coefficient,
     split_power,
 )
-from symlik.algebra.functions import call
-from symlik.algebra.rational import factored
-from symlik.algebra.rewrite import rebuild
-from symlik.errors import Unsolved
-from symlik.writing.notation.ordering import is_negative
+from symlik.kernel.functions import call
+from symlik.writeup.notation.ordering import is_negative
 
 ROUTINES = frozenset(
     {"denoised", "difference", "snapped", "log0", "xlogy", "log1p_exp", "expm1", "log1p", "lgamma", "peak"}

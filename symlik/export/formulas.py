@@ -4,15 +4,15 @@ import keyword
 from collections.abc import Iterator
 from dataclasses import replace
 
-from symlik.algebra.columns import Values
-from symlik.algebra.conditions import TRUE, all_of, any_of, cases
-from symlik.algebra.expr import UNDEFINED, Expr, sym
-from symlik.derivation.decisions import Decision
-from symlik.derivation.estimate_formulas import equation, estimator
-from symlik.derivation.estimates import Estimation
-from symlik.errors import Unsolved
 from symlik.export import decisions, estimates
-from symlik.writing.phrases import notation_for
+from symlik.inference.decide.record import Decision
+from symlik.inference.estimate.estimators import equation, estimator
+from symlik.inference.estimate.record import Estimation
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import UNDEFINED, Expr, sym
+from symlik.kernel.expr.conditions import TRUE, all_of, any_of, cases
+from symlik.kernel.numeric.columns import Values
+from symlik.writeup.passages.phrases import notation_for
 
 _LATEX = {
     "region": r"\text{declare } H_1 \iff",
@@ -58,7 +58,7 @@ def _rule(record: Decision, values: Values) -> Iterator[tuple[str, Expr]]:
 
 
 def _sympy(formulas: dict[str, Expr]) -> str:
-    from symlik.algebra.sympy_bridge import respelt, to_sympy
+    from symlik.sympy_bridge.conversion import respelt, to_sympy
 
     def spelt(text: str) -> str:
         return text + "_" * keyword.iskeyword(text)

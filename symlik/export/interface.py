@@ -3,13 +3,6 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from symlik.algebra.calculus import domain
-from symlik.algebra.columns import Values
-from symlik.algebra.conditions import FALSE, TRUE, all_of, conjuncts, ge, whole
-from symlik.algebra.expr import BINDERS, Expr, Undefined, node, sym
-from symlik.algebra.facts import Facts
-from symlik.derivation.estimates import Requirement
-from symlik.errors import InputError, Unsolved
 from symlik.export.baking import Baker
 from symlik.export.description import text_of
 from symlik.export.doubles import Doubles
@@ -33,6 +26,13 @@ from symlik.export.program import (
     terms_in,
     without,
 )
+from symlik.inference.estimate.record import Requirement
+from symlik.kernel.algebra.calculus import domain
+from symlik.kernel.errors import InputError, Unsolved
+from symlik.kernel.expr import BINDERS, Expr, Undefined, node, sym
+from symlik.kernel.expr.conditions import FALSE, TRUE, all_of, conjuncts, ge, whole
+from symlik.kernel.numeric.columns import Values
+from symlik.kernel.prover.facts import Facts
 from symlik.models import statement as models
 from symlik.models.problem import Problem, solved_size
 

@@ -8,13 +8,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
-from symlik.algebra.calculus import domain
-from symlik.algebra.conditions import CONDITIONS, FALSE, TRUE, all_of, any_of, branches_of, conjuncts, negate
-from symlik.algebra.expr import BINDERS, INF, UNDEFINED, ZERO, Expr, is_finite, node, num, sym
-from symlik.algebra.functions import FUNCTIONS, INVERSES
-from symlik.algebra.numbers import Point
-from symlik.algebra.rewrite import substitute
-from symlik.algebra.vectors import columns_read
 from symlik.export.arithmetic import Arithmetic
 from symlik.export.doubles import Doubles
 from symlik.export.forms import ROUTINES, attempt, is_near_one
@@ -38,6 +31,13 @@ from symlik.export.program import (
     unused_name,
 )
 from symlik.export.routines import routines
+from symlik.kernel.algebra.calculus import domain
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.expr import BINDERS, INF, UNDEFINED, ZERO, Expr, is_finite, node, num, sym
+from symlik.kernel.expr.conditions import CONDITIONS, FALSE, TRUE, all_of, any_of, branches_of, conjuncts, negate
+from symlik.kernel.functions import FUNCTIONS, INVERSES
+from symlik.kernel.numeric.vectors import columns_read
+from symlik.kernel.prover.numbers import Point
 
 _T = TypeVar("_T")
 _REDUCTIONS = {"sum": "sum", "mean": "sum", "product": "product", "greatest": "max", "least": "min", "every": "all"}

@@ -1,8 +1,8 @@
 """Names for statistics, from what they are: mean_x, sum_log_x, sum_dx_squared, count_x_eq_0."""
 
-from symlik.algebra.conditions import MASKS
-from symlik.algebra.expr import BINDERS, HALF, ONE, E, Expr, split_coefficient, split_power
-from symlik.algebra.functions import INVERSES
+from symlik.kernel.expr import BINDERS, HALF, ONE, E, Expr, split_coefficient, split_power
+from symlik.kernel.expr.conditions import MASKS
+from symlik.kernel.functions import INVERSES
 
 _KINDS = {"greatest": "max", "least": "min", "ranked": "ordered"}
 _POWERS = {2: "{}_squared", 3: "{}_cubed", -1: "inverse_{}", -2: "inverse_{}_squared"}

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 
-from symlik.algebra.conditions import FALSE, TRUE, cases, negate
-from symlik.algebra.expr import UNDEFINED, Expr
-from symlik.derivation.estimates import Estimation, Requirement
-from symlik.derivation.properties import Confidence, Lack, Marginal, Parts
-from symlik.errors import Unsolved
-from symlik.estimation.properties import Properties
 from symlik.export.interface import Interface
 from symlik.export.printers.base import inert
 from symlik.export.program import Fail, Function
+from symlik.inference.estimate.properties import Properties
+from symlik.inference.estimate.properties.record import Confidence, Lack, Marginal, Parts
+from symlik.inference.estimate.record import Estimation, Requirement
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import UNDEFINED, Expr
+from symlik.kernel.expr.conditions import FALSE, TRUE, cases, negate
 
 Quantities = Mapping[str, Parts[Expr]]
 AtEstimate = Callable[

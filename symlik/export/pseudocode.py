@@ -9,8 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from symlik.algebra.expr import item, sym
-from symlik.errors import Unsolved
 from symlik.export import program_of
 from symlik.export.printers.terms import ATOM, TermPrinter
 from symlik.export.program import (
@@ -33,7 +31,9 @@ from symlik.export.program import (
     statements_in,
     terms_in,
 )
-from symlik.writing.notation import Notation
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import item, sym
+from symlik.writeup.notation import Notation
 
 _PLAIN_FORMS = {
     "denoised": lambda value, size: value,

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from symlik.algebra.conditions import ge, gt, le
-from symlik.algebra.expr import ONE, E, Expr, add, exp, is_finite, mul, partition
-from symlik.algebra.functions import call
-from symlik.algebra.rewrite import rebuild
-from symlik.errors import Unsolved
 from symlik.export.doubles import Doubles
+from symlik.kernel.algebra.rewrite import rebuild
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import ONE, E, Expr, add, exp, is_finite, mul, partition
+from symlik.kernel.expr.conditions import ge, gt, le
+from symlik.kernel.functions import call
 
 Range = tuple[Expr, Expr]
 _RISING = frozenset({"log", "sign", "floor", "ceil", "atan", "max", "min"})  # in every argument

@@ -7,18 +7,18 @@ counts as 0 wherever it is only rounding error, so that a function that levels o
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from symlik.algebra.calculus import derivative
-from symlik.algebra.conditions import MASKS, TRUE, cases, difference, gt, le, whole
-from symlik.algebra.expr import BINDERS, HALF, INF, MINUS_INF, ONE, ZERO, E, Expr, add, fresh, is_finite, num, sqrt, sym
-from symlik.algebra.functions import aggregate, count_of
-from symlik.algebra.functions import call as function
-from symlik.algebra.maxima.records import Search
-from symlik.algebra.rational import coefficients
-from symlik.algebra.rewrite import substitute
+from symlik.analysis.maxima.records import Search
 from symlik.export.forms import attempt, routine, size_of
 from symlik.export.lowering import Block
 from symlik.export.program import Term, call, number
 from symlik.export.ranges import Ranges
+from symlik.kernel.algebra.calculus import derivative
+from symlik.kernel.algebra.rational import coefficients
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.expr import BINDERS, HALF, INF, MINUS_INF, ONE, ZERO, E, Expr, add, fresh, is_finite, num, sqrt, sym
+from symlik.kernel.expr.conditions import MASKS, TRUE, cases, difference, gt, le, whole
+from symlik.kernel.functions import aggregate, count_of
+from symlik.kernel.functions import call as function
 
 _STEP = num(1) / 2**20  # of a numerical derivative, relative to the point
 

@@ -7,11 +7,11 @@ on a support that does not move, exp A is the integral of exp(theta . T + h), an
 from functools import partial
 from itertools import combinations_with_replacement
 
-from symlik.algebra.calculus import derivative
-from symlik.algebra.cases import without_splits
-from symlik.algebra.expr import Expr, log
-from symlik.algebra.facts import Facts
-from symlik.algebra.rational import cancel
+from symlik.kernel.algebra.calculus import derivative
+from symlik.kernel.algebra.rational import cancel
+from symlik.kernel.expr import Expr, log
+from symlik.kernel.prover.cases import without_splits
+from symlik.kernel.prover.facts import Facts
 from symlik.models.problem import EstimationProblem
 from symlik.models.statement import Statement
 

@@ -15,12 +15,15 @@ from fractions import Fraction
 from itertools import islice, product
 from typing import NamedTuple
 
-from symlik.algebra.budget import Exhausted, budget, spend
-from symlik.algebra.calculus import domain
-from symlik.algebra.cases import Branch, explore
-from symlik.algebra.cells import LINE, Cell, Interval, joined
-from symlik.algebra.chart import chart, where
-from symlik.algebra.conditions import (
+from symlik.analysis.charts.cells import LINE, Cell, Interval, joined
+from symlik.analysis.charts.chart import chart, where
+from symlik.kernel.algebra.calculus import domain
+from symlik.kernel.algebra.gammas import reduced
+from symlik.kernel.algebra.rewrite import outermost, substitute
+from symlik.kernel.effort import Exhausted, budget, spend
+from symlik.kernel.errors import InputError, Unsolved
+from symlik.kernel.expr import INF, ONE, ZERO, Expr, TooLarge, Undefined, add, is_finite, num, sym
+from symlik.kernel.expr.conditions import (
     MASKS,
     NONZERO,
     TRUE,
@@ -36,20 +39,17 @@ from symlik.algebra.conditions import (
     relation,
     whole,
 )
-from symlik.algebra.expr import INF, ONE, ZERO, Expr, TooLarge, Undefined, add, is_finite, num, sym
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import call
-from symlik.algebra.gammas import reduced
-from symlik.algebra.guards import telling_apart
-from symlik.algebra.numbers import Point
-from symlik.algebra.rewrite import outermost, substitute
-from symlik.algebra.tidy import tidy
-from symlik.errors import InputError, Unsolved
+from symlik.kernel.functions import call
+from symlik.kernel.prover.cases import Branch, explore
+from symlik.kernel.prover.facts import Facts
+from symlik.kernel.prover.numbers import Point
 from symlik.models.distributions import family_tail
 from symlik.models.laws.supports import intervals_of, total_over
 from symlik.models.laws.variable import VALUE, Variable
 from symlik.models.statement import Statement
 from symlik.models.trials import Kind, Trial, diverges, trial
+from symlik.simplify.guards import telling_apart
+from symlik.simplify.tidy import tidy
 
 _CUSTOM = ("pdf", "pmf", "Table")
 _SECONDS = 1.0

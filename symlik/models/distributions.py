@@ -4,8 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from symlik.algebra.budget import budget
-from symlik.algebra.conditions import (
+from symlik.kernel.algebra.rational import cancel
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import budget
+from symlik.kernel.errors import InputError, Unsolved
+from symlik.kernel.expr import ONE, ZERO, Expr, add, mul, sym
+from symlik.kernel.expr.conditions import (
     FALSE,
     TRUE,
     all_of,
@@ -19,11 +23,7 @@ from symlik.algebra.conditions import (
     ne,
     whole,
 )
-from symlik.algebra.expr import ONE, ZERO, Expr, add, mul, sym
-from symlik.algebra.functions import call
-from symlik.algebra.rational import cancel
-from symlik.algebra.rewrite import substitute
-from symlik.errors import InputError, Unsolved
+from symlik.kernel.functions import call
 from symlik.models.families import BY_ROLES, Family
 from symlik.models.statement import Statement
 

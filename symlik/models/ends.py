@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from symlik.algebra.conditions import MASKS, NIL, conjuncts, relation
-from symlik.algebra.expr import Expr
+from symlik.kernel.expr import Expr
+from symlik.kernel.expr.conditions import MASKS, NIL, conjuncts, relation
 from symlik.models.statement import Statement
 
 

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from symlik.algebra.conditions import TRUE, all_of, cases, ge, gt, le, lt, whole
-from symlik.algebra.expr import HALF, PI, ZERO, Expr, Operand, exp, log, sqrt
-from symlik.algebra.functions import call
+from symlik.kernel.expr import HALF, PI, ZERO, Expr, Operand, exp, log, sqrt
+from symlik.kernel.expr.conditions import TRUE, all_of, cases, ge, gt, le, lt, whole
+from symlik.kernel.functions import call
 
 Formula = Callable[..., Expr]
 

@@ -9,10 +9,26 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from symlik.algebra.aggregates import canonical, counted
-from symlik.algebra.calculus import as_gammas, domain
-from symlik.algebra.cases import without_splits
-from symlik.algebra.conditions import (
+from symlik.kernel.algebra.calculus import as_gammas, domain
+from symlik.kernel.algebra.gammas import aligned_gammas
+from symlik.kernel.algebra.rational import by_logarithms, factored
+from symlik.kernel.algebra.rewrite import transform
+from symlik.kernel.expr import (
+    ONE,
+    ZERO,
+    E,
+    Expr,
+    add,
+    exp,
+    log,
+    magnitude,
+    mul,
+    num,
+    partition,
+    split_coefficient,
+    split_power,
+)
+from symlik.kernel.expr.conditions import (
     FALSE,
     MASKS,
     NEGATIVE,
@@ -33,29 +49,13 @@ from symlik.algebra.conditions import (
     negate,
     relation,
 )
-from symlik.algebra.expr import (
-    ONE,
-    ZERO,
-    E,
-    Expr,
-    add,
-    exp,
-    log,
-    magnitude,
-    mul,
-    num,
-    partition,
-    split_coefficient,
-    split_power,
-)
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import aggregate, call, total
-from symlik.algebra.gammas import aligned_gammas
-from symlik.algebra.rational import by_logarithms, factored
-from symlik.algebra.rewrite import transform
-from symlik.algebra.tidy import length
+from symlik.kernel.functions import aggregate, call, total
+from symlik.kernel.prover.aggregates import canonical, counted
+from symlik.kernel.prover.cases import without_splits
+from symlik.kernel.prover.facts import Facts
 from symlik.models.problem import EstimationProblem
 from symlik.models.statement import Statement
+from symlik.simplify.tidy import length
 
 Span = tuple[Expr, Expr, Expr] | None  # the index of a product, with its first and last values
 

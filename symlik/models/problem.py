@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, fields
 from typing import Literal
 
-from symlik.algebra.columns import Values
-from symlik.algebra.expr import Expr, add, num, partition, split_coefficient
+from symlik.kernel.expr import Expr, add, num, partition, split_coefficient
+from symlik.kernel.numeric.columns import Values
 from symlik.models.statement import Statement
 
 Rule = Literal["ml", "map", "bayes", "lrt", "neyman-pearson"]

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from symlik.algebra.conditions import TRUE, every
-from symlik.algebra.expr import Expr
+from symlik.kernel.expr import Expr
+from symlik.kernel.expr.conditions import TRUE, every
 
 CUSTOM = ("pdf", "pmf", "Table")  # the families whose formulas are the author's own
 

@@ -11,19 +11,19 @@ from typing import Literal, NamedTuple
 
 from flint import arb, fmpq
 
-from symlik.algebra.balls import Scope, precision
-from symlik.algebra.budget import Exhausted, spend
-from symlik.algebra.cells import Interval
-from symlik.algebra.enclosures import Imprecise, Value
-from symlik.algebra.expr import INF, MINUS_INF, ZERO, Expr, TooLarge, Undefined, is_finite, num
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import integral
-from symlik.algebra.gammas import without_binomials
-from symlik.algebra.limits import limit
-from symlik.algebra.numbers import Point
-from symlik.algebra.quadrature.growth import Growth, NoBound
-from symlik.algebra.rewrite import substitute
-from symlik.errors import Unsolved
+from symlik.analysis.charts.cells import Interval
+from symlik.kernel.algebra.gammas import without_binomials
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import Exhausted, spend
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import INF, MINUS_INF, ZERO, Expr, TooLarge, Undefined, is_finite, num
+from symlik.kernel.functions import integral
+from symlik.kernel.functions.enclosures import Imprecise, Value
+from symlik.kernel.numeric.balls import Scope, precision
+from symlik.kernel.numeric.quadrature.growth import Growth, NoBound
+from symlik.kernel.prover.facts import Facts
+from symlik.kernel.prover.limits import limit
+from symlik.kernel.prover.numbers import Point
 from symlik.models.laws.supports import intervals_of
 
 Kind = Literal["valid", "unknown", "negative", "undefined", "empty", "total"]

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from symlik.notes.contents import Contents
 from symlik.notes.pieces import Piece
 from symlik.notes.sections import declarations
-from symlik.writing.document import literal
-from symlik.writing.formats import latex, markdown, terminal
+from symlik.writeup.document import literal
+from symlik.writeup.formats import latex, markdown, terminal
 
 _LINKS = "\\usepackage[hidelinks]{hyperref}\n\\setcounter{tocdepth}{2}\n"
 

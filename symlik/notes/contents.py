@@ -9,10 +9,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from symlik.errors import InputError
-from symlik.reading.description import read_file
-from symlik.reading.mistakes import quoted, suggestion
-from symlik.writing.document import Detail
+from symlik.kernel.errors import InputError
+from symlik.problems.description import read_file
+from symlik.problems.mistakes import quoted, suggestion
+from symlik.writeup.document import Detail
 
 OPTIONS = ("brief", "full", "no-figures", "pseudocode")
 PREAMBLE = "preamble.tex"

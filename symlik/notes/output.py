@@ -10,8 +10,8 @@ import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from symlik.errors import InputError
 from symlik.files import unwritable, write_file
+from symlik.kernel.errors import InputError
 
 RECORD = ".symlik-notes.json"
 

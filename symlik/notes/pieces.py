@@ -5,17 +5,17 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from symlik.api import derive
-from symlik.errors import InputError, Unsolved
 from symlik.export.pseudocode import pseudocode
+from symlik.kernel.errors import InputError, Unsolved
 from symlik.notes.contents import Entry, read_preamble
 from symlik.notes.sections import latex_as_markdown, split_document
-from symlik.reading.description import read_file
-from symlik.reading.sources import reporting
-from symlik.writing import document as d
-from symlik.writing.authored import read_markdown, refused_formulas
-from symlik.writing.figures import figures_of
-from symlik.writing.formats.latex import PAGE, LatexWriter
-from symlik.writing.formats.markdown import MarkdownWriter
+from symlik.problems.data.sources import reporting
+from symlik.problems.description import read_file
+from symlik.writeup import document as d
+from symlik.writeup.authored import read_markdown, refused_formulas
+from symlik.writeup.figures import figures_of
+from symlik.writeup.formats.latex import PAGE, LatexWriter
+from symlik.writeup.formats.markdown import MarkdownWriter
 
 _PICTURES = (".png", ".jpg", ".jpeg", ".pdf")  # what pdflatex can include
 

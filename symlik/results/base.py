@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, Literal, get_args
 
-from symlik.algebra.columns import Values
-from symlik.algebra.exclusive import Exclusive
-from symlik.algebra.expr import Expr
-from symlik.errors import InputError
+from symlik.kernel.errors import InputError
+from symlik.kernel.exclusive import Exclusive
+from symlik.kernel.expr import Expr
+from symlik.kernel.numeric.columns import Values
 from symlik.models.problem import Problem
-from symlik.reading.mistakes import quoted, suggestion
-from symlik.reading.values import read_data, read_values
-from symlik.writing import formats
-from symlik.writing.document import Comment, Detail, Display, Document, Figure
+from symlik.problems.data.values import read_data, read_values
+from symlik.problems.mistakes import quoted, suggestion
+from symlik.writeup import formats
+from symlik.writeup.document import Comment, Detail, Display, Document, Figure
 
 Status = Literal["proved", "unproved"]
 
@@ -49,7 +49,7 @@ class Result(Exclusive, ABC):
 
     def _sympy(self, e: Expr) -> Any:
         """The formula in the caller's own symbols."""
-        from symlik.algebra.sympy_bridge import to_sympy
+        from symlik.sympy_bridge.conversion import to_sympy
 
         return to_sympy(e, self.problem.originals)
 
@@ -86,7 +86,7 @@ class Result(Exclusive, ABC):
 
     def figures(self) -> tuple[Figure, ...]:
         """The figures that the problem has numbers for. Each has `.name`, `.caption` and `.save(path)`."""
-        from symlik.writing.figures import figures_of
+        from symlik.writeup.figures import figures_of
 
         return figures_of(self.record)
 

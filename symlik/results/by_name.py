@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
-from symlik.algebra.exclusive import exclusive
-from symlik.errors import Unsolved
-from symlik.reading.formulas import name_of
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.exclusive import exclusive
+from symlik.problems.formulas.reader import name_of
 
 _V = TypeVar("_V")
 

@@ -5,20 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from symlik.algebra.conditions import TRUE, cases
-from symlik.algebra.exclusive import Exclusive
-from symlik.algebra.expr import ZERO, Expr, num
-from symlik.algebra.numbers import Number, Point
-from symlik.decision.closure import with_closed_ends
-from symlik.derivation import decision_values as values
-from symlik.derivation.decision_sizes import Designs
-from symlik.derivation.decisions import Case, Decision, Direction, Errors
-from symlik.derivation.estimate_values import broken
-from symlik.errors import InputError, Unsolved
-from symlik.reading.mistakes import listed
+from symlik.inference.decide import values
+from symlik.inference.decide.closure import with_closed_ends
+from symlik.inference.decide.record import Case, Decision, Direction, Errors
+from symlik.inference.decide.sample_sizes import Designs
+from symlik.inference.estimate.values import broken
+from symlik.kernel.errors import InputError, Unsolved
+from symlik.kernel.exclusive import Exclusive
+from symlik.kernel.expr import ZERO, Expr, num
+from symlik.kernel.expr.conditions import TRUE, cases
+from symlik.kernel.prover.numbers import Number, Point
+from symlik.problems.mistakes import listed
 from symlik.results.base import Result
-from symlik.writing.decision import refusal, write_up
-from symlik.writing.document import Detail, Document
+from symlik.writeup.document import Detail, Document
+from symlik.writeup.passages.decide import refusal, write_up
 
 
 @dataclass(frozen=True)

@@ -5,24 +5,24 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from symlik.algebra.conditions import TRUE
-from symlik.algebra.exclusive import Exclusive
-from symlik.algebra.expr import Expr, Undefined
-from symlik.algebra.numbers import Number, Point
-from symlik.algebra.rewrite import substitute
-from symlik.derivation import estimate_formulas
-from symlik.derivation.estimate_values import Maximisers, Outcome, broken, data_only
-from symlik.derivation.estimates import Estimation, explicit
-from symlik.errors import InputError, Unsolved
-from symlik.estimation.closure import with_closed_ends
-from symlik.estimation.on_data import maximisers_on
-from symlik.estimation.properties import Properties
-from symlik.reading.mistakes import listed
+from symlik.inference.estimate import estimators as estimate_formulas
+from symlik.inference.estimate.closure import with_closed_ends
+from symlik.inference.estimate.on_data import maximisers_on
+from symlik.inference.estimate.properties import Properties
+from symlik.inference.estimate.record import Estimation, explicit
+from symlik.inference.estimate.values import Maximisers, Outcome, broken, data_only
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.errors import InputError, Unsolved
+from symlik.kernel.exclusive import Exclusive
+from symlik.kernel.expr import Expr, Undefined
+from symlik.kernel.expr.conditions import TRUE
+from symlik.kernel.prover.numbers import Number, Point
+from symlik.problems.mistakes import listed
 from symlik.results.base import Result
 from symlik.results.by_name import ByName
 from symlik.results.properties import PropertyFormulas, PropertyValues
-from symlik.writing.document import Detail, Document
-from symlik.writing.estimation import refusal, write_up
+from symlik.writeup.document import Detail, Document
+from symlik.writeup.passages.estimate import refusal, write_up
 
 
 @dataclass(frozen=True)

@@ -5,14 +5,14 @@ from functools import cached_property
 from operator import itemgetter
 from typing import Any, TypeVar
 
-from symlik.algebra.calculus import derivative
-from symlik.algebra.expr import Expr
-from symlik.algebra.numbers import Number, Point
-from symlik.derivation.likelihood_intervals import Intervals
-from symlik.derivation.properties import Lack, Marginal, Parts, as_formula
-from symlik.derivation.property_values import holds, number_at, on_data, part_at, present
-from symlik.errors import InputError, Unsolved
-from symlik.estimation.properties import Properties
+from symlik.inference.estimate.properties import Properties
+from symlik.inference.estimate.properties.likelihood_intervals import Intervals
+from symlik.inference.estimate.properties.record import Lack, Marginal, Parts, as_formula
+from symlik.inference.estimate.properties.values import holds, number_at, on_data, part_at, present
+from symlik.kernel.algebra.calculus import derivative
+from symlik.kernel.errors import InputError, Unsolved
+from symlik.kernel.expr import Expr
+from symlik.kernel.prover.numbers import Number, Point
 from symlik.results.by_name import ByName
 
 _V = TypeVar("_V")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from symlik.algebra.exclusive import exclusive
-from symlik.errors import InputError
+from symlik.kernel.errors import InputError
+from symlik.kernel.exclusive import exclusive
 from symlik.models.problem import DecisionProblem, EstimationProblem
-from symlik.reading.problems import read_problem
-from symlik.reading.random_variables import is_random_variable
-from symlik.reading.scalars import is_sympy
+from symlik.problems.formulas.random_variables import is_random_variable
+from symlik.problems.keys.problems import read_problem
+from symlik.problems.scalars import is_sympy
 
 if TYPE_CHECKING:
     from symlik.results.decision import DecisionResult
@@ -42,14 +42,14 @@ def derived(source: Any) -> EstimationResult | DecisionResult:
 
 
 def _estimation(problem: EstimationProblem) -> EstimationResult:
-    from symlik.estimation import solve
+    from symlik.inference.estimate.solving import solve
     from symlik.results.estimation import EstimationResult
 
     return EstimationResult(solve(problem))
 
 
 def _decision(problem: DecisionProblem) -> DecisionResult:
-    from symlik.decision import solve
+    from symlik.inference.decide.solving import solve
     from symlik.results.decision import DecisionResult
 
     return DecisionResult(solve(problem))

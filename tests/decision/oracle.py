@@ -11,7 +11,7 @@ import numpy as np
 from scipy import integrate, special, stats
 
 import symlik
-from symlik.algebra.budget import budget
+from symlik.kernel.effort import budget
 
 FAMILIES = {
     "Bernoulli": stats.bernoulli,

@@ -5,10 +5,10 @@ from dataclasses import replace
 import pytest
 
 import symlik
-from symlik.algebra.conditions import negate
-from symlik.algebra.rewrite import substitute
-from symlik.decision import solving
-from symlik.errors import Disagreement
+from symlik.inference.decide import solving
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.errors import Disagreement
+from symlik.kernel.expr.conditions import negate
 
 PAIRS = [
     {"h1": "x ~ Normal(m, 1)", "h0": "x ~ Normal(0, 1)", "assume": "m > 0", "pi0": "2/3"},

@@ -13,7 +13,7 @@ from itertools import permutations, product
 import numpy as np
 
 import symlik
-from symlik.errors import Disagreement
+from symlik.kernel.errors import Disagreement
 from tests.estimation.coupled import model
 
 GRID = np.array(

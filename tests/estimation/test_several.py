@@ -6,12 +6,12 @@ from itertools import permutations
 import pytest
 
 import symlik
-from symlik.algebra.conditions import TRUE
-from symlik.algebra.expr import INF
-from symlik.algebra.maxima.records import Choice, Peak
-from symlik.derivation.estimates import Case
-from symlik.errors import Disagreement
-from symlik.estimation import formulas, profiling, solving
+from symlik.analysis.maxima.records import Choice, Peak
+from symlik.inference.estimate import formulas, profiling, solving
+from symlik.inference.estimate.record import Case
+from symlik.kernel.errors import Disagreement
+from symlik.kernel.expr import INF
+from symlik.kernel.expr.conditions import TRUE
 from tests.estimation.judging import judge
 
 RISK = ["x ~ Binomial(10, a)", "y ~ Binomial(10, a*b)"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import symlik
 from symlik.export import program_of
-from symlik.reading.values import read_values
+from symlik.problems.data.values import read_values
 from tests.export.running import Job
 
 

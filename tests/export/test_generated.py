@@ -14,7 +14,7 @@ import pytest
 
 import symlik
 from symlik.export import program_of
-from symlik.reading.values import read_values
+from symlik.problems.data.values import read_values
 from tests.decision.pairs import generated
 from tests.estimation.generating import model
 from tests.export.judging import agrees, exact_answers

@@ -12,12 +12,12 @@ import sympy
 from click.testing import CliRunner
 
 import symlik
-from symlik.algebra.expr import node, sym
 from symlik.cli import cli
 from symlik.export import LANGUAGES, program_of, to_code
 from symlik.export.arithmetic import Arithmetic
 from symlik.export.pseudocode import pseudocode
-from symlik.writing import document, formats
+from symlik.kernel.expr import node, sym
+from symlik.writeup import document, formats
 from tests.export.problems import DECISIONS, ESTIMATES
 from tests.export.running import Job, output, run
 

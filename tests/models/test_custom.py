@@ -3,12 +3,12 @@
 import pytest
 
 import symlik
-from symlik.algebra.conditions import all_of, conjuncts
-from symlik.algebra.facts import Facts
-from symlik.errors import InputError
+from symlik.kernel.errors import InputError
+from symlik.kernel.expr.conditions import all_of, conjuncts
+from symlik.kernel.prover.facts import Facts
 from symlik.models.custom import checked
-from symlik.reading.expressions import read_condition
-from symlik.reading.statements import read_statement
+from symlik.problems.formulas.expressions import read_condition
+from symlik.problems.formulas.statements import read_statement
 
 
 def check(text, *assume):

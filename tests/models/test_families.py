@@ -8,11 +8,11 @@ import numpy
 import pytest
 from scipy import stats
 
-from symlik.algebra.numbers import Point
+from symlik.kernel.prover.numbers import Point
 from symlik.models.distributions import family_tail
 from symlik.models.families import FAMILIES
-from symlik.reading.expressions import read_expression
-from symlik.reading.statements import read_statement
+from symlik.problems.formulas.expressions import read_expression
+from symlik.problems.formulas.statements import read_statement
 
 CASES = {
     "Bernoulli(0.3)": stats.bernoulli(0.3),

@@ -8,19 +8,19 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from symlik.algebra.cells import Interval
-from symlik.algebra.columns import Column
-from symlik.algebra.conditions import ge, whole
-from symlik.algebra.expr import item, num, sym
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import aggregate
-from symlik.algebra.numbers import Point
-from symlik.algebra.rewrite import substitute
-from symlik.derivation.property_values import number_at
-from symlik.errors import Unsolved
+from symlik.analysis.charts.cells import Interval
+from symlik.inference.estimate.properties.values import number_at
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import item, num, sym
+from symlik.kernel.expr.conditions import ge, whole
+from symlik.kernel.functions import aggregate
+from symlik.kernel.numeric.columns import Column
+from symlik.kernel.prover.facts import Facts
+from symlik.kernel.prover.numbers import Point
 from symlik.models.laws import expectation, law_of, piecewise, probability, variance
-from symlik.reading.expressions import read_condition, read_expression
-from symlik.reading.statements import read_statement
+from symlik.problems.formulas.expressions import read_condition, read_expression
+from symlik.problems.formulas.statements import read_statement
 
 N, T = sym("n"), sym("t")
 VALUES = {"n": num(5), "a": num(Fraction(3, 2)), "p": num(Fraction(3, 10))}

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from symlik.cli import cli
 from symlik.notes.contents import read_contents
 from symlik.notes.sections import latex_as_markdown
-from tests.writing.pages import needs_tex
+from tests.writeup.pages import needs_tex
 
 COIN = 'title = "A coin, 50% & more"\nmodel = "k ~ Binomial(n, p)"\nestimate = "p"\n'
 

@@ -10,7 +10,7 @@ import symlik
 from symlik.notes.building import build
 from symlik.notes.contents import read_contents
 from symlik.notes.output import Output
-from tests.writing.pages import katex_failures, needs_tex, overfull
+from tests.writeup.pages import katex_failures, needs_tex, overfull
 
 ROOT = Path(__file__).parents[2]
 COURSE = ROOT / "derivations"

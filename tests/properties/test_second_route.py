@@ -3,8 +3,8 @@
 import pytest
 
 import symlik
-from symlik.errors import Disagreement
-from symlik.estimation.properties import accuracy, information, posterior
+from symlik.inference.estimate.properties import accuracy, information, posterior
+from symlik.kernel.errors import Disagreement
 
 MODELS = [
     ("k ~ Binomial(n, t)", "t ~ Beta(2, 3)", {"n": 5, "k": 2}),

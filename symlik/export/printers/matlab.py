@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from symlik.errors import InputError
 from symlik.export.printers.base import identifier, inert, probes, words_in
 from symlik.export.printers.terms import ELEMENTARY, same_names
 from symlik.export.printers.vectors import VectorPrinter
 from symlik.export.program import Fail, Function, Return, Term, unused_name
+from symlik.kernel.errors import InputError
 
 _PROBE = """\
 function value = probe(f, x, fallback)

@@ -10,8 +10,8 @@ import math
 from importlib import import_module
 from typing import Literal
 
-from symlik.algebra.memo import memo
 from symlik.export.program import Assign, Function, If, Parameter, Return, Statement, Term, While, name, number
+from symlik.kernel.memo import memo
 
 _MODULES = ("rounding", "order", "roots", "modes", "sums", "special")
 _CONSTANTS = {"inf": number(math.inf), "nan": number(math.nan), "pi": Term("call", (), "pi")}

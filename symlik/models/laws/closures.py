@@ -7,11 +7,11 @@ additive. The additive arguments add.
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from symlik.algebra.conditions import gt
-from symlik.algebra.expr import HALF, ONE, ZERO, Expr, add, sym
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import aggregate, call
-from symlik.algebra.rational import cancel, is_zero
+from symlik.kernel.algebra.rational import cancel, is_zero
+from symlik.kernel.expr import HALF, ONE, ZERO, Expr, add, sym
+from symlik.kernel.expr.conditions import gt
+from symlik.kernel.functions import aggregate, call
+from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import family_of, from_family
 from symlik.models.families import BY_ROLES
 from symlik.models.laws.finite import Finite

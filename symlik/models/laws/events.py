@@ -2,18 +2,18 @@
 
 from collections.abc import Sequence
 
-from symlik.algebra.conditions import MASKS, all_of, difference, negate, relation
-from symlik.algebra.expr import ONE, ZERO, Expr, mul
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import aggregate
-from symlik.algebra.piecewise import piecewise
-from symlik.algebra.rational import cancel
-from symlik.algebra.rewrite import outermost, substitute
+from symlik.kernel.algebra.rational import cancel
+from symlik.kernel.algebra.rewrite import outermost, substitute
+from symlik.kernel.expr import ONE, ZERO, Expr, mul
+from symlik.kernel.expr.conditions import MASKS, all_of, difference, negate, relation
+from symlik.kernel.functions import aggregate
+from symlik.kernel.prover.facts import Facts
 from symlik.models.laws.model import Model
 from symlik.models.laws.statistics import core_of, is_nested, law_in, lone_atom
 from symlik.models.laws.terms import observed
 from symlik.models.laws.variable import VALUE, complement
 from symlik.models.statement import Statement
+from symlik.simplify.piecewise import piecewise
 
 _RELATIONS = frozenset(MASKS)
 

@@ -5,17 +5,17 @@ from collections.abc import Iterable
 from fractions import Fraction
 from functools import cmp_to_key
 
-from symlik.algebra.budget import spend
-from symlik.algebra.cells import Interval
-from symlik.algebra.conditions import FALSE, TRUE, cases, eq, ge, gt, indicator
-from symlik.algebra.expr import ONE, ZERO, Expr, Undefined, add, num
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import call
-from symlik.algebra.piecewise import piecewise
-from symlik.algebra.rational import expand, ratio
-from symlik.algebra.rewrite import substitute
-from symlik.errors import Unsolved
+from symlik.analysis.charts.cells import Interval
+from symlik.kernel.algebra.rational import expand, ratio
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import spend
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import ONE, ZERO, Expr, Undefined, add, num
+from symlik.kernel.expr.conditions import FALSE, TRUE, cases, eq, ge, gt, indicator
+from symlik.kernel.functions import call
+from symlik.kernel.prover.facts import Facts
 from symlik.models.laws.law import Account, Entries, Law
+from symlik.simplify.piecewise import piecewise
 
 _MAX_PAIRS = 60_000
 

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from symlik.algebra.cells import Interval
-from symlik.algebra.floats import value
-from symlik.errors import Unsolved
+from symlik.analysis.charts.cells import Interval
+from symlik.analysis.net.floats import value
+from symlik.kernel.errors import Unsolved
 
 _REACH = 3.6
 _MOST_COUNTS = 60

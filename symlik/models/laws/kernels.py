@@ -5,23 +5,23 @@ functions when their neighbouring terms have the same ratio. Equating that with 
 supports too, gives equations for the family's arguments.
 """
 
-from symlik.algebra.calculus import derivative
-from symlik.algebra.cells import Cell, Interval
-from symlik.algebra.conditions import whole
-from symlik.algebra.expr import ONE, ZERO, Expr, Undefined, add, exp, is_finite, log, mul, num, sym
-from symlik.algebra.facts import Facts
-from symlik.algebra.integrals.terms import line_of
-from symlik.algebra.inverses import strict_sign
-from symlik.algebra.memo import memo
-from symlik.algebra.rational import cancel, collect, fraction, is_zero
-from symlik.algebra.rewrite import substitute
-from symlik.algebra.series import term_ratio
-from symlik.algebra.tidy import tidy
+from symlik.analysis.charts.cells import Cell, Interval
+from symlik.analysis.charts.inverses import strict_sign
+from symlik.analysis.integrals.terms import line_of
+from symlik.analysis.series import term_ratio
+from symlik.kernel.algebra.calculus import derivative
+from symlik.kernel.algebra.rational import cancel, collect, fraction, is_zero
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.expr import ONE, ZERO, Expr, Undefined, add, exp, is_finite, log, mul, num, sym
+from symlik.kernel.expr.conditions import whole
+from symlik.kernel.memo import memo
+from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import from_family
 from symlik.models.families import BY_ROLES, Family
 from symlik.models.laws.supports import intervals_of
 from symlik.models.laws.variable import placeholders
 from symlik.models.statement import Statement
+from symlik.simplify.tidy import tidy
 
 _X = sym("the point")
 _TRIED = [

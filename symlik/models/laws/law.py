@@ -6,22 +6,22 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal
 
-from symlik.algebra.balls import constant_value
-from symlik.algebra.cells import Cell, Interval, joined
-from symlik.algebra.chart import smooth_pieces, where
-from symlik.algebra.conditions import TRUE, gt, indicator, le, whole
-from symlik.algebra.expr import HALF, INF, MINUS_INF, ONE, ZERO, Expr, add, fresh, is_finite
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import call, root
-from symlik.algebra.gammas import reduced
-from symlik.algebra.inverses import inverted
-from symlik.algebra.limits import limit
-from symlik.algebra.numbers import Point
-from symlik.algebra.piecewise import piecewise
-from symlik.algebra.rational import expand
-from symlik.algebra.tidy import shortest
-from symlik.errors import Unsolved
+from symlik.analysis.charts.cells import Cell, Interval, joined
+from symlik.analysis.charts.chart import smooth_pieces, where
+from symlik.analysis.charts.inverses import inverted
+from symlik.kernel.algebra.gammas import reduced
+from symlik.kernel.algebra.rational import expand
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import HALF, INF, MINUS_INF, ONE, ZERO, Expr, add, fresh, is_finite
+from symlik.kernel.expr.conditions import TRUE, gt, indicator, le, whole
+from symlik.kernel.functions import call, root
+from symlik.kernel.numeric.balls import constant_value
+from symlik.kernel.prover.facts import Facts
+from symlik.kernel.prover.limits import limit
+from symlik.kernel.prover.numbers import Point
 from symlik.models.statement import Statement
+from symlik.simplify.piecewise import piecewise
+from symlik.simplify.tidy import shortest
 
 # given: a statement of the model.  map: a change of variable.  sum: of independent terms, by a family's closure.
 # squares: a quadratic form in a normal sample.  excess: exponential terms above their least.

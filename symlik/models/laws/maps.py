@@ -2,28 +2,28 @@
 
 from dataclasses import replace
 
-from symlik.algebra.budget import Exhausted
-from symlik.algebra.calculus import derivative
-from symlik.algebra.cells import Cell, Interval
-from symlik.algebra.conditions import TRUE, ge, gt, truth
-from symlik.algebra.expr import INF, MINUS_INF, ONE, ZERO, Expr, is_finite
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import call
-from symlik.algebra.gammas import reduced
-from symlik.algebra.integrals import integrate
-from symlik.algebra.integrals.terms import line_of
-from symlik.algebra.inverses import Run, runs
-from symlik.algebra.piecewise import in_each_case, piecewise
-from symlik.algebra.rational import cancel, expand, ratio
-from symlik.algebra.rewrite import substitute
-from symlik.algebra.series import summed
-from symlik.algebra.tidy import shortest, tidy
-from symlik.errors import Unsolved
+from symlik.analysis.charts.cells import Cell, Interval
+from symlik.analysis.charts.inverses import Run, runs
+from symlik.analysis.integrals import integrate
+from symlik.analysis.integrals.terms import line_of
+from symlik.analysis.series import summed
+from symlik.kernel.algebra.calculus import derivative
+from symlik.kernel.algebra.gammas import reduced
+from symlik.kernel.algebra.rational import cancel, expand, ratio
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import Exhausted
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import INF, MINUS_INF, ONE, ZERO, Expr, is_finite
+from symlik.kernel.expr.conditions import TRUE, ge, gt, truth
+from symlik.kernel.functions import call
+from symlik.kernel.prover.facts import Facts
 from symlik.models.laws.finite import Finite, lattice_of, mapped_entries
 from symlik.models.laws.kernels import in_powers
 from symlik.models.laws.law import REALS, Account, Entries, Law
 from symlik.models.laws.variable import complement
 from symlik.models.statement import Statement
+from symlik.simplify.piecewise import in_each_case, piecewise
+from symlik.simplify.tidy import shortest, tidy
 
 
 def transformed(inner: Law, g: Expr, t: Expr, facts: Facts) -> Law:

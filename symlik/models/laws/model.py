@@ -8,12 +8,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import combinations, product, starmap
 
-from symlik.algebra.conditions import ne
-from symlik.algebra.expr import AGGREGATES, BINDERS, Expr, item
-from symlik.algebra.facts import Facts
-from symlik.algebra.rewrite import substitute
-from symlik.algebra.sums import multiplied_out
-from symlik.errors import Unsolved
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import AGGREGATES, BINDERS, Expr, item
+from symlik.kernel.expr.conditions import ne
+from symlik.kernel.prover.facts import Facts
+from symlik.kernel.prover.sums import multiplied_out
 from symlik.models.statement import Statement
 
 

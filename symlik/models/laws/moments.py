@@ -10,18 +10,18 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from symlik.algebra.budget import Exhausted
-from symlik.algebra.conditions import any_of, gt, lt, ne
-from symlik.algebra.expr import INF, MINUS_INF, ONE, ZERO, Expr, add, by_key, is_finite, mul, split_power
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import aggregate
-from symlik.algebra.gammas import reduced
-from symlik.algebra.integrals import extended_product, extended_sum
-from symlik.algebra.integrals.terms import is_count
-from symlik.algebra.rational import collect
-from symlik.algebra.rewrite import substitute
-from symlik.algebra.sums import multiplied_out
-from symlik.errors import Unsolved
+from symlik.analysis.integrals import extended_product, extended_sum
+from symlik.analysis.integrals.terms import is_count
+from symlik.kernel.algebra.gammas import reduced
+from symlik.kernel.algebra.rational import collect
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import Exhausted
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import INF, MINUS_INF, ONE, ZERO, Expr, add, by_key, is_finite, mul, split_power
+from symlik.kernel.expr.conditions import any_of, gt, lt, ne
+from symlik.kernel.functions import aggregate
+from symlik.kernel.prover.facts import Facts
+from symlik.kernel.prover.sums import multiplied_out
 from symlik.models.laws.model import Model, observation
 from symlik.models.laws.statistics import core_of, is_nested, law_in
 from symlik.models.laws.terms import observed

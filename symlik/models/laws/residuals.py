@@ -9,12 +9,12 @@ Exponential terms forget the past: their excesses over the least of them are n -
 
 from itertools import product
 
-from symlik.algebra.expr import ONE, ZERO, Expr, add, item, log, sqrt
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import aggregate
-from symlik.algebra.rational import cancel, collect, is_zero
-from symlik.algebra.rewrite import outermost, transform
-from symlik.algebra.sums import multiplied_out
+from symlik.kernel.algebra.rational import cancel, collect, is_zero
+from symlik.kernel.algebra.rewrite import outermost, transform
+from symlik.kernel.expr import ONE, ZERO, Expr, add, item, log, sqrt
+from symlik.kernel.functions import aggregate
+from symlik.kernel.prover.facts import Facts
+from symlik.kernel.prover.sums import multiplied_out
 from symlik.models.laws.closures import Member
 from symlik.models.laws.law import Account
 from symlik.models.laws.terms import Derived, term_member

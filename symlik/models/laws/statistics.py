@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import reduce
 
-from symlik.algebra.cases import explore
-from symlik.algebra.expr import ONE, ZERO, Expr, add, mul, partition, split_power
-from symlik.algebra.facts import Facts
-from symlik.algebra.rational import cancel, collect
-from symlik.algebra.rewrite import substitute
-from symlik.errors import Unsolved
+from symlik.kernel.algebra.rational import cancel, collect
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import ONE, ZERO, Expr, add, mul, partition, split_power
+from symlik.kernel.prover.cases import explore
+from symlik.kernel.prover.facts import Facts
 from symlik.models.laws.closures import joined, law_of_member, sample_total
 from symlik.models.laws.finite import Finite, convolved, gathered
 from symlik.models.laws.law import Account, Law

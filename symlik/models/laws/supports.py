@@ -1,14 +1,14 @@
 """A support as intervals, and sums and integrals over it."""
 
-from symlik.algebra.cells import LINE, Interval, joined
-from symlik.algebra.chart import where
-from symlik.algebra.conditions import all_of, conjuncts, difference, le, whole
-from symlik.algebra.expr import INF, MINUS_INF, Expr, is_finite
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import call
-from symlik.algebra.integrals import extended_sum, integrate
-from symlik.algebra.integrals.terms import line_of
-from symlik.algebra.series import summed
+from symlik.analysis.charts.cells import LINE, Interval, joined
+from symlik.analysis.charts.chart import where
+from symlik.analysis.integrals import extended_sum, integrate
+from symlik.analysis.integrals.terms import line_of
+from symlik.analysis.series import summed
+from symlik.kernel.expr import INF, MINUS_INF, Expr, is_finite
+from symlik.kernel.expr.conditions import all_of, conjuncts, difference, le, whole
+from symlik.kernel.functions import call
+from symlik.kernel.prover.facts import Facts
 
 
 def intervals_of(support: Expr, x: Expr, discrete: bool, facts: Facts) -> list[Interval]:

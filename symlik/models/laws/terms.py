@@ -3,19 +3,19 @@
 from functools import reduce
 from typing import NamedTuple
 
-from symlik.algebra.budget import Exhausted
-from symlik.algebra.calculus import derivative
-from symlik.algebra.cells import Cell, Interval
-from symlik.algebra.conditions import eq, ge, gt, le, whole
-from symlik.algebra.expr import INF, ONE, ZERO, Expr, add, is_finite, num, sym
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import call
-from symlik.algebra.gammas import expanded_exponents
-from symlik.algebra.integrals.terms import line_of
-from symlik.algebra.inverses import inverted, runs
-from symlik.algebra.rational import cancel, coefficients, is_zero
-from symlik.algebra.rewrite import substitute
-from symlik.errors import Unsolved
+from symlik.analysis.charts.cells import Cell, Interval
+from symlik.analysis.charts.inverses import inverted, runs
+from symlik.analysis.integrals.terms import line_of
+from symlik.kernel.algebra.calculus import derivative
+from symlik.kernel.algebra.gammas import expanded_exponents
+from symlik.kernel.algebra.rational import cancel, coefficients, is_zero
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import Exhausted
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import INF, ONE, ZERO, Expr, add, is_finite, num, sym
+from symlik.kernel.expr.conditions import eq, ge, gt, le, whole
+from symlik.kernel.functions import call
+from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import from_family
 from symlik.models.families import BY_ROLES
 from symlik.models.laws.closures import Member, law_of_member, member_of, sample_total, squared

@@ -4,26 +4,26 @@ from functools import cached_property
 
 from flint import fmpq
 
-from symlik.algebra.balls import constant_value, exact_value
-from symlik.algebra.calculus import derivative
-from symlik.algebra.cases import without_splits
-from symlik.algebra.cells import Cell, Interval
-from symlik.algebra.conditions import TRUE, all_of, ge, gt, le, lt, whole
-from symlik.algebra.expr import ONE, ZERO, Expr, add, exp, is_finite, num, sym
-from symlik.algebra.facts import Facts
-from symlik.algebra.functions import call, root
-from symlik.algebra.inverses import inverted
-from symlik.algebra.memo import memo
-from symlik.algebra.piecewise import in_each_case, piecewise, resolved, selected
-from symlik.algebra.rational import cancel, coefficients
-from symlik.algebra.rewrite import substitute, transform
-from symlik.algebra.tidy import shortest
-from symlik.errors import Unsolved
+from symlik.analysis.charts.cells import Cell, Interval
+from symlik.analysis.charts.inverses import inverted
+from symlik.kernel.algebra.calculus import derivative
+from symlik.kernel.algebra.rational import cancel, coefficients
+from symlik.kernel.algebra.rewrite import substitute, transform
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import ONE, ZERO, Expr, add, exp, is_finite, num, sym
+from symlik.kernel.expr.conditions import TRUE, all_of, ge, gt, le, lt, whole
+from symlik.kernel.functions import call, root
+from symlik.kernel.memo import memo
+from symlik.kernel.numeric.balls import constant_value, exact_value
+from symlik.kernel.prover.cases import without_splits
+from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import family_of, family_tail, from_family
 from symlik.models.families import Family
 from symlik.models.laws.law import Account, Entries, Law
 from symlik.models.laws.supports import intervals_of, total_over
 from symlik.models.statement import Statement
+from symlik.simplify.piecewise import in_each_case, piecewise, resolved, selected
+from symlik.simplify.tidy import shortest
 
 VALUE = sym("the value")
 _LISTED = 300  # a count with no more values than this is also a finite list

@@ -1,1 +1,0 @@
-"""Real algebra and analysis with proofs. Nothing here knows any statistics."""

@@ -1,0 +1,1 @@
+"""Charts, maxima, integrals and series. Nothing here knows any statistics."""

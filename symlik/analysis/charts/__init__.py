@@ -1,0 +1,1 @@
+"""Where a function of one variable is positive, rises, or takes a value."""

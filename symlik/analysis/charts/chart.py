@@ -1,0 +1,157 @@
+"""The sign chart of an expression in one variable, and the set where a condition holds.
+
+The line is cut at the kinks, the expression is factored, and each factor's sign is charted in turn: in closed form
+where it can be solved (solving.py), and otherwise from the chart of its derivative (crossings.py). A sign that depends
+on the other symbols is a case split, so run these under `cases.explore`.
+"""
+
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from symlik.analysis.charts import closed_forms as solving
+from symlik.analysis.charts import crossings
+from symlik.analysis.charts.cells import Cell, Chart
+from symlik.kernel.algebra.calculus import domain
+from symlik.kernel.algebra.rational import coefficients, factored
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import spend
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import BINDERS, Expr, Undefined, num
+from symlik.kernel.expr.conditions import MASKS, NEGATIVE, POSITIVE, all_of, conjuncts, difference, mask_of, truth
+from symlik.kernel.functions import call
+from symlik.kernel.prover.facts import Facts
+from symlik.kernel.prover.signs import SIGN_OF, structural
+from symlik.kernel.prover.sums import holds_in_a_sum
+
+T = TypeVar("T")
+U = TypeVar("U")
+_MAX_DEPTH = 30  # a change of variable counts 1, and a derivative `crossings.STEP`
+_KINKS = frozenset({"abs", "sign", "max", "min", "cases", "indicator", "floor", "ceil"})
+
+
+def refine(parts: Iterable[tuple[Cell, T]], finer: Callable[[Cell, T], list[tuple[Cell, U]]]) -> list[tuple[Cell, U]]:
+    return [part for cell, label in parts for part in finer(cell, label)]
+
+
+def chart(e: Expr, x: Expr, cell: Cell, facts: Facts, depth: int = 0) -> Chart:
+    """The signs of e as x runs through the cell, on which e is defined but for the zeros of its denominator."""
+    spend()
+    if depth > _MAX_DEPTH:
+        raise Unsolved(f"the sign changes of a function of {x.value} could not be counted")
+    return refine(
+        smooth_pieces(e, x, cell, facts),
+        lambda part, piece: [(part, None)] if piece is None else _smooth_chart(piece, x, part, facts, depth),
+    )
+
+
+def value_at(e: Expr, x: Expr, point: Expr, facts: Facts) -> Expr | None:
+    try:
+        return facts.normal(substitute(e, {x: point}))
+    except Undefined:
+        return None
+
+
+def smooth_pieces(e: Expr, x: Expr, cell: Cell, facts: Facts) -> list[tuple[Cell, Expr | None]]:
+    """The cell cut at every kink or jump of e, each part with e's normal form there. At a point, that is its value."""
+    if cell.is_point:
+        return [(cell, value_at(e, x, cell.low, facts))]
+    try:
+        e = cell.inside(x, facts).normal(e)
+    except Undefined:
+        return [(cell, None)]
+    kink = _innermost_kink(e, x)
+    if kink is None:
+        return [(cell, e)]
+    if kink.op in ("floor", "ceil"):
+        raise Unsolved(f"`{kink.op}` makes the function jump without end")
+    switch = difference(kink) if kink.op in MASKS else kink.args[0] - (kink.args[1] if kink.args[1:] else 0)
+
+    def resolved(part: Cell, sign: int | None) -> list[tuple[Cell, Expr | None]]:
+        try:
+            simpler = e if sign is None else substitute(e, {kink: _resolve(kink, sign)})
+        except Undefined:
+            return [(part, None)]
+        return smooth_pieces(simpler, x, part, facts)
+
+    return refine(chart(switch, x, cell, facts), resolved)
+
+
+def _innermost_kink(e: Expr, x: Expr) -> Expr | None:
+    """Inside a sum over the data, only one that is the same for every term."""
+    if not e.has(x) or (_KINKS.isdisjoint(e.ops) and e.op not in MASKS and e.op not in ("and", "or")):
+        return None
+    if e.op in BINDERS:
+        shared = _innermost_kink(e.args[0], x) if e.op == "sum" else None
+        return None if shared is None or shared.has(e.args[1]) else shared
+    for arg in (*e.args[1::2], *e.args[::2]) if e.op == "cases" else e.args:
+        if (found := _innermost_kink(arg, x)) is not None:
+            return found
+    return e if e.op in MASKS or e.op in _KINKS - {"cases", "indicator"} else None
+
+
+def _resolve(kink: Expr, sign: int) -> Expr:
+    if kink.op in MASKS:
+        return truth(bool(MASKS[kink.op] & mask_of(sign)))
+    if kink.op in ("max", "min"):
+        return call(kink.op, kink.args[(sign > 0) != (kink.op == "max")], *kink.args[2:])
+    return sign * kink.args[0] if kink.op == "abs" else num(sign)
+
+
+def _smooth_chart(e: Expr, x: Expr, cell: Cell, facts: Facts, depth: int) -> Chart:
+    if not e.has(x):
+        return [(cell, facts.sign(e))]
+    c, factors = factored(e)
+    sign = SIGN_OF[mask_of(c)]
+    for factor, k in factors:
+        if sign and not factor.has(x):
+            sign *= facts.sign(factor**k)
+    if not sign:
+        return [(cell, 0)]
+
+    def of_factor(factor: Expr, part: Cell) -> Chart:
+        is_linear = max(coefficients(factor, x) or [2]) == 1  # the signs at the ends settle it sooner
+        signs = structural(factor, part.inside(x, facts)) if is_linear else part.inside(x, facts).signs(factor)
+        if signs in (NEGATIVE, POSITIVE):
+            return [(part, SIGN_OF[signs])]
+        solved = None
+        if not holds_in_a_sum(factor, x):
+            solved = solving.closed_form(factor, x, part, facts, lambda u, piece: chart(u, x, piece, facts, depth + 1))
+        return solved or crossings.by_derivative(factor, e, x, part, facts, depth, chart)
+
+    moving = sorted([pair for pair in factors if pair[0].has(x)], key=lambda pair: (pair[1] > 0, len(pair[0].key)))
+    return solving.product_chart([(cell, sign)], moving, x, facts, of_factor)
+
+
+def where(condition: Expr, x: Expr, cells: Iterable[Cell], facts: Facts) -> list[Cell]:
+    """The parts of the cells on which the condition is defined and true."""
+    return [cell for cell, holds in truth_chart(condition, x, cells, facts) if holds]
+
+
+def truth_chart(condition: Expr, x: Expr, cells: Iterable[Cell], facts: Facts) -> list[tuple[Cell, bool]]:
+    return [part for cell in cells for part in _truth(condition, x, cell, facts)]
+
+
+def _truth(condition: Expr, x: Expr, cell: Cell, facts: Facts) -> list[tuple[Cell, bool]]:
+    op = condition.op
+    if not condition.has(x):
+        return [(cell, facts.decide(condition))]
+    if op in ("and", "or"):
+        open_value = op == "and"
+        parts = [(cell, open_value)]
+        for arg in sorted(condition.args, key=lambda arg: arg.has(x)):
+            finer = [_truth(arg, x, part, facts) if value == open_value else [(part, value)] for part, value in parts]
+            parts = [part for group in finer for part in group]
+        return parts
+    if op not in MASKS:
+        raise Unsolved(f"a condition on {x.value} is not an inequality that can be solved")
+    gap = difference(condition)
+    defined = all_of(*[c for c in conjuncts(domain(gap)) if c.has(x)])
+
+    def compared(part: Cell, holds: bool) -> list[tuple[Cell, bool]]:
+        if not holds:
+            return [(part, False)]
+        if part.is_point:
+            return [(part, facts.decide(substitute(condition, {x: part.low})))]
+        return [(c, s is not None and bool(MASKS[op] & mask_of(s))) for c, s in chart(gap, x, part, facts)]
+
+    return refine(_truth(defined, x, cell, facts), compared)

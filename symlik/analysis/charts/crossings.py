@@ -1,0 +1,99 @@
+"""Sign charts with no closed form, by Rolle's theorem.
+
+Between two sign changes of its derivative a function is strictly monotone, so it crosses 0 at most once there, and
+its limits at the two ends tell whether it does. Each crossing is a `root` node, whose digits can be certified.
+"""
+
+from collections.abc import Callable, Iterator
+
+from symlik.analysis.charts.cells import Cell, Chart
+from symlik.analysis.charts.closed_forms import crossing, times
+from symlik.kernel.algebra.calculus import derivative
+from symlik.kernel.algebra.rational import atoms_of, coefficients, linear_in
+from symlik.kernel.effort import Exhausted
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import Expr
+from symlik.kernel.expr.conditions import NEGATIVE, POSITIVE
+from symlik.kernel.functions import root
+from symlik.kernel.prover.facts import Facts
+from symlik.kernel.prover.limits import limit
+from symlik.kernel.prover.signs import SIGN_OF
+from symlik.kernel.prover.sums import holds_in_a_sum
+
+STEP = 5
+_MOST_DERIVATIVES = 4
+
+
+def by_derivative(
+    factor: Expr, whole: Expr, x: Expr, cell: Cell, facts: Facts, depth: int, chart: Callable[..., Chart]
+) -> Chart:
+    """The chart of one factor of `whole`."""
+    inside = cell.inside(x, facts)
+    multiples = [pair for pair in _multiples(factor, whole, x, inside) if inside.defines(pair[0], x)]
+    for g, sign in multiples:
+        if (slope := inside.signs(derivative(g, x))) in (NEGATIVE, POSITIVE):
+            return times(sign, _from_slopes(g, x, [(cell, SIGN_OF[slope])], facts))
+    is_polynomial = coefficients(factor, x) is not None  # its roots would nest, and their order be a case split each
+    if depth < (1 if is_polynomial else _MOST_DERIVATIVES) * STEP and not holds_in_a_sum(factor, x):
+        for g, sign in reversed(multiples[-2 if depth < STEP else -1 :]):
+            try:
+                return times(sign, _from_slopes(g, x, chart(derivative(g, x), x, cell, facts, depth + STEP), facts))
+            except Exhausted:
+                raise
+            except Unsolved:
+                continue
+    raise Unsolved(f"the sign changes of a function of {x.value} could not be counted")
+
+
+def _multiples(factor: Expr, whole: Expr, x: Expr, inside: Facts) -> Iterator[tuple[Expr, int]]:
+    """Multiples of the factor that may be monotone, each with the sign of its multiplier.
+
+    First come those that set a constant against a function of x, as in mean(x) - t/(1 - exp(-t)).
+    """
+    constants = sorted((a for a in atoms_of(factor) if a.free and not a.has(x)), key=lambda atom: atom.op != "sum")
+    found = []
+    for atom in constants[:2]:
+        if (parts := linear_in(factor, atom)) and (signs := inside.signs(parts[0])) in (NEGATIVE, POSITIVE):
+            found.append((atom + parts[1] / parts[0], SIGN_OF[signs]))
+    if (signs := inside.signs(whole / factor)) in (NEGATIVE, POSITIVE):
+        found.insert(0 if holds_in_a_sum(factor, x) else len(found), (whole, SIGN_OF[signs]))
+    yield from found
+    yield factor, 1
+
+
+def _from_slopes(g: Expr, x: Expr, slopes: Chart, facts: Facts) -> Chart:
+    runs: list[tuple[Cell, int]] = []
+    for cell, slope in slopes:
+        if not cell.is_point:
+            if slope is None:
+                raise Unsolved("a derivative is undefined")
+            start = runs.pop()[0].low if runs and runs[-1][1] == slope else cell.low
+            runs.append((Cell(start, cell.high), slope))
+    result: Chart = []
+    before = facts.sign(limit(g, x, runs[0][0].low, 1, facts))
+    for cell, slope in runs:
+        if result:
+            result.append((Cell(cell.low, cell.low), before))
+        after = slope or before if slope * before >= 0 else facts.sign(limit(g, x, cell.high, -1, facts))
+        if before * after < 0:
+            result += crossing(cell, root(slope * g, x, cell.low, cell.high), after)
+        else:
+            result.append((cell, before or after))
+        before = after
+    result = coalesced(result)
+    if len(result) == 3 and result[1][0].low.op == "root" and {result[0][1], result[2][1]} == {1, -1}:
+        rising = 1 if result[2][1] == 1 else -1
+        whole = Cell(result[0][0].low, result[2][0].high)  # the one crossing needs no finer bracket
+        return crossing(whole, root(rising * g, x, *whole), rising)
+    return result
+
+
+def coalesced(parts: Chart) -> Chart:
+    """Without the cuts at which nothing changes."""
+    result: Chart = []
+    for cell, sign in parts:
+        if not cell.is_point and len(result) > 1 and result[-2][1] == result[-1][1] == sign:
+            result[-2:] = [(Cell(result[-2][0].low, cell.high), sign)]
+        else:
+            result.append((cell, sign))
+    return result

@@ -1,0 +1,110 @@
+"""Inverting a function in closed form, on a stretch where it is strictly monotone."""
+
+from typing import NamedTuple
+
+from symlik.analysis.charts.cells import Cell
+from symlik.analysis.charts.chart import chart, smooth_pieces
+from symlik.kernel.algebra.calculus import derivative
+from symlik.kernel.algebra.rational import atoms_of, cancel, coefficients, collect, fraction
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.expr import ONE, ZERO, E, Expr, Undefined, add, exp, fresh, log, mul, partition, sqrt
+from symlik.kernel.expr.conditions import NEGATIVE, NONZERO, POSITIVE
+from symlik.kernel.functions import call
+from symlik.kernel.prover.equivalents import combined_logs
+from symlik.kernel.prover.facts import Facts
+from symlik.kernel.prover.lemmas import MONOTONE, inverse
+from symlik.kernel.prover.limits import limit
+
+
+class Run(NamedTuple):
+    """An open cell on which a function is smooth, and rises (1), falls (-1) or is constant (0)."""
+
+    cell: Cell
+    formula: Expr
+    direction: int
+
+    def image(self, x: Expr, facts: Facts) -> Cell:
+        ends = limit(self.formula, x, self.cell.low, 1, facts), limit(self.formula, x, self.cell.high, -1, facts)
+        return Cell(*ends[:: self.direction or 1])
+
+
+def runs(g: Expr, x: Expr, cell: Cell, facts: Facts) -> list[Run]:
+    """The cell, less finitely many points, in increasing order. Raises Undefined if g has no value on a stretch."""
+    found = []
+    for part, piece in smooth_pieces(g, x, cell, facts):
+        if part.is_point:
+            continue
+        if piece is None:
+            raise Undefined("a function has no value on a whole stretch")
+        for stretch, slope in chart(derivative(piece, x), x, part, facts):
+            if not stretch.is_point:
+                if slope is None:
+                    raise Undefined("a function has no value on a whole stretch")
+                found.append(Run(stretch, piece, slope))
+    return found
+
+
+def strict_sign(e: Expr, facts: Facts) -> int | None:
+    """The sign of e wherever it is not 0, if that is proved to be one sign."""
+    return {POSITIVE: 1, NEGATIVE: -1}.get(facts.signs(e) & NONZERO)
+
+
+def inverted(g: Expr, x: Expr, y: Expr, inside: Facts) -> Expr | None:
+    """The x at which g equals y. The facts keep x where g is strictly monotone, and y is one of its values there."""
+    for _ in range(24):
+        if g is x:
+            return y
+        step = _peeled(g, x, y, inside) or _solved_for_its_atom(g, x, y, inside) or _without_logs(g, x, y)
+        if step is None:
+            return None
+        g, y = step
+    return None
+
+
+def _peeled(g: Expr, x: Expr, y: Expr, inside: Facts) -> tuple[Expr, Expr] | None:
+    """Undo the outermost operation, if x is in only one of its operands."""
+    fixed, moving = partition(g.args, x.free)
+    if len(moving) != 1:
+        return None
+    (inner,) = moving
+    if g.op in ("add", "mul"):
+        return inner, y - add(*fixed) if g.op == "add" else y / mul(*fixed)
+    if g.op == "pow":
+        base, k = g.args
+        if inner is k:
+            return k, log(y) if base is E else log(y) / log(base)
+        if k is -ONE:
+            return base, 1 / y
+        sign = strict_sign(base, inside) if k.is_integer else 1
+        return None if sign is None else (base, sign * (y * sign ** abs(k.value) if k.is_integer else y) ** (1 / k))
+    if inner is not g.args[-1]:
+        return None
+    if g.op == "beta_i":
+        return inner, call("beta_inv", *g.args[:-1], y)
+    if g.op == "asin":
+        return inner, call("sin", y)
+    return (inner, inverse(g.op, g.args, y)) if g.op in MONOTONE else None
+
+
+def _solved_for_its_atom(g: Expr, x: Expr, y: Expr, inside: Facts) -> tuple[Expr, Expr] | None:
+    """A quadratic, or a ratio of linear functions, in one function of x."""
+    atoms = [atom for atom in atoms_of(g) if atom.has(x)]
+    if len(atoms) != 1 or atoms[0] is g:
+        return None
+    u = fresh("u", g, y)
+    top, bottom = (coefficients(part, u) for part in fraction(substitute(g, {atoms[0]: u})))
+    if top is None or bottom is None or max(*top, *bottom) > 2 or (max(top) == 2 and max(bottom)) or max(bottom) == 2:
+        return None
+    c, b, a = (top.get(k, ZERO) - y * bottom.get(k, ZERO) for k in range(3))
+    if a is ZERO:
+        return atoms[0], cancel(-c / b)
+    side = strict_sign(2 * a * atoms[0] + b, inside)
+    return None if side is None else (atoms[0], (side * sqrt(cancel(b**2 - 4 * a * c)) - b) / (2 * a))
+
+
+def _without_logs(g: Expr, x: Expr, y: Expr) -> tuple[Expr, Expr] | None:
+    """c (log p - r) = y, as p = exp(r + y/c)."""
+    parts = dict(collect(g, x.free))
+    constant = parts.pop(ONE, ZERO)
+    found = combined_logs(parts, constant, 12) if len(parts) > 1 and all(m.op == "log" for m in parts) else None
+    return None if found is None else (found[1], exp(found[2] + y / found[0]))

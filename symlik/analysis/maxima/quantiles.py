@@ -1,0 +1,50 @@
+"""The slope of a sum of absolute values.
+
+Between the j-th smallest of the g[i] and the next, the sum of sign(x - g[i]) is 2j - n. So a slope that is linear in
+that sum changes sign at an order statistic, or is 0 between two of them.
+"""
+
+from symlik.analysis.charts.cells import Cell, Chart
+from symlik.analysis.charts.chart import chart, refine
+from symlik.kernel.algebra.rational import cancel, coefficients, collect
+from symlik.kernel.expr import INF, MINUS_INF, ONE, ZERO, Expr, is_finite, node
+from symlik.kernel.functions import call
+from symlik.kernel.prover.facts import Facts
+
+
+def quantile_chart(slope: Expr, x: Expr, cell: Cell, facts: Facts) -> Chart | None:
+    """The signs of the slope between the kinks. None if it is not of that form."""
+    terms = dict(collect(slope, frozenset((x.value,)))) if "sign" in slope.ops else {}
+    offset = terms.pop(ONE, ZERO)
+    if len(terms) != 1:
+        return None
+    ((total, weight),) = terms.items()
+    if total.op != "sum" or total.args[0].op != "sign" or total.args[2] is not ONE:
+        return None
+    line, size = coefficients(total.args[0].args[0], x), total.args[3]
+    if line is None or max(line) != 1 or line[1].has(total.args[1]):
+        return None
+    weight = weight * facts.sign(line[1])
+    direction = facts.sign(weight)
+    if direction == 0:
+        return [(cell, facts.sign(offset))]
+    rank = cancel((size - offset / weight) / 2)
+    below, above = facts.sign(rank), facts.sign(size - rank)
+    if below < 0 or above < 0:
+        return [(cell, direction * above)]
+
+    def ranked(position: Expr) -> Expr:
+        return facts.normal(node("ranked", (-line.get(0, ZERO) / line[1], *total.args[1:], position)))
+
+    low = ranked(call("ceil", rank)) if below else MINUS_INF
+    high = ranked(call("floor", rank) + 1) if above else INF
+
+    def against(end: Expr, part: Cell) -> Chart:
+        return chart(x - end, x, part, facts) if is_finite(end) else [(part, -1 if end is INF else 1)]
+
+    def slopes(part: Cell, side: int | None) -> Chart:
+        if side != 1:
+            return [(part, None if part.is_point else -direction)]
+        return [(c, None if c.is_point else direction * (s == 1)) for c, s in against(high, part)]
+
+    return refine(against(low, cell), slopes)

@@ -1,0 +1,115 @@
+"""Bounds on an expression over a whole interval of one variable, whose ends may be infinite.
+
+A range is a pair of exact Arb numbers, rounded outward. Functions are bounded through their monotone stretches, which
+stays tight on wide intervals, where a ball does not.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from flint import arb
+
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import E, Expr, Undefined
+from symlik.kernel.functions.enclosures import FUNCTIONS, Imprecise
+from symlik.kernel.numeric.balls import Scope
+
+Range = tuple[Any, Any]
+_UP, _DOWN, _NIL = arb("inf"), arb("-inf"), arb(0)
+EVERYTHING: Range = (_DOWN, _UP)
+
+# The direction, the least argument, and the limits there and at +infinity.
+_MONOTONE: dict[str, tuple[int, Any, Any, Any]] = {
+    "exp": (1, _DOWN, _NIL, _UP),
+    "log": (1, _NIL, _DOWN, _UP),
+    "atan": (1, _DOWN, arb(-2), arb(2)),
+    "Q": (-1, _DOWN, arb(1), _NIL),
+}
+
+
+def _low(ball: Any) -> Any:
+    return ball.lower() if ball.is_finite() else _UP if ball == _UP else _DOWN
+
+
+def _high(ball: Any) -> Any:
+    return ball.upper() if ball.is_finite() else _DOWN if ball == _DOWN else _UP
+
+
+def around(value: Any) -> Range:
+    return _low(arb(value)), _high(arb(value))
+
+
+def _times(a: Range, b: Range) -> Range:
+    corners = [_NIL if p == 0 or q == 0 else p * q for p in a for q in b]
+    return min(map(_low, corners)), max(map(_high, corners))
+
+
+def _plus(a: Range, b: Range) -> Range:
+    return _low(a[0] + b[0]), _high(a[1] + b[1])
+
+
+def _size(a: Range) -> Range:
+    return (a if a[0] >= 0 else (-a[1], -a[0])) if a[0] >= 0 or a[1] <= 0 else (_NIL, max(-a[0], a[1]))
+
+
+def _whole_power(a: Range, k: int) -> Range:
+    if k < 0:
+        low, high = _whole_power(a, -k)
+        if low < 0 < high:
+            return EVERYTHING
+        return _DOWN if high == 0 else _low(1 / high), _UP if low == 0 else _high(1 / low)
+    low, high = _size(a) if k % 2 == 0 else a
+    return _low(low**k) if low.is_finite() else low, _high(high**k) if high.is_finite() else high
+
+
+def _monotone(function: Callable[[Any], Any], shape: tuple[int, Any, Any, Any], a: Range) -> Range:
+    direction, least, at_least, at_infinity = shape
+    ends = [at_least if end <= least else at_infinity if end == _UP else arb(function(end)) for end in a][::direction]
+    return _low(ends[0]), _high(ends[1])
+
+
+class Ranger:
+    """Bounds as the variables range over boxes, with every other name's value from a scope."""
+
+    def __init__(self, box: dict[Expr, Range], scope: Scope) -> None:
+        self.box, self.scope = box, scope
+        self.known = dict(box)
+
+    def of(self, e: Expr) -> Range:
+        if e not in self.known:
+            try:
+                self.known[e] = self._compute(e) if any(map(e.has, self.box)) else around(self.scope.value(e))
+            except (Imprecise, Undefined):
+                self.known[e] = EVERYTHING
+        return self.known[e]
+
+    def _compute(self, e: Expr) -> Range:
+        op, args = e.op, e.args
+        if op in ("add", "mul"):
+            result = self.of(args[0])
+            for arg in args[1:]:
+                result = (_plus if op == "add" else _times)(result, self.of(arg))
+            return result
+        if op == "pow" and args[1].is_integer:
+            return _whole_power(self.of(args[0]), args[1].value)
+        if op == "pow":
+            logs = around(1) if args[0] is E else _monotone(FUNCTIONS["log"], _MONOTONE["log"], self.of(args[0]))
+            return _monotone(FUNCTIONS["exp"], _MONOTONE["exp"], _times(logs, self.of(args[1])))
+        if op in _MONOTONE:
+            return _monotone(FUNCTIONS[op], _MONOTONE[op], self.of(args[0]))
+        if op == "abs":
+            return _size(self.of(args[0]))
+        if op == "polygamma" and args[0].value in (0, 1):
+            shape = (-1, _NIL, _UP, _NIL) if args[0].value else (1, _NIL, _DOWN, _UP)
+            return _monotone(lambda x: FUNCTIONS[op](self.scope.value(args[0]), x), shape, self.of(args[1]))
+        if op == "sum":
+            result = _NIL, _NIL
+            for row, count in self.scope.rows(e):
+                term = Ranger(self.box, row).of(args[0])
+                result = _plus(result, term if count == 1 else _times(around(count), term))
+            return result
+        if op in FUNCTIONS:
+            ranges = [self.of(arg) for arg in args]
+            is_finite = all(end.is_finite() for ends in ranges for end in ends)
+            return around(FUNCTIONS[op](*[low.union(high) for low, high in ranges])) if is_finite else EVERYTHING
+        raise Unsolved(f"no rule bounds `{op}` over an interval")

@@ -1,0 +1,1 @@
+"""What the engines use to try an answer by a second route."""

@@ -1,0 +1,291 @@
+"""Sums over a range of integers, by the ratio of consecutive terms.
+
+A term is a rational function R(k) times a part g(k) whose ratio g(k + 1)/g(k) is one of
+
+    z                   geometric: polynomial, logarithmic and polygamma sums, by the partial fractions of R
+    z / (k + b)         the exponential series
+    z (k + a)/(k + b)   the binomial series, which may terminate
+
+A polynomial factor P(k) is the operator P(z d/dz) on the sum. A series that diverges is INF or MINUS_INF. Whether it
+does may be a case split: run these under `cases.explore`.
+"""
+
+import math
+
+from symlik.analysis.charts.cells import Cell
+from symlik.analysis.charts.chart import smooth_pieces, value_at
+from symlik.analysis.integrals import extended_product, extended_sum
+from symlik.analysis.integrals.terms import is_count, line_of
+from symlik.analysis.partial_fractions import Pole, Polynomial, partial_fractions, written
+from symlik.kernel.algebra.calculus import derivative
+from symlik.kernel.algebra.gammas import reduced, rising, without_binomials
+from symlik.kernel.algebra.rational import cancel, coefficients, collect, expand, factored, fraction
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import Exhausted, spend
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import (
+    INF,
+    MINUS_INF,
+    ONE,
+    PI,
+    ZERO,
+    Expr,
+    Undefined,
+    add,
+    exp,
+    is_finite,
+    log,
+    mul,
+    node,
+    num,
+    split_power,
+    sym,
+)
+from symlik.kernel.expr.conditions import all_of, eq, ge, gt, le, lt, whole
+from symlik.kernel.functions import call
+from symlik.kernel.prover.aggregates import power_sum
+from symlik.kernel.prover.facts import Facts
+
+_Z = sym("the ratio")
+_FEW, _MANY = 12, 2000  # terms that are written out if they hold symbols, and if they are numbers
+_JUMPS = frozenset({"abs", "sign", "max", "min", "cases", "indicator"})
+
+
+def summed(f: Expr, k: Expr, low: Expr, high: Expr, facts: Facts, closed_form: bool = True) -> Expr:
+    """The sum of f over the integers low <= k <= high, where the ends are whole or infinite and low <= high + 1.
+
+    Raises Undefined if a term has no value. Where no rule applies it raises Unsolved or, without `closed_form`, leaves
+    a `sum` node, which is then not known to converge.
+    """
+    if low is MINUS_INF:
+        middle = high if is_finite(high) else -ONE
+        parts = [(substitute(f, {k: -k}), -middle, INF), *[(f, ZERO, INF)] * (high is INF)]
+        return extended_sum([summed(g, k, a, b, facts, closed_form) for g, a, b in parts])
+    count = expand(high - low + 1) if is_finite(high) else INF
+    if count.is_integer and count.value <= (_FEW if f.free - k.free else _MANY):
+        return _term_by_term(f, k, low, count.value)
+    try:
+        result = extended_sum([_smooth(*piece, k, facts) for piece in _pieces(f, k, low, high, facts)])
+        return reduced(facts.normal(result)) if is_finite(result) else result
+    except Exhausted:
+        raise
+    except Unsolved:
+        if count.is_integer and count.value <= _MANY // 10:
+            return _term_by_term(f, k, low, count.value)
+        if closed_form:
+            raise
+    return node("sum", (f, k, low, high))
+
+
+def _term_by_term(f: Expr, k: Expr, low: Expr, count: int) -> Expr:
+    spend(count)
+    return add(ZERO, *[substitute(f, {k: low + step}) for step in range(count)])
+
+
+def _among(k: Expr, low: Expr, high: Expr, facts: Facts) -> Facts:
+    return facts.given(whole(k), ge(k, low), le(k, high))
+
+
+def _pieces(f: Expr, k: Expr, low: Expr, high: Expr, facts: Facts) -> list[tuple[Expr, Expr, Expr]]:
+    """(formula, first, last) for each stretch of integers between the jumps of f."""
+    if not any(part.op in _JUMPS and part.has(k) for part in f.walk()):
+        return [(f, low, high)]
+    pieces = []
+    for cell, piece in smooth_pieces(f, k, Cell(low - 1, high + 1 if is_finite(high) else INF), facts):
+        first = facts.normal(call("ceil", cell.low) if cell.is_point else call("floor", cell.low) + 1)
+        last = (
+            call("floor", cell.high) if cell.is_point else call("ceil", cell.high) - 1 if is_finite(cell.high) else INF
+        )
+        if piece is not ZERO and facts.decide(le(first, last := facts.normal(last))):
+            if piece is None:
+                raise Undefined("a term of a sum has no value")
+            pieces.append((piece, first, first if cell.is_point else last))
+    return pieces
+
+
+def _smooth(f: Expr, low: Expr, high: Expr, k: Expr, facts: Facts) -> Expr:
+    count = expand(high - low + 1) if is_finite(high) else INF
+    if count.is_integer and count.value <= _FEW:
+        return _term_by_term(f, k, low, count.value)
+    _require_no_pole(f, k, low, high, facts)
+    groups: dict[Expr, list[Expr]] = {}
+    for monomial, c in collect(facts.normal(f), k.free).items():
+        rational = [factor for factor in monomial.factors if _is_rational(factor, k)]
+        groups.setdefault(monomial / mul(ONE, *rational), []).append(c * mul(ONE, *rational))
+    values = [_of_term(cancel(add(*weights)), g, k, low, high, facts) for g, weights in groups.items()]
+    if INF in values and MINUS_INF in values:
+        raise Unsolved("a series is a difference of two that diverge")
+    return extended_sum(values)
+
+
+def _is_rational(factor: Expr, k: Expr) -> bool:
+    base, exponent = split_power(factor)
+    return exponent.is_integer and coefficients(base, k) is not None
+
+
+def _require_no_pole(f: Expr, k: Expr, low: Expr, high: Expr, facts: Facts) -> None:
+    among = _among(k, low, high, facts)
+    for part in f.walk():
+        is_quotient = part.op == "pow" and part.has(k) and _is_rational(part, k) and part.args[1].value < 0
+        if is_quotient and among.possible(eq(part.args[0], 0)):
+            if any(is_finite(end) and value_at(f, k, end, facts) is None for end in (low, high)):
+                raise Undefined("a term of a sum has no value")
+            raise Unsolved("a term of a sum may divide by zero")
+
+
+def term_ratio(g: Expr, k: Expr, facts: Facts) -> Expr:
+    """g(k + 1)/g(k), where the terms are not 0."""
+    ratios = []
+    for factor in g.factors:
+        base, exponent = split_power(factor)
+        if exponent.has(k) and not base.has(k):
+            ratios.append(base ** expand(substitute(exponent, {k: k + 1}) - exponent))
+        elif factor.has(k):
+            ratios.append(without_binomials(substitute(factor, {k: k + 1}) / factor))
+    return reduced(facts.normal(mul(ONE, *ratios)))
+
+
+def _of_term(weight: Expr, g: Expr, k: Expr, low: Expr, high: Expr, facts: Facts) -> Expr:
+    for base, exponent in map(split_power, g.factors):
+        if exponent.has(k) and not base.has(k) and facts.decide(eq(base, 0)):
+            return _lone_term(weight * g, exponent, k, low, high, facts)
+    if weight is ZERO:
+        return ZERO
+    z = term_ratio(g, k, facts)
+    if not z.has(k):
+        first = substitute(g, {k: low})
+        return extended_product(first, _geometric(weight, z, k, low, high, facts), facts)
+    top, bottom = fraction(weight)
+    polynomial = coefficients(top, k)
+    found = _hypergeometric(polynomial, g / bottom, k, low, high, facts) if polynomial else None
+    if found is None:
+        raise Unsolved(f"no rule gives a sum over {k.value} in closed form")
+    return found
+
+
+def _lone_term(f: Expr, exponent: Expr, k: Expr, low: Expr, high: Expr, facts: Facts) -> Expr:
+    """The sum of terms with a factor 0^exponent."""
+    line = line_of(exponent, k)
+    if line is None or not _among(k, low, high, facts).proves(ge(exponent, 0)):
+        raise Unsolved("a term of a sum may divide by zero")
+    place = cancel(-line[1] / line[0])
+    return substitute(f, {k: place}) if facts.decide(all_of(whole(place), ge(place, low), le(place, high))) else ZERO
+
+
+def _operated(polynomial: Polynomial, total: Expr, z: Expr) -> Expr:
+    """The sum of P(j) t_j z^j, from the sum of t_j z^j."""
+    parts = []
+    for degree in range(max(polynomial, default=-1) + 1):
+        parts.append(polynomial.get(degree, ZERO) * total)
+        total = _Z * derivative(total, _Z)
+    return substitute(add(ZERO, *parts), {_Z: z})
+
+
+def _shifted(polynomial: Polynomial, k: Expr, shift: Expr) -> Polynomial:
+    return coefficients(written(polynomial, k + shift), k) or {}
+
+
+def _geometric(weight: Expr, z: Expr, k: Expr, low: Expr, high: Expr, facts: Facts) -> Expr:
+    """The sum of weight(k) z^(k - low)."""
+    parts = partial_fractions(weight, k, facts)
+    if parts is None or parts.rest is not ZERO:
+        raise Unsolved(f"no rule gives a sum over {k.value} in closed form")
+    is_one = facts.decide(eq(z, 1))
+    if high is INF and (is_one or not facts.decide(all_of(lt(z, 1), gt(z, -1)))):
+        top, bottom = (coefficients(part, k) or {} for part in fraction(weight))
+        if not facts.decide(gt(z, 0)) or facts.decide(eq(top[max(top)], 0)):
+            raise Unsolved("a series may oscillate")
+        if not is_one or max(top) >= max(bottom) - 1:
+            return facts.sign(top[max(top)] / bottom[max(bottom)]) * INF
+
+    def onwards(start: Expr) -> Expr:
+        """From `start` on: the sum if it converges, and otherwise a function with the same differences."""
+        if is_one:
+            powers = [-c * power_sum(degree, start) for degree, c in parts.polynomial.items()]
+            return add(ZERO, *powers, *[_polygamma_tail(pole, start, facts) for pole in parts.poles])
+        powers = [_operated(_shifted(parts.polynomial, k, start), 1 / (1 - _Z), z)]
+        return z ** (start - low) * add(*powers, *[_logarithmic_tail(pole, z, start, high) for pole in parts.poles])
+
+    return onwards(low) if high is INF else onwards(low) - onwards(high + 1)
+
+
+def _polygamma_tail(pole: Pole, start: Expr, facts: Facts) -> Expr:
+    weight, root, order = pole
+    if not facts.proves(gt(start, root)):
+        raise Unsolved("a term of a sum may divide by zero")
+    first = start - root
+    if order == 2 and is_count(first) and first.value <= _FEW:
+        return weight * (PI**2 / 6 - add(ZERO, *[num(j) ** -2 for j in range(1, first.value)]))
+    return weight * num(-1) ** order * call("polygamma", order - 1, first) / math.factorial(order - 1)
+
+
+def _logarithmic_tail(pole: Pole, z: Expr, start: Expr, high: Expr) -> Expr:
+    first = expand(start - pole.root)
+    if pole.order > 1 or high is not INF or not (first.is_integer and 0 < first.value <= _FEW):
+        raise Unsolved("no rule gives this series in closed form")
+    return -pole.weight * add(log(1 - z), *[z**j / j for j in range(1, first.value)]) / z**first
+
+
+def _linear_factors(ratio: Expr, k: Expr) -> tuple[Expr, list[Expr], list[Expr]] | None:
+    """(z, the a, the b) such that the ratio is z prod (k + a) / prod (k + b)."""
+    c, factors = factored(ratio)
+    z = num(c)
+    above: list[Expr] = []
+    below: list[Expr] = []
+    for factor, power in factors:
+        line = line_of(factor, k) if factor.has(k) else (factor, ZERO)
+        if line is None:
+            return None
+        z *= line[0] ** power
+        if factor.has(k):
+            (above if power > 0 else below).extend([expand(line[1] / line[0])] * abs(power))
+    return z, above, below
+
+
+def _hypergeometric(polynomial: Polynomial, g: Expr, k: Expr, low: Expr, high: Expr, facts: Facts) -> Expr | None:
+    """With j = k + b - 1, the terms are proportional to z^j/j!, or to a (a + 1) ... (a + j - 1) z^j/j!."""
+    found = _linear_factors(term_ratio(g, k, facts), k)
+    if found is None or len(found[1]) > 1 or len(found[2]) != 1:
+        return None
+    z, above, (b,) = found
+    skipped = expand(low + b - 1)
+    if above and z is ONE and high is INF:
+        return _telescoping(polynomial, g, above[0], b, k, low, facts)
+    if not (is_count(skipped) and skipped.value <= _FEW):
+        return None
+    if above:
+        a = expand(above[0] - b + 1)
+        if not facts.proves(all_of(whole(a), le(a, 0), ge(high, -above[0]))):
+            if high is not INF or facts.decide(eq(rising(a, skipped.value), 0)):
+                return None
+            if not facts.decide(all_of(lt(z, 1), gt(z, -1))):
+                return (
+                    INF
+                    if _among(k, low, high, facts).proves(all_of(ge(z, 1), gt(a, 0), gt(g * written(polynomial, k), 0)))
+                    else None
+                )
+        whole_sum, terms = (1 - _Z) ** -a, [rising(a, j) * _Z**j / math.factorial(j) for j in range(skipped.value + 1)]
+    elif high is INF:
+        whole_sum, terms = exp(_Z), [_Z**j / math.factorial(j) for j in range(skipped.value + 1)]
+    else:
+        return None
+    leading = substitute(terms[-1], {_Z: z})
+    if facts.decide(eq(leading, 0)):
+        return None
+    total = _operated(_shifted(polynomial, k, 1 - b), whole_sum - add(ZERO, *terms[:-1]), z)
+    return substitute(g, {k: low}) * total / leading
+
+
+def _telescoping(polynomial: Polynomial, g: Expr, a: Expr, b: Expr, k: Expr, low: Expr, facts: Facts) -> Expr | None:
+    """Terms whose ratio is (k + a)/(k + b). A factor (k + a) raises a by 1."""
+    if not facts.proves(all_of(gt(low + a, 0), gt(low + b, 0))):
+        return None
+    degree, first, parts = max(polynomial), substitute(g, {k: low}), []
+    if not facts.decide(gt(b - a, degree + 1)):
+        return extended_product(first * polynomial[degree], INF, facts)
+    rest = written(polynomial, k)
+    for j in range(degree, -1, -1):
+        c = (coefficients(rest, k) or {}).get(j, ZERO)
+        rest = expand(rest - c * rising(k + a, j))
+        parts.append(c * rising(low + a, j) * (low + b - 1) / (b - a - j - 1))
+    return first * add(*parts)

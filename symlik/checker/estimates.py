@@ -1,0 +1,103 @@
+"""An author's estimator beside the engine's, in each case of the engine's answer."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from symlik.checker.comparing import JUMPS, Status, attempt, equal_at, value, vanishes
+from symlik.checker.model import reindexed
+from symlik.checker.names import estimated
+from symlik.checker.sampling import Domain, holds, moved, points
+from symlik.checker.scope import are_inconsistent
+from symlik.inference.estimate.record import Case, Estimation, explicit
+from symlik.inference.estimate.values import maximisers
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import Expr, Undefined, node, sym
+from symlik.kernel.expr.conditions import all_of, conjuncts, ge, le
+from symlik.kernel.prover.numbers import Point
+
+_POINTS = 5
+
+
+@dataclass
+class Agreement:
+    """The sets hold positions of the record's cases."""
+
+    formula: Expr
+    record: Estimation
+    agrees: set[int] = field(default_factory=set)
+    differs: dict[int, tuple[Point, Expr]] = field(default_factory=dict)  # a witness, and the true estimate there
+    left_out: set[int] = field(default_factory=set)  # no estimate exists, or the formula has no value
+    is_ever_right: bool = False
+    is_proved: bool = True
+
+    @property
+    def is_right(self) -> bool:
+        return bool(self.agrees) and not self.differs
+
+
+def compare(formula: Expr, parameter: Expr, record: Estimation, domain: Domain) -> Agreement:
+    """The formula may mention the estimates of the other parameters."""
+    names = frozenset(p.value for p in record.problem.parameters)
+    formula = substitute(formula, {sym(n): sym(p) for n in formula.free if (p := estimated(n))})
+    on_data = [c for c in domain.stated if not any((estimated(n) or n) in names for n in c.free)]
+    on_data += [c for r in record.requirements for c in conjuncts(reindexed(r.condition))]
+    found = Agreement(formula, record)
+    for position, case in enumerate(record.cases):
+        here = replace(domain, stated=(*on_data, *conjuncts(reindexed(case.guard))), implied=())
+        statuses = set()
+        others = [reindexed(c.value) for peak in case.peaks if peak.attained for c in peak.choices]
+        is_smooth = (
+            not case.searches and len(case.peaks) == 1 and all(JUMPS.isdisjoint(e.ops) for e in (formula, *others))
+        )
+        others += [reindexed(task.height) for task in case.searches]
+        for point in points(here, count=_POINTS if is_smooth else 8 * _POINTS, also=node("max", (formula, *others))):
+            status, truth = _at(point, formula, parameter, record, here)
+            statuses.add(status)
+            found.is_ever_right |= status in ("tested", "rounded")
+            if status == "fails" and truth is not None:
+                found.differs.setdefault(position, (point, truth))
+        if statuses & {"tested", "rounded"} and position not in found.differs:
+            found.agrees.add(position)
+            found.is_proved &= _is_proved(formula, parameter, case, here)
+        elif "mixed" in statuses:
+            found.left_out.add(position)
+        else:
+            found.is_proved &= not statuses and are_inconsistent(*here.stated)
+    return found
+
+
+def _at(point: Point, formula: Expr, parameter: Expr, record: Estimation, domain: Domain) -> tuple[Status, Expr | None]:
+    """ "mixed" if there is no estimate here, or the formula gives none."""
+    parameters = {p.value for p in record.problem.parameters}
+    try:
+        best = maximisers(record, Point({name: v for name, v in point.values.items() if name not in parameters}))
+    except Unsolved:
+        return "unknown", None
+    if best is None or best.outcome == "none":
+        return "mixed", None
+    for peak in best.peaks:
+        at = point
+        for choice in peak.choices:
+            at = moved(at, choice.variable.value, choice.value)
+        choice = next(c for c in peak.choices if c.variable is parameter)
+        if value(at, formula) is None:
+            return "mixed", None
+        if choice.span and holds(at, all_of(ge(formula, choice.span.low), le(formula, choice.span.high))):
+            return "tested", None
+        if (status := equal_at(at, formula, choice.value, domain)) != "fails":
+            return status, None
+    point.values.update(at.values)
+    return "fails", choice.value
+
+
+def _is_proved(formula: Expr, parameter: Expr, case: Case, domain: Domain) -> bool:
+    if len(case.peaks) != 1 or case.searches or domain.data:
+        return False
+    try:
+        choices = {choice.variable: reindexed(choice.value) for choice in explicit(case.peaks[0])}
+        gap = domain.exact(substitute(formula, choices) - choices[parameter])
+    except Undefined:
+        return False
+    return bool(attempt(lambda: vanishes(gap, domain.facts(gap))))

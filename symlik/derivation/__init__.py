@@ -1,1 +1,0 @@
-"""The frozen records of a derivation, and their value on data."""

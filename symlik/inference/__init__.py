@@ -1,0 +1,1 @@
+"""The engines, each with the record of its answer."""

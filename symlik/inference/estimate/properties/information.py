@@ -1,0 +1,146 @@
+"""The score, the observed and the Fisher information, and the Cramér-Rao bound.
+
+For a target g the bound is g' I^-1 g', with g' the gradient. It needs real parameters and a support that does not move
+with them, and holds in the interior of the parameter space.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from symlik.analysis.charts.images import JUMPS
+from symlik.analysis.net import trying as net
+from symlik.inference.estimate.properties.record import Accuracy, Bound, Information, Lack, Matrix
+from symlik.inference.estimate.properties.second_route import try_information
+from symlik.inference.estimate.properties.setting import FAILURES, Setting, lack_of, shown, strictly
+from symlik.kernel.algebra.calculus import derivative
+from symlik.kernel.algebra.gammas import reduced
+from symlik.kernel.algebra.rational import cancel
+from symlik.kernel.effort import SECONDS, budget
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import ONE, ZERO, Expr, add, is_finite
+from symlik.kernel.expr.conditions import all_of, conjuncts, gt
+from symlik.kernel.prover.cases import without_splits
+from symlik.kernel.prover.facts import Facts
+from symlik.kernel.prover.sums import multiplied_out
+from symlik.models.laws import expectation
+from symlik.models.likelihood import likelihood_of
+from symlik.simplify.piecewise import piecewise
+from symlik.simplify.tidy import as_written, length, tidy
+
+_SLACK = 6
+_WORTH_TIDYING = 60  # a longer derivative only grows when it is put over one denominator
+_KINKS = frozenset({"abs", "max", "min"})
+_IRREGULAR = {
+    "integer": "a parameter is an integer, so there is no score and no Fisher information",
+    "support": "the support moves with a parameter, so the model is not regular and the information gives no bound",
+}
+
+
+def information_of(setting: Setting) -> Information:
+    moves = any(not setting.names.isdisjoint(s.support.free) for s in setting.statements)
+    if setting.record.integers or moves:
+        kind = "integer" if setting.record.integers else "support"
+        return Information(
+            irregular="integer" if kind == "integer" else "support", fisher=Lack("absent", _IRREGULAR[kind])
+        )
+    found = Information(region=strictly(setting.record.objective.space, setting.names))
+    try:
+        with budget(SECONDS / 2):
+            found = _differentiated(found, setting)
+            found = replace(found, fisher=_fisher(found, setting))
+            return replace(found, bounds=bounds_from(found.fisher, setting))
+    except FAILURES as error:
+        return replace(found, fisher=found.fisher or lack_of(error))
+
+
+def _differentiated(found: Information, setting: Setting) -> Information:
+    record = setting.record
+    if any(condition.op == "eq" for condition in conjuncts(record.objective.space)):
+        raise Unsolved("the parameters are tied by an equation: write one of them in terms of the others")
+    if not setting.statements and not setting.names.isdisjoint(record.objective.support.free):
+        raise Unsolved("the likelihood vanishes for some values of the parameters")
+    height = (
+        likelihood_of(replace(record.problem, prior=())).height if record.problem.prior else record.objective.height
+    )
+    moving = {part.op for part in height.walk() if not setting.names.isdisjoint(part.free)}
+    if moving & JUMPS or height is ZERO:
+        raise Unsolved("the likelihood is not shown to be differentiable")
+    facts = setting.after.given(found.region)
+    score = [derivative(height, x) for x in setting.parameters]
+    rows = () if moving & _KINKS else [[-derivative(s, x) for x in setting.parameters] for s in score]
+    observed = _symmetric(lambda j, k: _shown(rows[j][k], facts), len(rows))
+    return replace(found, score=tuple(_shown(s, facts) for s in score), observed=observed)
+
+
+def _symmetric(entry: Callable[[int, int], Expr], size: int) -> Matrix:
+    upper = {(j, k): entry(j, k) for j in range(size) for k in range(j, size)}
+    return tuple(tuple(upper[min(j, k), max(j, k)] for k in range(size)) for j in range(size))
+
+
+def _shown(e: Expr, facts: Facts) -> Expr:
+    """Term by term, as it comes from differentiating, unless that is much longer."""
+    direct = without_splits(facts, lambda known: as_written(e, known)) or e
+    short = tidy(e, facts) if length(direct) < _WORTH_TIDYING else direct
+    return short if length(short) + _SLACK < length(direct) else direct
+
+
+def _fisher(found: Information, setting: Setting) -> Matrix:
+    setting.require_a_model()
+    if any(statement.event is not None for statement in setting.statements):
+        raise Unsolved("its expectation depends on how the lifetimes were censored, which the model does not say")
+
+    def entry(j: int, k: int) -> Expr:
+        e = found.observed[j][k] if found.observed else found.score[j] * found.score[k]
+        return tidy(
+            piecewise(setting.interior, lambda known: expectation(e, setting.statements, known)), setting.interior
+        )
+
+    fisher = _symmetric(entry, len(setting.parameters))
+    net.tried(lambda: try_information(fisher, setting))
+    return fisher
+
+
+def _solved(matrix: Matrix, column: list[Expr]) -> list[Expr] | None:
+    """By elimination. A positive definite matrix needs no exchange of rows. None if it is singular."""
+    rows = [[*row, value] for row, value in zip(matrix, column, strict=True)]
+    for k in range(len(rows)):
+        if (pivot := cancel(rows[k][k])) is ZERO:
+            return None
+        rows[k] = [cancel(value / pivot) for value in rows[k]]
+        for j in range(len(rows)):
+            if j != k:
+                rows[j] = [value - rows[j][k] * own for value, own in zip(rows[j], rows[k], strict=True)]
+    return [row[-1] for row in rows]
+
+
+def bounds_from(matrix: Matrix | Lack, setting: Setting) -> tuple[Bound, ...]:
+    if isinstance(matrix, Lack) or any(not is_finite(e) or e.op == "cases" for row in matrix for e in row):
+        return ()
+    facts, bounds = setting.interior, []
+    normal = tuple(tuple(multiplied_out(facts.normal(e), facts) if len(row) > 1 else e for e in row) for row in matrix)
+    for target in setting.targets.values():
+        gradient = [derivative(target, x) for x in setting.parameters]
+        if (weights := _solved(normal, gradient)) is not None:
+            value = reduced(add(*[g * w for g, w in zip(gradient, weights, strict=True)]))
+            bounds.append(Bound(target, shown(value, facts)))
+    return tuple(bounds)
+
+
+def judged(bound: Bound, accuracy: Accuracy, setting: Setting) -> Bound:
+    """With the verdict on the estimator, or on its correction for bias."""
+    spread, is_unbiased = accuracy.variance.general, accuracy.bias.general is ZERO
+    if isinstance(spread, Lack) or not is_finite(spread) or not (is_unbiased or accuracy.correction):
+        return bound
+    guard = accuracy.variance.guard
+    facts = setting.interior.given(guard)
+    multiple = accuracy.correction[0] if accuracy.correction else ONE
+    try:
+        with budget(1):
+            spread = shown(reduced(multiple**2 * spread), facts)
+            excess = reduced(multiplied_out(facts.normal(spread - bound.value), facts))
+            if excess is not ZERO and not facts.proves(gt(excess, 0)):
+                return bound
+            guard = all_of(*[c for c in conjuncts(guard) if not setting.interior.proves(c)])
+    except FAILURES:
+        return bound
+    return replace(bound, variance=spread, verdict="attains" if excess is ZERO else "exceeds", guard=guard)

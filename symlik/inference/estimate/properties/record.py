@@ -1,0 +1,166 @@
+"""The records of what follows an estimate: its accuracy, the information, the posterior and intervals.
+
+A target is a parameter, or a function of the parameters, that the problem asks to estimate.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, Literal, TypeVar
+
+from symlik.analysis.charts.cells import LINE, Cell
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import UNDEFINED, Expr, sym
+from symlik.kernel.expr.conditions import FALSE, TRUE, cases
+from symlik.models.laws import Account
+from symlik.models.statement import Statement
+
+T = TypeVar("T")
+U = TypeVar("U")
+OBSERVED = sym("the statistic")
+Matrix = tuple[tuple[Expr, ...], ...]
+
+
+@dataclass(frozen=True)
+class Lack:
+    """Why there is no value. `absent`: it is proved that there is none. `open`: it could not be derived."""
+
+    kind: Literal["absent", "open"]
+    reason: str
+    chance: Expr | None = None  # with which the estimator does not exist
+
+
+@dataclass(frozen=True)
+class Parts(Generic[T]):
+    """A result by cases on the parameters and the constants, which are disjoint, the general one first."""
+
+    parts: tuple[tuple[Expr, T | Lack], ...]
+
+    @property
+    def guard(self) -> Expr:
+        return self.parts[0][0]
+
+    @property
+    def general(self) -> T | Lack:
+        return self.parts[0][1]
+
+    def mapped(self, change: Callable[[T], U | Lack]) -> "Parts[U]":
+        return Parts(tuple((guard, v if isinstance(v, Lack) else change(v)) for guard, v in self.parts))
+
+
+def as_formula(quantity: Parts[Expr]) -> Expr:
+    """UNDEFINED in the cases that have no value. Raises Unsolved if the general case has none."""
+    if isinstance(quantity.general, Lack):
+        raise Unsolved(quantity.general.reason)
+    values = [(UNDEFINED if isinstance(value, Lack) else value, guard) for guard, value in quantity.parts]
+    return cases(*values[:-1], (values[-1][0], TRUE))
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """What an estimator is a function of, with its law."""
+
+    value: Expr  # in the data
+    definition: Expr  # equal to it. A parameter in it stands for its estimate
+    account: Account
+    chi_squared: tuple[Expr, Expr] | None = None  # (k, v) if it is v times a chi-squared variable with k degrees
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """The moments of one estimator, as functions of the true parameters. Each may be infinite."""
+
+    target: Expr
+    estimator: Expr | None  # with probability 1, in the general case
+    statistic: Statistic | None  # where the moments come from its law
+    mean: Parts[Expr]
+    bias: Parts[Expr]
+    variance: Parts[Expr]
+    mse: Parts[Expr]
+    second: Expr | None = None  # the second moment, in the general case
+    term_moments: tuple[tuple[Expr, Expr, Expr], ...] = ()  # (term, mean, variance), if it is linear in a sum of those
+    correction: tuple[Expr, Expr] | None = None  # (c, d): c * estimator + d is unbiased in the general case
+    consistent_in: Expr | None = None  # the size as which grows the mean squared error is shown to vanish
+
+
+@dataclass(frozen=True)
+class Bound:
+    """The Cramér-Rao bound for one target, and how its estimator, corrected for bias if need be, compares."""
+
+    target: Expr
+    value: Expr
+    variance: Expr | None = None
+    verdict: Literal["attains", "exceeds"] | None = None
+    guard: Expr = TRUE  # where the verdict holds
+
+
+@dataclass(frozen=True)
+class Information:
+    """Of all the observations, by parameter. It holds in `region`, the interior of the parameter space."""
+
+    region: Expr = TRUE
+    irregular: Literal["support", "integer"] | None = None
+    score: tuple[Expr, ...] = ()
+    observed: Matrix = ()  # empty where the likelihood has kinks; the information is then the variance of the score
+    fisher: Matrix | Lack = ()
+    bounds: tuple[Bound, ...] = ()  # without their verdicts
+
+
+@dataclass(frozen=True)
+class Marginal:
+    """The posterior of one target."""
+
+    kernel: Expr | None  # proportional to its density, for a parameter
+    statement: Statement | None  # a named family, or the normalised formula
+    normaliser: Expr | None  # the total of the kernel, where no family was recognised
+    mean: Expr | Lack  # each may be a `cases`, the general one first, and may be infinite
+    second: Expr | Lack
+    variance: Expr | Lack
+    ends: tuple[Expr, Expr] | Lack | None  # of the credible interval with equal tails
+
+
+@dataclass(frozen=True)
+class Confidence:
+    """An interval for one target. Its formulas call the statistic's value OBSERVED.
+
+    quantiles:   `statistic` lies between `limits`, functions of the parameter, with exactly the stated probability
+    tails:       each end makes one tail of `statistic`, at its observed value, equal to half of what is left out
+    normal:      (estimator - target)/`error` is standard normal
+    student:     (estimator - target)/`error` has Student's distribution; `statistic` is the sum of squares
+    invariance:  the image of the exact interval for `source`
+    likelihood:  where the profile log-likelihood is within `drop` of its maximum. Its ends are found on data
+    wald:        the estimate, give or take `multiplier` * `error`
+    """
+
+    method: Literal["quantiles", "tails", "normal", "student", "invariance", "likelihood", "wald"]
+    bounds: tuple[Expr, Expr] = (UNDEFINED, UNDEFINED)
+    statistic: Statistic | None = None
+    limits: tuple[Expr, Expr] | None = None
+    rising: bool = True  # whether the statistic, or the function, grows with the parameter
+    error: Expr | None = None
+    multiplier: Expr | None = None
+    centre: Expr | None = None  # the estimator of a pivot, which unlike the estimate may leave the space
+    freedom: Expr | None = None
+    region: Expr = TRUE  # where the estimate must lie for a Wald interval to apply
+    is_observed: bool = False  # the error comes from the observed information
+    cut_to: Cell = LINE  # the target's range, where "give or take" could leave it
+    empty: Expr = FALSE  # where an exact interval misses the parameter space, and its bounds mean nothing
+    source: "tuple[Expr, Confidence] | None" = None
+    turns: tuple[Expr, ...] = ()  # the values of the source at which the function turns, or has a pole
+    drop: Expr | None = None
+    is_regular: bool = True  # False where the chi-squared limit, which gives a likelihood interval its level, fails
+
+    def in_the_data(self, e: Expr) -> Expr:
+        return substitute(e, {OBSERVED: self.statistic.value} if self.statistic else {})
+
+    @property
+    def ends(self) -> tuple[Expr, Expr] | Lack:
+        """In the data, and UNDEFINED where it is empty. In a Wald interval, each parameter stands for its estimate."""
+        if self.method == "likelihood":
+            return Lack("open", "the ends of a likelihood interval have no formula, and are found on data")
+        low, high = (self.in_the_data(cases((UNDEFINED, self.empty), (end, TRUE))) for end in self.bounds)
+        return low, high
+
+    @property
+    def is_exact(self) -> bool:
+        return self.method not in ("likelihood", "wald")

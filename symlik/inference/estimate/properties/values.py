@@ -1,0 +1,112 @@
+"""The values of an estimator's properties at a point. Nothing is derived again: the records are only read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TypeVar
+
+from symlik.inference.estimate.properties.record import Confidence, Lack, Parts
+from symlik.inference.estimate.record import Estimation
+from symlik.inference.estimate.values import SECONDS_ON_DATA, maximisers
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import budget
+from symlik.kernel.errors import InputError, Unsolved
+from symlik.kernel.expr import UNDEFINED, Expr, TooLarge, Undefined
+from symlik.kernel.expr.conditions import branches_of
+from symlik.kernel.prover.numbers import Number, Point
+
+T = TypeVar("T")
+INCOMPATIBLE = "no value in the parameter space is compatible with the data at this level: the interval is empty"
+
+
+class Incompatible(Unsolved):
+    """It is proved that the interval is empty."""
+
+
+def require_values(names: frozenset[str], point: Point) -> None:
+    if missing := sorted(names - point.values.keys()):
+        raise InputError(f"this needs a value for {', '.join(f'`{name}`' for name in missing)}")
+
+
+@contextmanager
+def _evaluating(e: Expr, point: Point) -> Iterator[None]:
+    require_values(e.free, point)
+    try:
+        with budget(SECONDS_ON_DATA):
+            yield
+    except (Undefined, TooLarge) as error:
+        raise Unsolved(f"the formula has no value here: {error}") from None
+
+
+def holds(condition: Expr, point: Point) -> bool:
+    with _evaluating(condition, point):
+        return point.holds(condition)
+
+
+def present(value: T | Lack) -> T:
+    if isinstance(value, Lack):
+        raise Unsolved(value.reason)
+    return value
+
+
+def part_at(quantity: Parts[T], point: Point) -> T:
+    """Raises Unsolved in a case that has no value."""
+    if all(isinstance(value, Lack) for _, value in quantity.parts):
+        return present(quantity.general)
+    for guard, value in quantity.parts:
+        if holds(guard, point):
+            return present(value)
+    raise Unsolved("no case of the derivation covers these values")
+
+
+def number_at(e: Expr, point: Point) -> Number:
+    """A case of the formula may be infinite."""
+    with _evaluating(e, point):
+        while e.op == "cases":
+            e = next((value for value, condition in branches_of(e) if point.holds(condition)), UNDEFINED)
+        return point.number(_plainest(e, point))
+
+
+def _plainest(e: Expr, point: Point) -> Expr:
+    """The argument that a maximum or a minimum clearly is, so that an end that is cut to 0 is exactly 0."""
+    if e.op not in ("max", "min"):
+        return e
+    side = 1 if e.op == "max" else -1
+    balls = {arg: point.ball(side * arg) for arg in e.args}
+    winners = [arg for arg in balls if all(balls[arg] > balls[other] for other in balls if other is not arg)]
+    return winners[0] if winners else e
+
+
+def on_data(record: Estimation, point: Point) -> Point:
+    """Without any true values of the parameters."""
+    names = {parameter.value for parameter in record.problem.parameters}
+    return point if names.isdisjoint(point.values) else Point({k: v for k, v in point.values.items() if k not in names})
+
+
+def estimates_at(record: Estimation, point: Point, only: bool = True) -> dict[Expr, Expr]:
+    """A maximiser, written in the data. With `only`, there must be no other."""
+    require_values(record.inputs, point)
+    found = maximisers(record, point)
+    if found is None or found.outcome == "none":
+        raise Unsolved("there is no estimate on these data")
+    if only and found.outcome != "unique":
+        raise Unsolved("there is no single estimate on these data")
+    return {choice.variable: choice.value for choice in found.peaks[0].choices}
+
+
+def interval_at(interval: Confidence, record: Estimation, point: Point) -> tuple[Number, Number]:
+    """Of one that has formulas. Raises Incompatible if it is empty."""
+    ends = tuple(map(interval.in_the_data, interval.bounds))
+    if holds(interval.in_the_data(interval.empty), point):
+        raise Incompatible(INCOMPATIBLE)
+    if not interval.is_exact:
+        estimates = estimates_at(record, point)
+        try:
+            if not holds(substitute(interval.region, estimates), point):
+                raise Unsolved(
+                    "the estimate is on the edge of the parameter space or has a standard error of 0,"
+                    " so there is no Wald interval"
+                )
+            ends = substitute(ends[0], estimates), substitute(ends[1], estimates)
+        except Undefined:
+            raise Unsolved("the information has no value at the estimate") from None
+    return number_at(ends[0], point), number_at(ends[1], point)

@@ -1,0 +1,1 @@
+"""What is trusted. It alone turns a claim into a theorem, and it imports nothing else of symlik's."""

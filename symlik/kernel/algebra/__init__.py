@@ -1,0 +1,1 @@
+"""Identities that need no facts: substitution, derivatives and rational functions."""

@@ -1,0 +1,385 @@
+"""Real expressions and conditions: one immutable, interned node type.
+
+Two expressions are the same exactly when they are the same object. The constructors collect like terms and
+factors and do exact arithmetic, and nothing more. A rewrite may widen an expression's domain (x/x is 1), but
+never changes a value. 0^0 is 1.
+
+    op                       value   args
+    num                      number
+    sym                      name
+    item                     name    (index,)                  x[i], counted from its column's first index
+    e, pi, inf, undefined
+    add, mul                         terms or factors, a number first
+    pow                              (base, exponent)          exp(u) is pow(e, u)
+    a name in functions.py           its arguments
+    cases                            (value, condition, ...)   the first that holds; undefined if none does
+    indicator                        (condition,)
+    a name in BINDERS                (body, variable, low, high)
+
+Conditions are nodes too: see conditions.py. `ranked` has a fifth argument r, and is the r-th smallest term.
+`root` is the one point of (low, high) where its body passes from negative to positive.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from typing import Any
+from weakref import WeakValueDictionary
+
+from flint import fmpz
+
+from symlik.kernel.memo import memo
+
+Rational = int | Fraction
+
+AGGREGATES = frozenset({"sum", "product", "mean", "greatest", "least", "median", "ranked"})
+BINDERS = AGGREGATES | {"every", "integral", "root"}
+MAX_BITS = 2_000_000
+_TINY_BITS = 12_000  # Python prints no integer much longer
+_UNFOLDED = 1000  # exp(c log u) is written u^c up to this c
+
+
+class Undefined(ArithmeticError):
+    """The expression has no real value."""
+
+
+class LogOfZero(Undefined):
+    """Kept apart because 0 log 0 is 0."""
+
+
+class TooLarge(ArithmeticError):
+    """An exact number would need more than MAX_BITS bits."""
+
+
+class Expr:
+    __slots__ = ("__weakref__", "args", "free", "key", "op", "ops", "value")
+
+    op: str
+    args: tuple[Expr, ...]
+    value: Any
+    key: str  # a canonical spelling, which orders terms the same way in every run
+    free: frozenset[str]  # the names of its free symbols and columns
+    ops: frozenset[str]  # every op that occurs in it
+
+    def __repr__(self) -> str:
+        return self.key
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return node, (self.op, self.args, self.value)
+
+    def __add__(self, other: Operand) -> Expr:
+        return add(self, lift(other))
+
+    __radd__ = __add__
+
+    def __sub__(self, other: Operand) -> Expr:
+        return add(self, -lift(other))
+
+    def __rsub__(self, other: Operand) -> Expr:
+        return add(lift(other), -self)
+
+    def __neg__(self) -> Expr:
+        return scale(-1, self)
+
+    def __mul__(self, other: Operand) -> Expr:
+        return mul(self, lift(other))
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, other: Operand) -> Expr:
+        return mul(self, power(lift(other), MINUS_ONE))
+
+    def __rtruediv__(self, other: Operand) -> Expr:
+        return mul(lift(other), power(self, MINUS_ONE))
+
+    def __pow__(self, other: Operand) -> Expr:
+        return power(self, lift(other))
+
+    def __rpow__(self, other: Operand) -> Expr:
+        return power(lift(other), self)
+
+    @property
+    def is_integer(self) -> bool:
+        """Whether it is a literal integer."""
+        return type(self.value) is int
+
+    @property
+    def terms(self) -> tuple[Expr, ...]:
+        return self.args if self.op == "add" else (self,)
+
+    @property
+    def factors(self) -> tuple[Expr, ...]:
+        return self.args if self.op == "mul" else (self,)
+
+    def has(self, variable: Expr) -> bool:
+        """Whether a symbol, or the column of an item, is free in it."""
+        return variable.value in self.free
+
+    def walk(self) -> Iterator[Expr]:
+        """Every subexpression, parents first, bound ones included."""
+        stack = [self]
+        while stack:
+            top = stack.pop()
+            yield top
+            stack.extend(reversed(top.args))
+
+
+Operand = Expr | int | Fraction
+
+_interned: WeakValueDictionary[str, Expr] = WeakValueDictionary()
+_NO_NAMES: frozenset[str] = frozenset()
+
+
+def _spell(value: Any) -> str:
+    if isinstance(value, str):
+        return value if value.isidentifier() else repr(value)
+    if isinstance(value, int):
+        return str(value) if value.bit_length() < 4000 else hex(value)
+    return f"{_spell(value.numerator)}/{_spell(value.denominator)}"
+
+
+def node(op: str, args: tuple[Expr, ...] = (), value: Any = None) -> Expr:
+    """The node exactly as given, with no simplification."""
+    if args:
+        inside = ", ".join([arg.key for arg in args])
+        key = f"{op}({inside})" if value is None else f"{_spell(value)}[{inside}]"
+    else:
+        key = f"{op}()" if value is None else _spell(value)
+    made = _interned.get(key)
+    if made is None:
+        made = Expr()
+        made.op, made.args, made.value, made.key = op, args, value, key
+        free, ops = frozenset((value,)) if type(value) is str else _NO_NAMES, frozenset((op,))
+        for arg in args:
+            free, ops = free | arg.free, ops | arg.ops
+        if op in BINDERS:
+            free = (args[0].free - args[1].free).union(*[arg.free for arg in args[2:]])
+        made.free, made.ops = free, ops
+        made = _interned.setdefault(key, made)  # only once it is whole, since an interrupt may come at any line
+    return made
+
+
+def count_alive() -> int:
+    return len(_interned)
+
+
+def num(value: Rational) -> Expr:
+    if type(value) is not int and value.denominator == 1:
+        value = int(value.numerator)
+    return (type(value) is int and _SMALL.get(value)) or node("num", (), value)
+
+
+def sym(name: str) -> Expr:
+    return node("sym", (), name)
+
+
+def item(column: str, index: Operand) -> Expr:
+    return node("item", (lift(index),), column)
+
+
+def lift(operand: Operand) -> Expr:
+    return operand if isinstance(operand, Expr) else num(operand)
+
+
+_SMALL: dict[Rational, Expr] = {value: node("num", (), value) for value in range(-16, 17)}
+ZERO, ONE, TWO, MINUS_ONE, HALF = num(0), num(1), num(2), num(-1), num(Fraction(1, 2))
+E, PI, UNDEFINED = node("e"), node("pi"), node("undefined")
+INF = node("inf")  # an end or a limit, never an operand
+MINUS_INF = node("mul", (MINUS_ONE, INF))
+
+
+def is_finite(e: Expr) -> bool:
+    return e is not INF and e is not MINUS_INF
+
+
+def magnitude(c: Rational) -> Rational:
+    return -c if c < 0 else c
+
+
+def by_key(e: Expr) -> str:
+    return e.key
+
+
+@memo
+def split_coefficient(e: Expr) -> tuple[Rational, Expr]:
+    """(c, rest) with e = c * rest."""
+    if e.op == "num":
+        return e.value, ONE
+    if e.op == "mul" and e.args[0].op == "num":
+        return e.args[0].value, e.args[1] if len(e.args) == 2 else node("mul", e.args[1:])
+    return 1, e
+
+
+def split_power(e: Expr) -> tuple[Expr, Expr]:
+    """(base, exponent) with e = base ^ exponent."""
+    return (e.args[0], e.args[1]) if e.op == "pow" else (e, ONE)
+
+
+@memo
+def scale(c: Rational, e: Expr) -> Expr:
+    """c * e. Only -1 is distributed over a sum, so that (a + b)/2 stays as it was written."""
+    if c == 1:
+        return e
+    own, rest = split_coefficient(e)
+    c *= own
+    if rest is ONE or c == 0:
+        return num(c)
+    if c == 1:
+        return rest
+    if c == -1 and rest.op == "add":
+        return add(*[scale(-1, term) for term in rest.args])
+    return node("mul", (num(c), *rest.factors))
+
+
+@memo
+def add(*operands: Expr) -> Expr:
+    if len(operands) == 1:
+        return operands[0]
+    constant: Rational = 0
+    weights: dict[Expr, Rational] = {}
+    for operand in operands:
+        for term in operand.terms:
+            if term.op == "num":
+                constant += term.value
+            else:
+                c, rest = split_coefficient(term)
+                weights[rest] = weights.get(rest, 0) + c
+    terms = [scale(weights[rest], rest) for rest in sorted(weights, key=by_key) if weights[rest]]
+    if any(term.op == "add" for term in terms):
+        return add(num(constant), *terms)
+    if constant or not terms:
+        terms.insert(0, num(constant))
+    return terms[0] if len(terms) == 1 else node("add", tuple(terms))
+
+
+@memo
+def mul(*operands: Expr) -> Expr:
+    if len(operands) == 1:
+        return operands[0]
+    c: Rational = 1
+    groups: dict[Expr, list[Expr]] = {}
+    for operand in operands:
+        for factor in operand.factors:
+            if factor.op == "num":
+                c *= factor.value
+            else:
+                groups.setdefault(factor.args[0] if factor.op == "pow" else factor, []).append(factor)
+    if c == 0 or not groups:
+        return num(c)
+    factors, settled = [], True
+    for base in sorted(groups, key=by_key):
+        group = groups[base]
+        factor = group[0] if len(group) == 1 else power(base, add(*[split_power(f)[1] for f in group]))
+        if factor is not ONE:
+            factors.append(factor)
+            settled &= len(group) == 1 or (factor.op not in ("num", "mul") and split_power(factor)[0] is base)
+    if not settled or not factors:
+        return mul(num(c), *factors)
+    return scale(c, factors[0] if len(factors) == 1 else node("mul", tuple(factors)))
+
+
+@memo
+def power(base: Expr, exponent: Expr) -> Expr:
+    if exponent is ZERO or base is ONE:
+        return ONE
+    if exponent is ONE:
+        return base
+    if base is E:
+        return exp(exponent)
+    if base.op == "num" and exponent.op == "num":
+        return _numeric_power(base.value, exponent.value)
+    if base.op == "pow":
+        inner, first = base.args
+        if exponent.is_integer or inner is E or (first.op == "num" and not first.is_integer):
+            return power(inner, mul(first, exponent))
+    if exponent.is_integer:
+        if base.op == "mul":
+            return mul(*[power(factor, exponent) for factor in base.args])
+        if base.op == "abs" and exponent.value % 2 == 0:
+            return power(base.args[0], exponent)
+    return node("pow", (base, exponent))
+
+
+def _numeric_power(base: Rational, exponent: Rational) -> Expr:
+    if base == 0:
+        if exponent < 0:
+            raise Undefined("division by zero")
+        return ZERO
+    bits = max(base.numerator.bit_length(), base.denominator.bit_length()) - 1
+    is_tiny = base > 0 and (base < 1) == (exponent > 0) and magnitude(exponent) > _UNFOLDED
+    if is_tiny and bits * magnitude(exponent) > _TINY_BITS:  # the probability of a huge count stays a formula
+        return exp(scale(exponent, log(num(base))))
+    if bits * magnitude(exponent) > MAX_BITS:
+        raise TooLarge("a power is too large to write out")
+    if isinstance(exponent, int):
+        return num(base**exponent if exponent > 0 else Fraction(base) ** exponent)
+    if base < 0:
+        raise Undefined("a fractional power of a negative number")
+    top, top_rest = _extract_root(base.numerator, exponent.denominator)
+    bottom, bottom_rest = _extract_root(base.denominator, exponent.denominator)
+    outside, inside = Fraction(top, bottom) ** exponent.numerator, Fraction(top_rest, bottom_rest)
+    if inside == 1:
+        return num(outside)
+    if top_rest == 1:
+        inside, exponent = 1 / inside, -exponent
+    whole = int(exponent)
+    return scale(outside * inside**whole, node("pow", (num(inside), num(exponent - whole))))
+
+
+def small_factors(n: int) -> list[tuple[int, int]]:
+    """The prime factorisation of n > 0, but that a large cofactor may be left whole."""
+    factors = fmpz(n).factor() if n.bit_length() <= 80 else fmpz(n).factor(trial_limit=200)
+    return [(int(prime), int(count)) for prime, count in factors]
+
+
+def _extract_root(n: int, degree: int) -> tuple[int, int]:
+    """(a, b) with n = a^degree * b."""
+    if degree > n.bit_length():
+        return 1, n
+    exact = int(fmpz(n).root(degree))
+    if exact**degree == n:
+        return exact, 1
+    outside = 1
+    for prime, count in small_factors(n) if n.bit_length() <= 64 else ():
+        outside *= prime ** (count // degree)
+    return outside, n // outside**degree
+
+
+def exp(u: Expr) -> Expr:
+    if "log" in u.ops:
+        powers, rest = [], []
+        for term in u.terms:
+            c, inner = split_coefficient(term)
+            if inner.op == "log" and magnitude(c) <= _UNFOLDED:
+                powers.append(power(inner.args[0], num(c)))
+            else:
+                rest.append(term)
+        if powers:
+            return mul(*powers, exp(add(*rest)))
+    return ONE if u is ZERO else E if u is ONE else node("pow", (E, u))
+
+
+def log(u: Expr) -> Expr:
+    if u.op == "num" and u.value <= 0:
+        raise LogOfZero("the logarithm of 0") if u is ZERO else Undefined("the logarithm of a negative number")
+    base, exponent = split_power(u)
+    return ZERO if u is ONE else exponent if base is E else node("log", (u,))
+
+
+def sqrt(u: Operand) -> Expr:
+    return power(lift(u), HALF)
+
+
+def partition(parts: Iterable[Expr], names: frozenset[str]) -> tuple[list[Expr], list[Expr]]:
+    """The parts that are free of the names, and those that are not."""
+    groups: tuple[list[Expr], list[Expr]] = ([], [])
+    for part in parts:
+        groups[not names.isdisjoint(part.free)].append(part)
+    return groups
+
+
+def fresh(stem: str, *taken: Expr) -> Expr:
+    """A symbol whose name occurs in none of the expressions, free or bound."""
+    names = {part.value for e in taken for part in e.walk()}
+    return sym(next(name for k in range(len(names) + 1) if (name := f"{stem}{k or ''}") not in names))

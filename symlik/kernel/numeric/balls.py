@@ -1,0 +1,240 @@
+"""The value of an expression at a point: an exact rational where the arithmetic allows, else an Arb ball.
+
+A ball is certain to hold the true value. Where the working precision cannot settle a comparison, Imprecise is
+raised. numbers.py raises the precision, and decides ties exactly.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from functools import cmp_to_key, reduce
+from typing import Any
+
+from flint import arb, ctx, fmpq, fmpz
+
+from symlik.kernel.effort import spend
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import AGGREGATES, INF, MINUS_INF, E, Expr, LogOfZero, Undefined, num
+from symlik.kernel.expr.conditions import MASKS, branches_of, mask_of
+from symlik.kernel.functions.enclosures import FUNCTIONS, Imprecise, Value, bracket_root, power_of, sign_of
+from symlik.kernel.memo import memo
+from symlik.kernel.numeric import quadrature, vectors
+from symlik.kernel.numeric.columns import Column
+
+_EXACT_TERMS = 300  # longer sums are kept as balls, since their denominators would grow without end
+_MAX_TERMS = 20_000_000
+
+
+class precision:
+    """Arb's working precision, inside a `with`. A generator could be finalised late, and change it at any moment."""
+
+    def __init__(self, bits: int) -> None:
+        self.bits = bits
+
+    def __enter__(self) -> None:
+        self.before, ctx.prec = ctx.prec, self.bits
+
+    def __exit__(self, *_: object) -> None:
+        ctx.prec = self.before
+
+
+class Scope:
+    """Values by name, with what has been computed from them at the current precision."""
+
+    def __init__(self, values: Mapping[str, Any], outer: Scope | None = None) -> None:
+        self.values, self.outer = values, outer
+        self.known: dict[Expr, Value] = {}
+
+    def bind(self, variable: Expr, value: Value) -> Scope:
+        return Scope({variable.value: value}, self)
+
+    def lookup(self, name: str) -> Any:
+        if name in self.values:
+            return self.values[name]
+        if self.outer is None:
+            raise Unsolved(f"{name} has no value")
+        return self.outer.lookup(name)
+
+    def value(self, e: Expr) -> Value:
+        if self.outer is not None and e.free.isdisjoint(self.values):
+            return self.outer.value(e)
+        found = self.known.get(e)
+        if found is None:
+            found = self.known[e] = self._compute(e)
+        return found
+
+    def integer(self, e: Expr) -> int:
+        value = self.value(e)
+        if not isinstance(value, fmpq):
+            raise Imprecise
+        if value.q != 1:
+            raise Undefined("an index is not an integer")
+        return int(value.p)
+
+    def holds(self, condition: Expr) -> bool:
+        op, args = condition.op, condition.args
+        if op in MASKS:
+            gap = self.value(args[0]) - self.value(args[1])
+            return bool(MASKS[op] & mask_of(sign_of(gap)))
+        if op in ("and", "or"):
+            return self._junction(args, op == "or")
+        if op == "whole":
+            value = self.value(args[0])
+            return sign_of(value - FUNCTIONS["floor"](value)) == 0
+        if op == "every":
+            if (fast := vectors.every(condition, self)) is not None:
+                return fast
+            return all(row.holds(args[0]) for row, _ in self.rows(condition))
+        return not self.holds(args[0]) if op == "not" else op == "true"
+
+    def _junction(self, conditions: tuple[Expr, ...], decisive: bool) -> bool:
+        failure = None
+        for condition in conditions:
+            try:
+                if self.holds(condition) == decisive:
+                    return decisive
+            except (Undefined, Imprecise) as error:
+                failure = failure if isinstance(failure, Imprecise) else error
+        if failure:
+            raise failure
+        return not decisive
+
+    def _compute(self, e: Expr) -> Value:
+        op, args = e.op, e.args
+        if op == "num":
+            return fmpq(e.value.numerator, e.value.denominator)
+        if op == "sym":
+            value = self.lookup(e.value)
+            if isinstance(value, Column):
+                raise Unsolved(f"{e.value} is a sample, not one number")
+            return self.value(value) if isinstance(value, Expr) else value
+        if op == "item":
+            column, position = self.lookup(e.value), self.integer(args[0])
+            if not 0 <= position - column.first < len(column):
+                raise Undefined(f"{e.value} has no entry {position}")
+            return fmpq(column.numerators[position - column.first], column.denominator)
+        if op == "add":
+            return reduce(operator.add, map(self.value, args))
+        if op == "mul":
+            return self._product(args)
+        if op == "pow":
+            exponent = self.value(args[1])
+            return FUNCTIONS["exp"](exponent) if args[0] is E else power_of(self.value(args[0]), exponent)
+        if op in ("floor", "ceil") and args[0].op == "root":
+            return self._rounded_root(e)
+        if op in FUNCTIONS:
+            return FUNCTIONS[op](*map(self.value, args))
+        if op == "indicator":
+            return fmpq(int(self.holds(args[0])))
+        if op == "cases":
+            for value, condition in branches_of(e):
+                if self.holds(condition):
+                    return self.value(value)
+        if op == "integral":
+            return quadrature.integral_value(e, self)
+        if op == "sum" and args[3] is INF:
+            return quadrature.series_value(e, self)
+        if op in AGGREGATES:
+            fast = vectors.aggregate(e, self)
+            return self._aggregate(e) if fast is None else fast
+        if op == "root":
+            low, high = (None if end in (INF, MINUS_INF) else self.value(end) for end in args[2:])
+            return bracket_root(lambda x: self.bind(args[1], x).value(args[0]), low, high)
+        if op in ("cases", "undefined"):
+            raise Undefined("no case applies")
+        raise Unsolved(f"no rule gives certified digits of `{op}`")
+
+    def _rounded_root(self, e: Expr) -> Value:
+        """A root that may be an integer is placed by the sign of its function there."""
+        rising, variable = e.args[0].args[:2]
+        ball = self.value(e.args[0])
+        nearest = ball.unique_fmpz()
+        if nearest is None:
+            return FUNCTIONS[e.op](ball)
+        side = -sign_of(self.bind(variable, fmpq(nearest)).value(rising))
+        return fmpq(nearest + (min(side, 0) if e.op == "floor" else max(side, 0)))
+
+    def _product(self, factors: tuple[Expr, ...]) -> Value:
+        values, failure = [], None
+        for factor in factors:
+            try:
+                values.append(self.value(factor))
+            except LogOfZero as error:
+                if factor.op != "log":
+                    raise
+                failure = error
+        if any(value == 0 for value in values):
+            return fmpq(0)
+        if failure:
+            raise Imprecise if any(arb(value).contains(0) for value in values) else failure
+        return reduce(operator.mul, values)
+
+    def positions(self, binder: Expr) -> list[tuple[int, int]]:
+        """(index, count) for each distinct term of an aggregate."""
+        body, index, low, high = binder.args[:4]
+        first, last = self.integer(low), self.integer(high)
+        if last - first > _MAX_TERMS:
+            raise Unsolved("a sum has too many terms")
+        names = vectors.columns_read(body, index)
+        if names is None or first != 1 or any(len(self.lookup(name)) != last for name in names):
+            return [(position, 1) for position in range(first, last + 1)]
+        rows = list(zip(*[self.lookup(name).numerators for name in names], strict=True))
+        where = dict(zip(rows, range(1, last + 1), strict=True))
+        return [(where[row], count) for row, count in Counter(rows).items()]
+
+    def rows(self, binder: Expr) -> Iterator[tuple[Scope, int]]:
+        for step, (position, count) in enumerate(self.positions(binder)):
+            if step % 1024 == 1023:
+                spend()
+            yield self.bind(binder.args[1], fmpq(position)), count
+
+    def _aggregate(self, e: Expr) -> Value:
+        terms = [(row.value(e.args[0]), count) for row, count in self.rows(e)]
+        size = sum(count for _, count in terms)
+        if e.op in ("sum", "mean", "product"):
+            kind: Callable[[Value], Value] = arb if len(terms) > _EXACT_TERMS else lambda value: value
+            if e.op == "product":
+                return math.prod([power_of(kind(value), fmpq(count)) for value, count in terms], start=fmpq(1))
+            result = sum([kind(value) * count for value, count in terms], fmpq(0))
+            return result if e.op == "sum" else result / size
+        if e.op in ("greatest", "least"):
+            return FUNCTIONS["max" if e.op == "greatest" else "min"](*[value for value, _ in terms])
+        by_value: Callable[[Value], Any] = cmp_to_key(lambda a, b: sign_of(a - b))
+        terms.sort(key=lambda term: by_value(term[0]))
+        return vectors.order_statistic(e, [value for value, count in terms for _ in range(count)], self)
+
+
+def exact_value(value: Value) -> Fraction:
+    """A rational, or the midpoint of a ball."""
+    if not isinstance(value, fmpq):
+        mantissa, exponent = value.mid().man_exp()
+        if abs(exponent) > 1 << 22:
+            raise Unsolved("a number is too large or too small to write out")
+        value = fmpq(mantissa) * fmpq(fmpz(2)) ** int(exponent)
+    return Fraction(int(value.p), int(value.q))
+
+
+@memo
+def constant_value(e: Expr, bits: int) -> Value | None:
+    """The value of an expression with no free name, or None if this precision gives none."""
+    with precision(bits):
+        try:
+            value = Scope({}).value(e)
+        except (Imprecise, Undefined, Unsolved):
+            spend(0)
+            return None
+    return value if isinstance(value, fmpq) or value.is_finite() else None
+
+
+def rational_bounds(e: Expr) -> tuple[Expr, Expr] | None:
+    """Short rationals on either side of a constant."""
+    value = constant_value(e, 64)
+    if value is None or not (value == 0 or 1e-300 < abs(arb(value)) < 1e300):
+        return None
+    with precision(40):
+        ends = (value, value) if isinstance(value, fmpq) else (value.lower(), value.upper())
+    return num(exact_value(ends[0])), num(exact_value(ends[1]))

@@ -1,0 +1,127 @@
+"""An integrand as a function of a complex ball, as Arb's quadrature needs it.
+
+When asked to be `analytic`, it is not finite unless it is holomorphic on the whole ball. A formula that is chosen by a
+sign is holomorphic wherever the real part that chooses it keeps its sign.
+"""
+
+import math
+from collections.abc import Callable
+from functools import reduce
+
+from flint import acb, arb, fmpq
+
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import ONE, ZERO, E, Expr, node, partition
+from symlik.kernel.expr.conditions import MASKS, TRUE, branches_of, cases, difference, ge, gt, lt, mask_of
+from symlik.kernel.functions.enclosures import Value
+
+Function = Callable[[Value, bool], Value]
+NOWHERE = acb("nan", "nan")
+
+# Each function of its last argument, with the set on which it is holomorphic or has only poles.
+_FUNCTIONS: dict[str, tuple[Callable[..., Value], Callable[[Value], bool]]] = {
+    "log": (acb.log, lambda z: z.real > 0),
+    "sin": (acb.sin, lambda z: True),
+    "cos": (acb.cos, lambda z: True),
+    "tan": (acb.tan, lambda z: True),
+    "gamma": (acb.gamma, lambda z: True),
+    "factorial": (lambda z: (z + 1).gamma(), lambda z: True),
+    "atan": (acb.atan, lambda z: abs(z.imag) < 1 or abs(z.real) > 0),
+    "asin": (acb.asin, lambda z: abs(z.real) < 1),
+    "Q": (lambda z: (z / arb(2).sqrt()).erfc() / 2, lambda z: True),
+    "polygamma": (lambda m, z: z.polygamma(m), lambda z: z.real > 0),
+    "gamma_p": (lambda a, z: z.gamma_lower(a, regularized=1), lambda z: z.real > 0),
+    "gamma_q": (lambda a, z: z.gamma_upper(a, regularized=1), lambda z: z.real > 0),
+    "beta_i": (lambda a, b, z: z.beta_lower(a, b, regularized=1), lambda z: 0 < z.real < 1),
+}
+
+
+class Compiler:
+    def __init__(self, x: Expr, constant: Callable[[Expr], Value], holds: Callable[[Expr], bool]) -> None:
+        self.x, self.constant, self.holds = x, constant, holds
+
+    def function(self, e: Expr) -> Function:
+        op, args = e.op, e.args
+        if not e.has(self.x):
+            value = acb(self.constant(e))
+            return lambda z, analytic: value
+        if e is self.x:
+            return lambda z, analytic: z
+        if op in ("add", "mul"):
+            fixed, moving = partition(args, self.x.free)
+            start = acb(self.constant(node(op, tuple(fixed)))) if fixed else acb(int(op == "mul"))
+            parts = [self.function(arg) for arg in moving]
+            if op == "add":
+                return lambda z, analytic: sum([part(z, analytic) for part in parts], start)
+            return lambda z, analytic: math.prod([part(z, analytic) for part in parts], start=start)
+        if op == "pow":
+            return self._power(*args)
+        if op in _FUNCTIONS and not any(arg.has(self.x) for arg in args[:-1]):
+            return self._named(e)
+        return self._cases(_as_cases(e))
+
+    def _power(self, base: Expr, k: Expr) -> Function:
+        inner, exponent = self.function(base), self.function(k)
+        if base is E:
+            return lambda z, analytic: exponent(z, analytic).exp()
+        if not k.has(self.x) and isinstance(value := self.constant(k), fmpq) and value.q == 1:
+            count = int(value.p)
+            return lambda z, analytic: inner(z, analytic) ** count
+        return lambda z, analytic: inner(z, analytic).pow(exponent(z, analytic), analytic=analytic)
+
+    def _named(self, e: Expr) -> Function:
+        (apply, is_holomorphic), inner = _FUNCTIONS[e.op], self.function(e.args[-1])
+        fixed = [acb(self.constant(arg)) for arg in e.args[:-1]]
+
+        def function(z: Value, analytic: bool) -> Value:
+            u = inner(z, analytic)
+            return apply(*fixed, u) if u.is_finite() and (not analytic or is_holomorphic(u)) else NOWHERE
+
+        return function
+
+    def _cases(self, e: Expr) -> Function:
+        branches = [(self.function(value), self._test(condition)) for value, condition in branches_of(e)]
+
+        def function(z: Value, analytic: bool) -> Value:
+            values = []
+            for value, test in branches:
+                holds = test(z)
+                if holds is None and analytic:
+                    break
+                if holds is not False:
+                    values.append(value(z, analytic))
+                if holds:
+                    return reduce(acb.union, values)
+            return NOWHERE
+
+        return function
+
+    def _test(self, condition: Expr) -> Callable[[Value], bool | None]:
+        """None where the ball does not settle it."""
+        if not condition.has(self.x):
+            known = self.holds(condition)
+            return lambda z: known
+        if condition.op in ("and", "or"):
+            parts, decisive = [self._test(arg) for arg in condition.args], condition.op == "or"
+            return lambda z: (
+                decisive if decisive in (s := {part(z) for part in parts}) else None if None in s else not decisive
+            )
+        if condition.op not in MASKS:
+            raise Unsolved("an integrand jumps without end")
+        gap, mask = self.function(difference(condition)), MASKS[condition.op]
+        return lambda z: bool(mask & mask_of(1 if g > 0 else -1)) if (g := gap(z, False).real) > 0 or g < 0 else None
+
+
+def _as_cases(e: Expr) -> Expr:
+    op, args = e.op, e.args
+    if op in ("max", "min"):
+        first, rest = args[0], args[1] if len(args) == 2 else node(op, args[1:])
+        return cases((first, (gt if op == "max" else lt)(first, rest)), (rest, TRUE))
+    if op in ("abs", "sign"):
+        size = args[0] if op == "abs" else ONE
+        return cases((size, ge(args[0], 0)), (-size, TRUE))
+    if op == "indicator":
+        return cases((ONE, args[0]), (ZERO, TRUE))
+    if op != "cases":
+        raise Unsolved(f"no rule gives certified digits of an integral that holds `{op}`")
+    return e

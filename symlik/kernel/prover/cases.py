@@ -1,0 +1,74 @@
+"""Case analysis. Work is written as if every sign were known, and is run again under each answer to a Split."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from symlik.kernel.effort import budget, spend
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import Expr, TooLarge, Undefined
+from symlik.kernel.expr.conditions import FALSE
+from symlik.kernel.prover.facts import Contradiction, Facts, Split
+
+T = TypeVar("T")
+MAX_BRANCHES = 400
+ROOTS = frozenset({"root"})
+
+
+@dataclass(frozen=True)
+class Branch(Generic[T]):
+    guard: tuple[Expr, ...]  # conditions that hold together
+    facts: Facts  # with the guard
+    result: T
+
+
+def explore(facts: Facts, work: Callable[[Facts], T], about: frozenset[str] | None = None) -> list[Branch[T]]:
+    """The result of the work in disjoint cases, which cover all that the facts allow. A case may be empty.
+
+    With `about`, only splits that mention one of those names are made here. Others go to the enclosing exploration.
+    """
+    branches: list[Branch[T]] = []
+    pending: list[tuple[tuple[Expr, ...], Facts]] = [((), facts)]
+    while pending:
+        spend()
+        guard, known = pending.pop()
+        try:
+            if FALSE not in known.conditions:
+                branches.append(Branch(guard, known, work(known)))
+        except Contradiction:
+            continue
+        except (Undefined, Unsolved):
+            spend(0)
+            if not guard or known.possible():  # the work may well fail in a case that is empty
+                raise
+        except Split as split:
+            if about is not None and about.isdisjoint(split.alternatives[0].free):
+                raise
+            if len(branches) + len(pending) > MAX_BRANCHES:
+                raise Unsolved("there are too many cases") from None
+            if any(condition in guard for condition in split.alternatives):
+                raise Unsolved("a case split does not settle its own question") from None
+            pending += [((*guard, condition), known.given(condition)) for condition in reversed(split.alternatives)]
+    return branches
+
+
+def briefly(facts: Facts, work: Callable[[Facts], T], seconds: float, shun: frozenset[str] = ROOTS) -> T | None:
+    """The result of the work, or None if it fails, needs more than this small budget, or splits on these ops."""
+    try:
+        with budget(seconds):
+            return work(facts)
+    except Split as split:
+        if not split.involves(shun):
+            raise
+    except Unsolved:
+        spend(0)
+    return None
+
+
+def without_splits(facts: Facts, work: Callable[[Facts], T]) -> T | None:
+    """The result of the work if it needs no case split and succeeds."""
+    try:
+        return work(facts)
+    except (Split, Contradiction, Unsolved, Undefined, TooLarge):
+        spend(0)
+        return None

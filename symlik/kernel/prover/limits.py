@@ -1,0 +1,318 @@
+"""One-sided limits, by asymptotic expansion.
+
+The variable is written in terms of w -> infinity. An expansion is a sum of terms c * m in decreasing order of size,
+with a bound O(m) on what was left out, where m = exp(g) w^p (log w)^q (log log w)^r. If the terms that were kept all
+cancel, it is done again with more of them. A sign that decides the order of two terms may be a case split.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from functools import cmp_to_key
+from typing import NamedTuple
+
+from symlik.kernel.algebra.calculus import DERIVATIVES, as_gammas, derivative, domain
+from symlik.kernel.algebra.rational import cancel, coefficients
+from symlik.kernel.algebra.rewrite import rebuild, substitute
+from symlik.kernel.effort import spend
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import (
+    INF,
+    MINUS_INF,
+    ONE,
+    PI,
+    ZERO,
+    E,
+    Expr,
+    Undefined,
+    add,
+    exp,
+    is_finite,
+    log,
+    node,
+    num,
+    sym,
+)
+from symlik.kernel.expr.conditions import conjuncts, eq, gt, indicator
+from symlik.kernel.functions import aggregate, call
+from symlik.kernel.prover import aggregates
+from symlik.kernel.prover.facts import Facts
+
+_W, _T = sym("w→∞"), sym("t→0")
+_JUMPS = frozenset({"sign", "floor", "ceil", "cases", "indicator"})
+
+
+def limit(e: Expr, x: Expr, point: Expr, side: int, facts: Facts) -> Expr:
+    """The limit as x tends to the point from above (side 1) or below (side -1). It may be INF or MINUS_INF."""
+    if not e.has(x):
+        return e
+    if is_finite(point) and not any(part.op in _JUMPS and part.has(x) for part in e.walk()):
+        try:
+            bases = [part.args[0] for part in e.walk() if part.op == "pow" and part.args[1].has(x)]  # 0^x jumps at 0
+            needs = [need for need in conjuncts(domain(e)) if need.has(x)] + [gt(base, 0) for base in bases]
+            if all(facts.proves(substitute(need, {x: point})) for need in needs):
+                return facts.normal(substitute(e, {x: point}))
+        except Undefined:
+            pass
+    moved = substitute(e, {x: point + side / _W if is_finite(point) else _W if point is INF else -_W})
+    for length in (2, 4, 7):
+        try:
+            return _Expander(facts, length).limit(moved)
+        except _TooShort:
+            continue
+        except Undefined:
+            break
+    raise Unsolved(f"a limit in {x.value} could not be found")
+
+
+class _TooShort(Exception):
+    pass
+
+
+class _Size(NamedTuple):
+    growth: Expr = ZERO
+    power: Expr = ZERO
+    log_power: Expr = ZERO
+    loglog_power: Expr = ZERO
+
+    def times(self, other: _Size) -> _Size:
+        return _Size(*[a + b for a, b in zip(self, other, strict=True)])
+
+    def to_the(self, k: Expr) -> _Size:
+        return _Size(*[add(*[k * term for term in part.terms]) for part in self])
+
+    def written(self) -> Expr:
+        return exp(self.growth) * _W**self.power * log(_W) ** self.log_power * log(log(_W)) ** self.loglog_power
+
+
+_UNIT, _LOG, _LOGLOG = _Size(), _Size(log_power=ONE), _Size(loglog_power=ONE)
+_Term = tuple[Expr, _Size]
+
+
+class _Series(NamedTuple):
+    terms: list[_Term]
+    error: _Size | None = None
+
+
+def _order(e: Expr) -> Expr:
+    return node("order", (e,))
+
+
+def _log_gamma(u: Expr) -> Expr:
+    return (u - num(1) / 2) * log(u) - u + log(2 * PI) / 2 + 1 / (12 * u) + _order(u**-3)
+
+
+def _upper_gamma(a: Expr, u: Expr) -> Expr:
+    return u ** (a - 1) * exp(-u) / call("gamma", a) * (1 + (a - 1) / u + _order(u**-2))
+
+
+def _lower_gamma(a: Expr, u: Expr) -> Expr:
+    return u**a / call("gamma", a + 1) * (1 + _order(u))
+
+
+def _polygamma_at_infinity(m: Expr, u: Expr) -> Expr:
+    if m is ZERO:
+        return log(u) - 1 / (2 * u) - 1 / (12 * u**2) + _order(u**-4)
+    lead = (-1) ** (m + 1) * call("factorial", m - 1) * u**-m
+    return lead * (1 + m / (2 * u) + m * (m + 1) / (12 * u**2) + _order(u**-4))
+
+
+# Each function where its last argument tends to +infinity, to -infinity, or down to a singularity at 0.
+_ASYMPTOTES: dict[tuple[str, Expr], Callable[..., Expr]] = {
+    ("gamma", INF): lambda u: exp(_log_gamma(u)),
+    ("gamma", ZERO): lambda u: call("gamma", u + 1) / u,
+    ("polygamma", INF): _polygamma_at_infinity,
+    ("polygamma", ZERO): lambda m, u: call("polygamma", m, u + 1) - (-1) ** m * call("factorial", m) * u ** (-m - 1),
+    ("atan", INF): lambda u: PI / 2 - call("atan", 1 / u),
+    ("atan", MINUS_INF): lambda u: -PI / 2 - call("atan", 1 / u),
+    ("Q", INF): lambda u: -DERIVATIVES["Q"](u) * (1 / u - 1 / u**3 + _order(u**-5)),
+    ("Q", MINUS_INF): lambda u: 1 - call("Q", -u),
+    ("gamma_q", INF): _upper_gamma,
+    ("gamma_p", INF): lambda a, u: 1 - _upper_gamma(a, u),
+    ("gamma_p", ZERO): _lower_gamma,
+    ("gamma_q", ZERO): lambda a, u: 1 - _lower_gamma(a, u),
+    **dict.fromkeys([(f, end) for f in ("sin", "cos") for end in (INF, MINUS_INF)], lambda u: _order(ONE)),
+}
+
+
+class _Expander:
+    def __init__(self, facts: Facts, length: int) -> None:
+        self.facts, self.length = facts, length
+        self.known: dict[Expr, _Series] = {}
+
+    def limit(self, e: Expr) -> Expr:
+        series = self.expand(e)
+        for c, size in series.terms:
+            if (trend := self.compare(size, _UNIT)) <= 0:
+                return c if trend == 0 else ZERO
+            if sign := self.facts.sign(c):
+                return INF if sign > 0 else MINUS_INF
+        if series.error is not None and self.compare(series.error, _UNIT) >= 0:
+            raise _TooShort
+        return ZERO
+
+    def compare(self, a: _Size, b: _Size) -> int:
+        if a.growth is not b.growth and (lead := self.leading(self.expand(a.growth - b.growth))) is not None:
+            return self.facts.sign(lead[0][0])
+        return next((s for p, q in zip(a[1:], b[1:], strict=True) if p is not q and (s := self.facts.sign(p - q))), 0)
+
+    def leading(self, series: _Series) -> tuple[_Term, _Series] | None:
+        """The first term that is not 0, and the rest divided by it. None if the series is exactly 0."""
+        for k, (c, size) in enumerate(series.terms):
+            if self.facts.sign(c):
+                rest = _Series(series.terms[k + 1 :], series.error)
+                return (c, size), self.product(rest, _Series([(1 / c, size.to_the(-ONE))]))
+        if series.error is not None:
+            raise _TooShort
+        return None
+
+    def gathered(self, terms: list[_Term], errors: list[_Size | None]) -> _Series:
+        spend()
+        by_size = cmp_to_key(self.compare)
+        error = max((size for size in errors if size is not None), key=by_size, default=None)
+        groups: list[tuple[list[Expr], _Size]] = []
+        for c, size in sorted(terms, key=lambda term: by_size(term[1]), reverse=True):
+            if error is not None and self.compare(size, error) <= 0:
+                break
+            if not groups or self.compare(size, groups[-1][1]):
+                groups.append(([], size))
+            groups[-1][0].append(c)
+        kept = [(c, size) for parts, size in groups if (c := cancel(self.facts.normal(add(*parts)))) is not ZERO]
+        room = self.length + 2
+        return _Series(kept[:room], kept[room][1]) if len(kept) > room else _Series(kept, error)
+
+    def total(self, parts: list[_Series]) -> _Series:
+        return self.gathered([term for part in parts for term in part.terms], [part.error for part in parts])
+
+    def product(self, a: _Series, b: _Series) -> _Series:
+        errors = [
+            one.error.times(size)
+            for one, other in ((a, b), (b, a))
+            if one.error is not None and (size := other.terms[0][1] if other.terms else other.error) is not None
+        ]
+        return self.gathered([(c * d, m.times(n)) for c, m in a.terms for d, n in b.terms], [*errors])
+
+    def taylor(self, small: _Series, coefficient: Callable[[int], Expr]) -> _Series:
+        """The sum of coefficient(k) * small^k, for a series that tends to 0."""
+        parts, raised = [], _Series([(ONE, _UNIT)])
+        for k in range(self.length):
+            parts.append(self.product(raised, _Series([(coefficient(k), _UNIT)])))
+            raised = self.product(raised, small)
+            if not raised.terms and raised.error is None:
+                break
+        return self.total([*parts, _Series([], raised.terms[0][1] if raised.terms else raised.error)])
+
+    def parts(self, series: _Series) -> tuple[list[_Term], Expr, _Series]:
+        """Its terms that grow, its constant, and what tends to 0."""
+        if series.error is not None and self.compare(series.error, _UNIT) >= 0:
+            raise _TooShort
+        trends = [self.compare(size, _UNIT) for _, size in series.terms]
+        groups = [[t for t, trend in zip(series.terms, trends, strict=True) if trend == k] for k in (1, 0, -1)]
+        return groups[0], add(*[c for c, _ in groups[1]]), _Series(groups[2], series.error)
+
+    def expand(self, e: Expr) -> _Series:
+        if e not in self.known:
+            self.known[e] = self._expand(e)
+        return self.known[e]
+
+    def _expand(self, e: Expr) -> _Series:
+        op, args = e.op, e.args
+        if op == "order":
+            lead = self.leading(self.expand(args[0]))
+            return _Series([], lead[0][1] if lead else None)
+        if e is _W or not (e.has(_W) or "order" in e.ops):
+            return _Series([(ONE, _Size(power=ONE))] if e is _W else [] if e is ZERO else [(e, _UNIT)])
+        if op == "add":
+            return self.total([self.expand(term) for term in args])
+        if op == "mul" or (op == "pow" and args[1].is_integer and 0 < args[1].value <= 4):
+            first, *others = map(self.expand, args if op == "mul" else [args[0]] * args[1].value)
+            for other in others:
+                first = self.product(first, other)
+            return first
+        if op == "pow":
+            if args[0] is E or args[1].has(_W):
+                return self._exponential(self.expand(args[1] * log(args[0])))
+            return self._power(self.expand(args[0]), args[1])
+        if op == "log":
+            return self._logarithm(args[0])
+        if op in ("abs", "sign"):
+            sign = self._sign(args[0])
+            return self.expand(sign * (args[0] if op == "abs" else ONE))
+        if op == "tan":
+            return self.expand(call("sin", args[0]) / call("cos", args[0]))
+        if op in ("factorial", "binomial"):
+            return self.expand(as_gammas(e))
+        if op == "sum" and is_finite(args[3]) and not any(arg.has(_W) for arg in args[1:]):
+            return self._sum(e)
+        if op in DERIVATIVES and not any(arg.has(_W) for arg in args[:-1]):
+            return self._function(e)
+        raise Unsolved(f"no rule gives the limit of `{op}`")
+
+    def _sign(self, e: Expr) -> int:
+        lead = self.leading(self.expand(e))
+        return self.facts.sign(lead[0][0]) if lead else 0
+
+    def _power(self, base: _Series, k: Expr) -> _Series:
+        lead = self.leading(base)
+        if lead is None:
+            return self.expand(self.facts.normal(ZERO**k))
+        (c, size), rest = lead
+        binomials = self.taylor(rest, lambda j: math.prod([(k - m) / (m + 1) for m in range(j)], start=ONE))
+        return self.product(_Series([(c**k, size.to_the(k))]), binomials)
+
+    def _exponential(self, exponent: _Series) -> _Series:
+        growing, constant, small = self.parts(exponent)
+        size = _UNIT
+        for c, own in growing:
+            if self.compare(own, _LOG) < 0 and own != _LOGLOG:
+                raise Unsolved("a limit needs a scale of growth that is not supported")
+            is_log, is_loglog = self.compare(own, _LOG) == 0, own == _LOGLOG
+            size = size.times(
+                _Size(power=c) if is_log else _Size(log_power=c) if is_loglog else _Size(c * own.written())
+            )
+        return self.product(_Series([(exp(constant), size)]), self.taylor(small, lambda j: ONE / math.factorial(j)))
+
+    def _logarithm(self, u: Expr) -> _Series:
+        if u.op == "gamma" and self.limit(u.args[0]) is INF:
+            return self.expand(_log_gamma(u.args[0]))
+        lead = self.leading(self.expand(u))
+        if lead is None or lead[0][1].loglog_power is not ZERO:
+            raise Undefined("no expansion of this logarithm")
+        (c, size), rest = lead
+        own = _Series([(size.power, _LOG), (size.log_power, _LOGLOG), (log(c), _UNIT)])
+        tail = self.taylor(rest, lambda j: num((-1) ** (j + 1)) / j if j else ZERO)
+        return self.total([self.expand(size.growth), own, tail])
+
+    def _function(self, e: Expr) -> _Series:
+        target = self.limit(e.args[-1])
+        if (e.op, ZERO) in _ASYMPTOTES and is_finite(target) and self.facts.sign(target) == 0:
+            target = ZERO
+        if (e.op, target) in _ASYMPTOTES:
+            return self.expand(_ASYMPTOTES[e.op, target](*e.args))
+        forms = [rebuild(e, (*e.args[:-1], _T))]
+        if not is_finite(target) or not self.facts.proves(substitute(domain(derivative(forms[0], _T)), {_T: target})):
+            raise Unsolved(f"no rule gives this limit of `{e.op}`")
+        for _ in range(self.length):
+            forms.append(derivative(forms[-1], _T))
+        small = self.expand(e.args[-1] - target)
+        return self.taylor(self.parts(small)[2], lambda j: substitute(forms[j], {_T: target}) / math.factorial(j))
+
+    def _sum(self, e: Expr) -> _Series:
+        """Term by term, which needs every term to have an expansion of the same form."""
+        body, index, low, high = e.args
+        series = _Expander(aggregates.term_facts(e, self.facts), self.length).expand(body)
+        sizes = [size for _, size in series.terms] + ([series.error] if series.error else [])
+        if not any(part.has(index) for size in sizes for part in size):
+            return self.gathered([(aggregate("sum", c, index, high, low), m) for c, m in series.terms], [series.error])
+        # c[i] exp(g[i] w): the terms with the greatest g[i] outgrow the others by more than any power of w
+        (c, size), *others = series.terms or [(ZERO, _UNIT)]
+        rates = coefficients(size.growth, _W) or {}
+        if not others and series.error is None and set(rates) == {1} and not any(p.has(index) for p in size[1:]):
+            top = self.facts.normal(aggregate("greatest", rates[1], index, high, low))
+            scale, core = aggregates.split_off_constant(rates[1], index)
+            if not (c := substitute(c, {core: top / scale})).has(index):
+                count = call("max", 1, aggregate("sum", indicator(eq(rates[1], top)), index, high, low))
+                size = size._replace(growth=top * _W)
+                return self.gathered([(c * count, size)], [size.times(_Size(power=num(-self.length)))])
+        raise Unsolved("the limit of a sum depends on its terms in a way that no rule covers")

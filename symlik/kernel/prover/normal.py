@@ -1,0 +1,233 @@
+"""The normal form: what the prover sees of an expression, given facts.
+
+Logarithms and roots are split over factors whose signs are proved, a power of a positive base becomes an exponential,
+absolute values, extremes and cases are resolved where they can be, sums over data are split term by term, and known
+equations are applied. The value is unchanged wherever the expression is defined and the facts hold.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from symlik.kernel.algebra.rational import cancel, expand, factored, is_zero, prime_logs, product_of
+from symlik.kernel.algebra.rewrite import descend, rebuild, substitute
+from symlik.kernel.expr import (
+    AGGREGATES,
+    ONE,
+    ZERO,
+    E,
+    Expr,
+    Undefined,
+    add,
+    exp,
+    is_finite,
+    log,
+    magnitude,
+    mul,
+    num,
+    power,
+    split_power,
+)
+from symlik.kernel.expr.conditions import (
+    CONDITIONS,
+    FALSE,
+    MASKS,
+    NEGATIVE,
+    NIL,
+    POSITIVE,
+    TRUE,
+    difference,
+    ge,
+    le,
+    mask_of,
+    negate,
+    relation,
+    truth,
+    whole,
+)
+from symlik.kernel.functions import aggregate, call
+from symlik.kernel.numeric.balls import constant_value, exact_value
+from symlik.kernel.prover import aggregates
+from symlik.kernel.prover.equivalents import same_sign
+
+if TYPE_CHECKING:
+    from symlik.kernel.prover.facts import Facts
+
+_PLAIN = frozenset({"num", "sym", "item", "add", "mul", "pi", "e", "inf"})
+
+
+def normal_form(e: Expr, facts: Facts) -> Expr:
+    if not e.args or (not facts.equalities and e.ops <= _PLAIN):
+        return facts.equalities.get(e, e)
+    found = facts.normal_forms.get(e)
+    if found is None:
+        found = _normalise(e, facts)
+        found = facts.normal_forms[e] = facts.equalities.get(found, found)
+    return found
+
+
+def _normalise(e: Expr, facts: Facts) -> Expr:
+    if e.op in ("root", "integral"):
+        return substitute(e, facts.equalities)
+    if e.op in AGGREGATES:
+        body = aggregates.term_facts(e, facts).normal(e.args[0])
+        return aggregates.canonical(rebuild(e, (body, e.args[1], *map(facts.normal, e.args[2:]))), facts)
+    if e.op in CONDITIONS:
+        condition = normal_condition(e, facts) if e.op not in ("and", "or") else descend(e, facts.normal)
+        if condition.op in MASKS or condition.op == "every":
+            return TRUE if facts.proves(condition) else FALSE if facts.proves(negate(condition)) else condition
+        return TRUE if condition in facts.conditions else FALSE if negate(condition) in facts.conditions else condition
+    result = descend(e, facts.normal)
+    if result.op != e.op and e.op not in ("add", "mul") and result.args:
+        return result if e.op in ("cases", "max", "min") else facts.normal(result)
+    return _RULES[result.op](result, facts) if result.op in _RULES else result
+
+
+def normal_condition(condition: Expr, facts: Facts) -> Expr:
+    """With normal sides. It is not put to the prover."""
+    op = condition.op
+    if op in MASKS:
+        gap = facts.normal(difference(condition))
+        c, factors = factored(gap)
+        if len(factors) == 1 and (simpler := same_sign(factors[0][0], facts)) is not None:
+            return normal_condition(relation(product_of(c, ((simpler, factors[0][1]),)), MASKS[op]), facts)
+        return relation(gap, MASKS[op]) if factors else truth(bool(mask_of(c) & MASKS[op]))
+    if op == "whole":
+        value = cancel(facts.normal(condition.args[0]))
+        if not value.free and (below := _rounded(call("floor", value), facts)).op == "num":
+            return facts.normal(relation(value, NIL, below))
+        return TRUE if facts.is_whole(value) else whole(value)
+    return condition if op == "every" else descend(condition, lambda part: normal_condition(part, facts))
+
+
+def _oriented(e: Expr, facts: Facts) -> tuple[list[tuple[Expr, int]], Expr]:
+    """e as a product of powers of factors that are >= 0, times what is left."""
+    c, factors = factored(e)
+    known, left = [(num(magnitude(c)), 1)] if c not in (1, -1) else [], [num(1 if c >= 0 else -1)]
+    for factor, k in factors:
+        signs = facts.factor_signs(factor)
+        if not signs & NEGATIVE:
+            known.append((factor, k))
+        elif not signs & POSITIVE:
+            known.append((-factor, k))
+            left.append(num(-1) ** k)
+        elif k % 2 == 0:
+            known.append((call("abs", factor), k))
+        else:
+            left.append(factor**k)
+    return known, mul(*left)
+
+
+def _logarithm(e: Expr, facts: Facts) -> Expr:
+    known, left = _oriented(e.args[0], facts)
+    base, k = split_power(left)
+    rest = k * log(base) if k.is_integer else log(left)
+    return add(rest, *[k * _log_of_factor(factor, facts) for factor, k in known])
+
+
+def _log_of_factor(factor: Expr, facts: Facts) -> Expr:
+    base, exponent = split_power(factor)
+    if factor.op == "num" and factor is not ZERO:
+        return prime_logs(factor.value)
+    if factor.op == "pow" and base is not E and (exponent.op == "num" or facts.proves(ge(base, 0))):
+        return exponent * facts.normal(log(base))
+    if factor.op == "product" and aggregates.term_facts(factor, facts).proves(ge(factor.args[0], 0)):
+        body, index, low, high = factor.args
+        return facts.normal(aggregate("sum", log(body), index, high, low))
+    return log(factor)
+
+
+def _power(e: Expr, facts: Facts) -> Expr:
+    base, exponent = e.args
+    if base is E or exponent.is_integer or (base.op == "num" and exponent.op == "num"):
+        return e
+    if exponent.op != "num":
+        signs = facts.signs(base)
+        if signs == POSITIVE:
+            logs = facts.normal(log(base)).terms
+            return exp(
+                add(
+                    *[
+                        term * own
+                        for term in (expand(exponent) if exponent.op == "add" else exponent).terms
+                        for own in logs
+                    ]
+                )
+            )
+        if signs == NIL and facts.signs(exponent) == POSITIVE:
+            return ZERO
+        return ONE if is_zero(exponent) else e
+    known, left = _oriented(base, facts)
+    if left is not ONE and any(facts.signs(factor) != POSITIVE for factor, _ in known):
+        return power(cancel(base), exponent)  # where one factor is 0, the sign of the other is free
+    inside = [(factor, k) for factor, k in known if factor.op == "add" and not (k * exponent).is_integer]
+    radicand = cancel(mul(left, *[factor**k for factor, k in inside])) if inside else left
+    return mul(power(radicand, exponent), *[power(f, k * exponent) for f, k in known if (f, k) not in inside])
+
+
+def _absolute(e: Expr, facts: Facts) -> Expr:
+    signs = facts.signs(e.args[0])
+    if not (signs & NEGATIVE and signs & POSITIVE):
+        return -e.args[0] if signs & NEGATIVE else e.args[0]
+    known, left = _oriented(e.args[0], facts)
+    unknown = [split_power(factor) if split_power(factor)[1].is_integer else (factor, ONE) for factor in left.factors]
+    return mul(*[factor**k for factor, k in known], *[call("abs", cancel(base)) ** k for base, k in unknown])
+
+
+def _extreme(e: Expr, facts: Facts) -> Expr:
+    beaten = le if e.op == "max" else ge
+    kept = list(e.args)
+    for arg in e.args:
+        if any(other is not arg and facts.proves(beaten(arg, other)) for other in kept):
+            kept.remove(arg)
+    return call(e.op, *kept)
+
+
+def _rounded(e: Expr, facts: Facts) -> Expr:
+    if e.op not in ("floor", "ceil"):
+        return e
+    inside = cancel(e.args[0])
+    if facts.is_whole(inside):
+        return inside
+    if not inside.free and (value := constant_value(inside, 256)) is not None and abs(value) < 2**200:
+        nearest = round(exact_value(value))
+        side = {NEGATIVE: -1, NIL: 0, POSITIVE: 1}.get(facts.signs(inside - nearest))
+        if side is not None and abs(value - nearest) < 1:
+            return num(nearest + (min(side, 0) if e.op == "floor" else max(side, 0)))
+    shifts = [term for term in e.args[0].terms if facts.is_whole(term)]
+    return add(*shifts, call(e.op, cancel(e.args[0] - add(*shifts)))) if shifts else call(e.op, inside)
+
+
+def _sign(e: Expr, facts: Facts) -> Expr:
+    return {NEGATIVE: num(-1), NIL: ZERO, POSITIVE: ONE}.get(facts.signs(e.args[0]), e)
+
+
+def _guard_division(e: Expr, facts: Facts) -> Expr:
+    if e.args[1].is_integer and e.args[1].value < 0 and e.args[0].op == "add" and is_zero(e.args[0]):
+        raise Undefined("division by zero")
+    return _power(e, facts)
+
+
+def _angle(e: Expr, facts: Facts) -> Expr:
+    reduced = call(e.op, expand(e.args[0]))
+    return reduced if reduced.op == e.op else facts.normal(reduced)
+
+
+def _function(e: Expr, facts: Facts) -> Expr:
+    return rebuild(e, [cancel(arg) if is_finite(arg) and "pow" in arg.ops else arg for arg in e.args])
+
+
+_RULES = {
+    "log": _logarithm,
+    "pow": _guard_division,
+    "abs": _absolute,
+    "max": _extreme,
+    "min": _extreme,
+    "floor": _rounded,
+    "ceil": _rounded,
+    "sign": _sign,
+    "tan": lambda e, facts: facts.normal(call("sin", e.args[0]) / call("cos", e.args[0])),
+    "sin": _angle,
+    "cos": _angle,
+    **dict.fromkeys(("Q", "Qinv", "atan", "gamma", "polygamma", "gamma_p", "gamma_q"), _function),
+}

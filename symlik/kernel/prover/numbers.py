@@ -1,0 +1,259 @@
+"""Exact or certified numbers.
+
+A comparison is tried in ball arithmetic first. Only if the balls overlap is the expression written out exactly and
+put to the prover, which can show a tie. Nothing is ever decided in floating point.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from decimal import Context, Decimal
+from fractions import Fraction
+from functools import cached_property
+from numbers import Rational
+from typing import Any, TypeVar
+
+from flint import arb, fmpq
+
+from symlik.kernel.algebra.rational import is_zero
+from symlik.kernel.algebra.rewrite import descend, substitute
+from symlik.kernel.effort import budget, spend
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.exclusive import Exclusive
+from symlik.kernel.expr import INF, ZERO, Expr, TooLarge, add, is_finite, mul, num
+from symlik.kernel.expr.conditions import CONDITIONS, FALSE, TRUE, all_of, truth
+from symlik.kernel.functions import call
+from symlik.kernel.functions.enclosures import Imprecise, Value, sign_of
+from symlik.kernel.numeric.balls import Scope, exact_value, precision
+from symlik.kernel.numeric.columns import Column
+from symlik.kernel.prover.facts import Facts
+
+_T = TypeVar("_T")
+_FIRST_BITS = (160, 480)
+_LATER_BITS = (480, 1400, 5000)
+_MAX_EXACT_TERMS = 5000
+
+
+class Point:
+    """Values for the names in an expression: constants, and columns for samples."""
+
+    def __init__(self, values: Mapping[str, Expr | Column] | None = None) -> None:
+        self.values = dict(values or {})
+        self._scopes: dict[int, Scope] = {}
+
+    def scope(self, bits: int) -> Scope:
+        return self._scopes.setdefault(bits, Scope(self.values))
+
+    def agrees(self, other: Point, names: frozenset[str]) -> bool:
+        """Whether both give the same values to these names."""
+
+        def contents(value: Expr | Column | None) -> object:
+            return (list(value.numerators), value.denominator) if isinstance(value, Column) else value
+
+        return all(contents(self.values.get(name)) == contents(other.values.get(name)) for name in names)
+
+    def number(self, e: Expr) -> Number:
+        """Raises Undefined if `e` has no value here."""
+        number = Number(e, self)
+        if is_finite(e):
+            number.enclosure(56)
+        return number
+
+    def ball(self, e: Expr, bits: int = _FIRST_BITS[0]) -> Value:
+        """An arb around the value, computed with that working precision. It may be wide, or not finite."""
+        with precision(bits):
+            try:
+                return arb(self.scope(bits).value(e))
+            except Imprecise:
+                return arb("nan")
+
+    def sign(self, e: Expr) -> int:
+        if not is_finite(e):
+            return 1 if e is INF else -1
+        return self.settle(e, lambda scope, part: sign_of(scope.value(part)), _proved_sign)
+
+    def holds(self, condition: Expr) -> bool:
+        return self.settle(condition, Scope.holds, lambda exact: {TRUE: True, FALSE: False}.get(exact))
+
+    def settle(self, e: Expr, read: Callable[[Scope, Expr], _T], prove: Callable[[Expr], _T | None]) -> _T:
+        """Read a result from balls; failing that, from the exact form; failing that, from much finer balls."""
+        for stage in (_FIRST_BITS, _LATER_BITS):
+            for bits in stage:
+                with precision(bits):
+                    try:
+                        return read(self.scope(bits), e)
+                    except Imprecise:
+                        spend(0)
+            if stage is _FIRST_BITS:
+                try:
+                    with budget():
+                        e = self.exact(e)
+                        if (proved := prove(e)) is not None:
+                            return proved
+                except (Unsolved, TooLarge):
+                    spend(0)
+        raise Unsolved("two numbers agree to over a thousand digits, but could not be shown to be equal")
+
+    def exact(self, e: Expr) -> Expr:
+        """`e` with the values put in and its sums written out. Comparisons are decided where the prover can."""
+        return Facts.of().normal(self.put(e)) if is_finite(e) else e
+
+    def put(self, e: Expr, bound: frozenset[str] = frozenset()) -> Expr:
+        """`e` with the values put in and its sums written out. Names with no value, or in `bound`, stay."""
+        if e.op == "sym":
+            value = e if e.value in bound else self.values.get(e.value, e)
+            return value if isinstance(value, Expr) else e
+        if not e.args:
+            return e
+        if e.free <= self.values.keys() - bound and e.op not in ("add", "mul", "pow"):
+            with precision(_FIRST_BITS[0]):
+                try:
+                    scope = self.scope(_FIRST_BITS[0])
+                    if e.op in CONDITIONS:
+                        return truth(scope.holds(e))
+                    if e.op not in ("root", "integral") and isinstance(value := scope.value(e), fmpq):
+                        return num(exact_value(value))
+                except (Imprecise, Unsolved):
+                    spend(0)
+        if e.op in ("root", "integral"):
+            return descend(e, lambda arg: self.put(arg, bound | {e.args[1].value}))
+        if e.op in _WRITERS and e.args[3].free <= self.values.keys() and is_finite(e.args[3]):
+            return self._written_out(e, bound)
+        return descend(e, lambda arg: self.put(arg, bound))
+
+    def _written_out(self, e: Expr, bound: frozenset[str]) -> Expr:
+        with precision(_FIRST_BITS[0]):
+            positions = self.scope(_FIRST_BITS[0]).positions(e)
+        if len(positions) > _MAX_EXACT_TERMS:
+            raise Unsolved(f"an exact comparison would need more than {_MAX_EXACT_TERMS} distinct terms")
+        spend(len(positions))
+        terms = [(self.put(substitute(e.args[0], {e.args[1]: num(k)}), bound), count) for k, count in positions]
+        return _WRITERS[e.op](terms)
+
+
+_WRITERS: dict[str, Callable[[list[tuple[Expr, int]]], Expr]] = {
+    "sum": lambda terms: add(*[count * term for term, count in terms]),
+    "mean": lambda terms: _WRITERS["sum"](terms) / sum(count for _, count in terms),
+    "product": lambda terms: mul(*[term**count for term, count in terms]),
+    "greatest": lambda terms: call("max", *[term for term, _ in terms]),
+    "least": lambda terms: call("min", *[term for term, _ in terms]),
+    "every": lambda terms: all_of(*[term for term, _ in terms]),
+}
+
+
+def _proved_sign(e: Expr) -> int | None:
+    return {1: -1, 2: 0, 4: 1}.get(Facts.of().signs(e))
+
+
+class Number(Exclusive):
+    """A real number whose digits are computed, and certified, when they are asked for."""
+
+    def __init__(self, expression: Expr, point: Point) -> None:
+        self.expression, self.point = expression, point
+
+    def enclosure(self, bits: int) -> Value:
+        """An exact rational, or a ball with that many correct bits. Within 2^-1200 of 0, a ball may hold 0."""
+
+        def read(scope: Scope, e: Expr) -> Value:
+            value = scope.value(e)
+            if isinstance(value, fmpq) or value.rel_accuracy_bits() >= bits:
+                return value
+            if value.contains(0) and value.abs_upper() < arb(2) ** -4000:
+                return value
+            raise Imprecise
+
+        return self.point.settle(self.expression, read, lambda e: fmpq(0) if _proved_sign(e) == 0 else None)
+
+    @property
+    def rational(self) -> Fraction | None:
+        """The value, if it came out as an exact fraction."""
+        value = self.enclosure(56) if is_finite(self.expression) else None
+        return exact_value(value) if isinstance(value, fmpq) else None
+
+    @cached_property
+    def exact(self) -> Expr:
+        """A constant expression for the value. Raises Unsolved if that would be too long to write out."""
+        if (value := self.rational) is not None:
+            return num(value)
+        with budget():
+            e = self.point.exact(self.expression)
+            return ZERO if is_finite(e) and is_zero(e) else e
+
+    def digits(self, count: int) -> Decimal:
+        """Rounded to that many significant digits."""
+        if not is_finite(self.expression):
+            return Decimal(float(self))
+        value = self.enclosure(4 * count + 40)
+        context = Context(prec=count, Emax=10**17, Emin=-(10**17))
+        if isinstance(value, fmpq):
+            return context.divide(Decimal(int(value.p)), Decimal(int(value.q)))
+        if value.contains(0):
+            return Decimal(0)
+        mantissa, _, exponent = value.mid_rad_10exp(count + 10)
+        return context.scaleb(Decimal(int(mantissa)), int(exponent))
+
+    def __float__(self) -> float:
+        if not is_finite(self.expression):
+            return math.inf if self.expression is INF else -math.inf
+        return float(self.digits(20))
+
+    def __int__(self) -> int:
+        rounding = "floor" if self.point.sign(self.expression) >= 0 else "ceil"
+        return int(self.point.number(call(rounding, self.expression)).enclosure(56).p)
+
+    def _against(self, other: object, holds: Callable[[float, int], bool]) -> Any:
+        """Whether a comparison holds, exactly. A float is the decimal that it prints as, as it is in data."""
+        if isinstance(other, float | Decimal) and not math.isfinite(other):
+            own = float(self) if not is_finite(self.expression) else 0.0
+            return holds(0 if own == other else own - float(other), 0)
+        if isinstance(other, float):
+            other = Fraction(float.__repr__(other))
+        if isinstance(other, Rational | Decimal):
+            other = Number(num(Fraction(other)), self.point)
+        return holds(self._order(other), 0) if isinstance(other, Number) else NotImplemented
+
+    def _order(self, other: Number) -> int:
+        """The sign of the difference."""
+        a, b = self.expression, other.expression
+        if not (is_finite(a) and is_finite(b)):
+            return Facts.of().compare(ZERO if is_finite(a) else a, ZERO if is_finite(b) else b)
+        if self.point is other.point or not b.free:
+            return self.point.sign(a - b)
+        if a is b and self.point.agrees(other.point, a.free):
+            return 0
+        with precision(_FIRST_BITS[0]), suppress(Imprecise):
+            return sign_of(self.enclosure(56) - other.enclosure(56))
+        return Point().sign(self.exact - other.exact)
+
+    def __eq__(self, other: object) -> Any:
+        return self._against(other, operator.eq)
+
+    def __lt__(self, other: Comparable) -> Any:
+        return self._against(other, operator.lt)
+
+    def __le__(self, other: Comparable) -> Any:
+        return self._against(other, operator.le)
+
+    def __gt__(self, other: Comparable) -> Any:
+        return self._against(other, operator.gt)
+
+    def __ge__(self, other: Comparable) -> Any:
+        return self._against(other, operator.ge)
+
+    def __hash__(self) -> int:
+        value = self.rational
+        return hash(value if value is not None and value.denominator == 1 else float(self))
+
+    def __format__(self, spec: str) -> str:
+        return format(float(self), spec) if spec else str(self)
+
+    def __repr__(self) -> str:
+        value = self.rational
+        short = value is not None and max(abs(value.numerator), value.denominator) < 10**12
+        return str(value) if short else f"{self.digits(15):g}"
+
+
+Comparable = Number | float | Fraction | Decimal

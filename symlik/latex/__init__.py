@@ -1,0 +1,1 @@
+"""LaTeX, as people write it and as symlik lays it out."""

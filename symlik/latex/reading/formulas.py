@@ -1,0 +1,349 @@
+"""A recursive-descent parser from standardised tokens to a syntax tree. It reads all of a formula or refuses it."""
+
+import re
+from collections.abc import Sequence
+
+from symlik.latex.reading.leibniz import as_derivative, with_slashed_derivative
+from symlik.latex.reading.spelling import GREEK, cells, environment_end, standardise
+from symlik.latex.reading.syntax import EMPTY, Node, Unread, term
+from symlik.latex.reading.tokens import Token, argument, word, words_in
+
+MAX_NESTING = 40
+MAX_TOKENS = 5000
+
+OPERATORS = words_in(
+    "sum prod median max min sup inf lim argmax argmin log exp sin cos tan arctan arcsin sinh cosh tanh nabla"
+)
+COMPARISONS = frozenset({"=", "<", ">", "\\le", "\\ge", "\\ne", "\\in", "\\to", "\\sim"})
+BRACKETS = {"(": ")", "[": "]", "\\{": "\\}", "\\lfloor": "\\rfloor", "\\lceil": "\\rceil", "\\lvert": "\\rvert"}
+_SEPARATORS = {",": ",", ";": ";", "|": "|", "\\mid": "|", ":": ":", "\\cap": ",", "\\land": ",", "\\lor": "v"}
+_ENDS = {"", "}", "+", "-", "\\pm", "\\choose", "\\over", *BRACKETS.values(), *_SEPARATORS, *COMPARISONS}
+_ACCENTS = {"\\hat": "hat", "\\bar": "bar", "\\tilde": "tilde", "\\mathbf": "bold"}
+_ATOMS = {"\\dots": "dots", "\\infty": "infinity", "\\cdot": "times", "*": "times", "/": "slash"}
+_FONTS = {"\\mathrm": "", "\\text": "", "\\mathcal": "cal", "\\mathbb": "bb"}
+# Words that people type without a backslash.
+_BARE_WORD = re.compile(
+    r"log|ln|exp|max|min|Var|var|Cov|cov|MSE|MLE|MAP|Bias|bias|SSE|RSS|NLL|LLR|LL|LR|SNR|SE|Pr|const"
+    r"|Binomial|Bin|Bernoulli|Bern|Poisson|Pois|Beta|Gamma|Exp|Uniform|Unif|Geom|Normal"
+)
+_NUMBER = re.compile(r"[1-9]\d{0,2}(?:\{,\}\d{3})+(?!\d)(?:\.\d+)?|\d+\{,\}\d+|\d*\.\d+|\d+")
+
+
+def parse(tokens: Sequence[Token], depth: int = 0) -> Node:
+    if len(tokens) > MAX_TOKENS:
+        raise Unread(f"the formula has more than {MAX_TOKENS} symbols")
+    parser = _Parser(tokens, depth)
+    tree = parser.contents()
+    if parser.next:
+        raise parser.unexpected()
+    return tree
+
+
+def _named(text: str) -> Node:
+    text = {"ln": "log", "Pr": "P", "bbP": "P", "bbE": "E", "bbV": "Var", "var": "Var", "cov": "Cov"}.get(text, text)
+    return Node("operator", text, (EMPTY, EMPTY)) if text in OPERATORS else Node("name", text)
+
+
+class _Parser:
+    def __init__(self, tokens: Sequence[Token], depth: int) -> None:
+        self.tokens, self.texts = tokens, [token.text for token in tokens]
+        self.at, self.depth = 0, depth
+        self.in_modulus = self.in_integral = False
+
+    @property
+    def next(self) -> str:
+        return self.texts[self.at] if self.at < len(self.texts) else ""
+
+    def take(self, *texts: str) -> str:
+        found = self.next if self.next in texts else ""
+        self.at += bool(found)
+        return found
+
+    def unexpected(self) -> Unread:
+        if self.next in ("}", *BRACKETS.values()):
+            return Unread(f"the bracket {self.next} closes nothing")
+        return Unread(f"{self.next} is not understood here" if self.next else "the formula breaks off")
+
+    def contents(self) -> Node:
+        """All that lies between two braces."""
+        parts, separators = self.listing()
+        first = Node("group", f" {separators} ", parts) if separators else parts[0]
+        if infix := self.take("\\choose", "\\over"):
+            return Node("binomial" if infix == "\\choose" else "fraction", "", (first, self.terms()))
+        return first
+
+    def listing(self) -> tuple[tuple[Node, ...], str]:
+        parts, separators = [self.relation()], ""
+        while self.next in _SEPARATORS:
+            separators += _SEPARATORS[self.take(self.next)]
+            parts.append(self.relation())
+        return tuple(parts), separators
+
+    def relation(self) -> Node:
+        operands, signs = [self.terms()], []
+        while self.next in COMPARISONS:
+            signs.append(self.take(self.next))
+            operands.append(self.terms())
+        return Node("relation", " ".join(signs), tuple(operands)) if signs else operands[0]
+
+    def terms(self) -> Node:
+        parts: list[Node] = []
+        signs = ""
+        while not parts or self.next in ("+", "-", "\\pm"):
+            sign = "+"
+            while found := self.take("+", "-", "\\pm"):
+                sign = "±" if found == "\\pm" or sign == "±" else "+" if found == sign else "-"
+            signs += sign
+            parts.append(self.term())
+        return parts[0] if signs == "+" else Node("terms", signs, tuple(parts))
+
+    def term(self) -> Node:
+        factors: list[Node] = []
+        while True:
+            if factors and self.next in ("|", "\\rvert") and not self.in_modulus and self._follows("_", "^"):
+                self.at += 1
+                factors = [Node("at", "", (term(factors), *self.limits()))]
+            elif factors and factors[-1].kind in ("times", "slash") and self.take("-"):
+                factors.append(Node("terms", "-", (self.factor(),)))
+            elif self._term_ends(factors):
+                break
+            else:
+                factors.append(self.factor())
+        if not factors or factors[-1].kind in ("times", "slash") or factors[0].kind == "slash":
+            raise self.unexpected()
+        return term(with_slashed_derivative(factors))
+
+    def _follows(self, *texts: str) -> bool:
+        return self.at + 1 < len(self.texts) and self.texts[self.at + 1] in texts
+
+    def _term_ends(self, factors: list[Node]) -> bool:
+        if self.next != "|":
+            return self.next in _ENDS or (self.in_integral and bool(factors) and self._differential() > 0)
+        if not factors or factors[-1].kind in ("operator", "times", "slash"):
+            return False
+        depth = bars = 0
+        for text in self.texts[self.at :]:
+            depth += (text in BRACKETS or text == "{") - (text in BRACKETS.values() or text == "}")
+            if depth < 0:
+                break
+            bars += depth == 0 and text == "|"
+        return self.in_modulus or bars % 2 == 1
+
+    def _differential(self) -> int:
+        """The length of the d of dx, if that comes next."""
+        for spelt in (["d"], ["\\mathrm", "d"], ["\\mathrm", "{", "d", "}"], ["\\text", "{", "d", "}"]):
+            after = self.texts[self.at + len(spelt) : self.at + len(spelt) + 1]
+            if self.texts[self.at : self.at + len(spelt)] == spelt and after and after[0].lstrip("\\").isalpha():
+                return len(spelt)
+        return 0
+
+    def factor(self) -> Node:
+        base = self.atom()
+        if base.kind == "operator" and self.next in ("_", "^"):
+            return Node("operator", base.text, self.limits())
+        while base.kind not in ("times", "slash"):
+            if self.next in ("_", "^"):
+                below, above = self.limits()
+                if (
+                    base.kind == "group"
+                    and below is not EMPTY
+                    and (below.kind == "relation" or (above is not EMPTY and base.text == "[]"))
+                ):
+                    return Node("at", "", (base, below, above))
+                if below is not EMPTY:
+                    base = Node("sub", "", (base, below))
+                if above is not EMPTY:
+                    base = (
+                        Node("prime", above.text, (base,)) if above.kind == "prime" else Node("sup", "", (base, above))
+                    )
+            elif (
+                self.next == "["
+                and self._follows(*"ijkn")
+                and self.texts[self.at + 2 : self.at + 3] == ["]"]
+                and (letter := base.args[0] if base.kind == "sup" else base).text in tuple("xyzwsr")
+            ):
+                entry = Node(
+                    "sub", "", (letter, Node("name", self.texts[self.at + 1]))
+                )  # x[n], as in signal processing
+                base, self.at = entry if letter is base else Node("sup", "", (entry, base.args[1])), self.at + 3
+            elif self.take("'"):
+                base = (
+                    Node("prime", base.text + "'", base.args) if base.kind == "prime" else Node("prime", "'", (base,))
+                )
+            elif mark := self.take("!", "\\%"):
+                base = Node("factorial" if mark == "!" else "percent", "", (base,))
+            else:
+                break
+        return base
+
+    def limits(self) -> tuple[Node, Node]:
+        scripts = {"_": EMPTY, "^": EMPTY}
+        while scripts.get(self.next) is EMPTY:
+            mark = self.take(self.next)
+            scripts[mark] = self.script()
+        return scripts["_"], scripts["^"]
+
+    def script(self) -> Node:
+        inside, after = argument(self.tokens, self.at)
+        spelt = "".join(token.text for token in inside)
+        if spelt in ("*", "+", "-", "\\top", "\\complement") or set(spelt) <= {"'"}:
+            self.at = after
+            return Node("prime", spelt) if "'" in spelt else Node("star", spelt) if spelt else EMPTY
+        return self.argument()
+
+    def argument(self) -> Node:
+        """As TeX reads it: \\frac12 has two."""
+        if len(self.next) == 1 and self.next.isalnum() and self.next.isascii():
+            return Node("number" if self.next.isdigit() else "name", self.take(self.next))
+        return self.atom()
+
+    def atom(self) -> Node:
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            raise Unread(f"the formula is nested more than {MAX_NESTING} deep")
+        made = self._atom()
+        self.depth -= 1
+        return made
+
+    def _atom(self) -> Node:
+        text = self.next
+        ahead = "".join(self.texts[self.at : self.at + 60]) if len(text) == 1 and text.isascii() else ""
+        if match := _NUMBER.match(ahead):
+            self.at += match.end()
+            digits = match.group()
+            thousands = re.fullmatch(r"[1-9]\d{0,2}(\{,\}\d{3})+(\.\d+)?", digits)
+            return Node("number", digits.replace("{,}", "" if thousands else "."))
+        if ahead[:1].isalpha():
+            spelt = match.group() if (match := _BARE_WORD.match(ahead)) else text
+            self.at += len(spelt)
+            return _named(spelt)
+        self.at += 1
+        if text == "{" or text == "|" or text in BRACKETS:
+            return self.group(text)
+        if text in _ATOMS:
+            return Node(_ATOMS[text])
+        if text[1:] in GREEK or text[1:] in OPERATORS or text == "\\partial":
+            return _named(text[1:])
+        if text in _FONTS:
+            return self.font(text)
+        if text in _ACCENTS:
+            base = self.argument()
+            return Node("name", "bb1") if base == Node("number", "1") else Node("accent", _ACCENTS[text], (base,))
+        return self.command(text)
+
+    def command(self, text: str) -> Node:
+        if text == "\\frac":
+            top, bottom = self.argument(), self.argument()
+            return as_derivative(top, bottom) or Node("fraction", "", (top, bottom))
+        if text == "\\binom":
+            return Node("binomial", "", (self.argument(), self.argument()))
+        if text == "\\sqrt":
+            degree = self.group("[").args[0] if self.take("[") else Node("number", "2")
+            return Node("root", "", (self.argument(), degree))
+        if text == "\\arg" and self.next in ("\\max", "\\min"):
+            return _named("arg" + self.take(self.next)[1:])
+        if text in ("\\underbrace", "\\overbrace"):
+            inside = self.argument()
+            if self.take("_", "^"):
+                self.at = argument(self.tokens, self.at)[1]
+            return inside
+        if text == "\\underset":
+            below, base = self.argument(), self.argument()
+            return Node("operator", base.text, (below, EMPTY)) if base.kind == "operator" else base
+        if text == "\\int":
+            return self.integral()
+        if text == "\\begin":
+            return self.cases()
+        if text in ("\\neg", "\\lnot"):
+            return Node("sup", "", (self.atom(), Node("name", "c")))
+        self.at -= 1
+        raise self.unexpected()
+
+    def group(self, opener: str) -> Node:
+        outer = self.in_modulus, self.in_integral
+        self.in_modulus, self.in_integral = opener in ("|", "\\lvert"), False
+        if opener == "{":
+            made = self.contents()
+            closer = self.take("}")
+        elif self.in_modulus:
+            made = Node("group", "||", (self.terms(),))
+            closer = self.take("|", "\\rvert")
+        elif opener == "\\{" and self.next == "\\begin":
+            made, closer = self.atom(), self.take("\\}") or "."
+        else:
+            parts, separators = self.listing()
+            closer = self.take(BRACKETS[opener], *((")", "]") if separators == "," else ()))
+            ends = {"\\{": "{}", "\\lfloor": "⌊⌋", "\\lceil": "⌈⌉"}.get(opener, opener + (closer or " "))
+            made = Node("group", ends[0] + separators + ends[1], parts)
+        if not closer:
+            raise self.unexpected() if self.next else Unread(f"the bracket {opener} is never closed")
+        self.in_modulus, self.in_integral = outer
+        return made
+
+    def font(self, command: str) -> Node:
+        inside, after = argument(self.tokens, self.at)
+        spelt = "".join(token.text for token in inside).strip()
+        joined = spelt.replace("\\,", "").replace(" ", "").rstrip(".")
+        if joined.isascii() and joined.isalnum() and (" " not in spelt or joined in OPERATORS):
+            self.at = after
+            return (
+                Node("number", joined) if joined.isdigit() and not _FONTS[command] else _named(_FONTS[command] + joined)
+            )
+        if command == "\\text":
+            self.at = after
+            return Node("words", spelt)
+        return self.argument()
+
+    def integral(self) -> Node:
+        low, high = self.limits()
+        outer, self.in_integral = self.in_integral, True
+        body = Node("number", "1") if self._differential() else self.terms()
+        self.in_integral = outer
+        if not (length := self._differential()):
+            raise Unread("the integral does not end with its variable, such as dx")
+        self.at += length
+        return Node("integral", "", (body, self.factor(), low, high))
+
+    def cases(self) -> Node:
+        name, start = word(self.tokens, self.at)
+        if not (name.endswith("cases") or self.texts[max(self.at - 2, 0)] == "\\{"):
+            raise Unread("matrices and vectors are not read")
+        if name == "array":
+            start = argument(self.tokens, start)[1]
+        end, self.at = environment_end(self.tokens, start)
+        parts = []
+        for value, *rest in cells(self.tokens[start:end]):
+            condition = _without_words([token for cell in rest for token in cell])
+            parts += [parse(_trimmed(value), self.depth), parse(condition, self.depth) if condition else EMPTY]
+        return Node("cases", "", tuple(parts))
+
+
+def _trimmed(tokens: list[Token]) -> list[Token]:
+    tokens = [token for token in tokens if token.text != "\\quad"]
+    while tokens and tokens[-1].text in ",.;":
+        tokens.pop()
+    return tokens[1:] if tokens and tokens[0].text == "," else tokens
+
+
+def _without_words(tokens: list[Token]) -> list[Token]:
+    """The condition of one case: "if" goes, "and" and "or" become signs, and "otherwise" leaves nothing."""
+    kept: list[Token] = []
+    at = 0
+    while at < len(tokens):
+        token, at = tokens[at], at + 1
+        if token.text != "\\text" or (kept and kept[-1].text in "_^"):
+            kept.append(token)
+            continue
+        inside, at = argument(tokens, at)
+        pieces: list[list[Token]] = [[]]
+        for part in inside:
+            pieces.append([]) if part.text == "$" else pieces[-1].append(part)
+        for position, piece in enumerate(pieces):
+            words = "".join(part.text for part in piece).strip(" ,.;")
+            if position % 2:
+                kept += standardise(piece)
+            elif words in ("and", "or"):
+                kept.append(token.respelt("\\land" if words == "and" else "\\lor"))
+            elif words not in ("", "if", "for", "when", "otherwise", "else", "elsewhere", "o.w", "o/w"):
+                raise Unread(f"the condition '{words}' is in words")
+    return _trimmed(kept)

@@ -1,0 +1,123 @@
+"""TeX's tokens, each with the place that it came from."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from symlik.kernel.errors import InputError
+
+MAX_BYTES = 5_000_000
+_LONGEST_LINE = 5000
+PARAGRAPH = "\n\n"
+
+_TOKEN = re.compile(
+    r"""(?P<skip>\\begin\{(?P<env>verbatim\*?|comment|lstlisting|minted|tikzpicture|algorithmic)\}.*?(?:\\end\{(?P=env)\}|\Z)
+               | \\verb\*?(?P<fence>[^a-zA-Z\s])[^\n]*?(?:(?P=fence)|$) | \\(?:url|href)\{[^}\n]*\}? )
+      | (?P<comment>%[^\n]*)
+      | (?P<space>\s+)
+      | \\[a-zA-Z]+ | \\. | .""",
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+_SETUP = re.compile(r"%+\s*symlik:(.*)")
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    path: Path
+    text: str
+
+    @staticmethod
+    def read(path: Path) -> Source:
+        try:
+            if path.stat().st_size > MAX_BYTES:
+                raise InputError(f"{path}: the file is larger than {MAX_BYTES // 1_000_000} MB")
+            text = path.read_text(encoding="utf-8-sig")
+        except UnicodeDecodeError:
+            raise InputError(f"{path}: the file is not UTF-8 text; save it as UTF-8") from None
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from None
+        if "\0" in text:
+            raise InputError(f"{path}: the file is not UTF-8 text; save it as UTF-8")
+        return Source(path, text)
+
+    def line_at(self, offset: int) -> tuple[str, int]:
+        """The line that holds an offset, and the column there, from 1. Of a very long line, only a part."""
+        first = max(offset - _LONGEST_LINE, 0)
+        start = max(self.text.rfind("\n", first, offset) + 1, first)
+        return self.text[start : offset + _LONGEST_LINE].partition("\n")[0], offset - start + 1
+
+
+class Token(NamedTuple):
+    """A command, a character, " ", PARAGRAPH, or "%" followed by the TOML of a `symlik:` comment."""
+
+    text: str
+    source: Source
+    line: int
+    offset: int
+
+    def respelt(self, text: str) -> Token:
+        return Token(text, self.source, self.line, self.offset)
+
+    def error(self, cause: str) -> InputError:
+        return InputError(f"{self.source.path}:{self.line}: {cause}")
+
+
+def tokenise(source: Source, start: int = 0, end: int | None = None, line: int = 1) -> list[Token]:
+    tokens = []
+    for match in _TOKEN.finditer(source.text, start, len(source.text) if end is None else end):
+        text, kind = match.group(), match.lastgroup
+        breaks = text.count("\n")
+        if kind == "space":
+            text = PARAGRAPH if breaks > 1 else " "
+        elif kind == "comment":
+            setup = _SETUP.match(text)
+            text = "%" + setup[1] if setup else ""
+        elif kind == "skip" or (text[0] == "\\" and text[1:].isspace()):
+            text = " "
+        if text:
+            tokens.append(Token(text, source, line, match.start()))
+        line += breaks
+    return tokens
+
+
+def words_in(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+def spell(tokens: Iterable[Token]) -> str:
+    """The tokens as TeX again."""
+    text = "".join(t.text + " " if t.text[0] == "\\" and t.text[-1].isalpha() else t.text for t in tokens)
+    return re.sub(r" +(?![a-zA-Z])(?<=[a-zA-Z] )|(?<= ) +", "", text).strip()
+
+
+def argument(tokens: Sequence[Token], at: int) -> tuple[Sequence[Token], int]:
+    """The braced group or single token at `at`, and the position after it."""
+    while at < len(tokens) and tokens[at].text == " ":
+        at += 1
+    if at >= len(tokens) or tokens[at].text != "{":
+        return tokens[at : at + 1], min(at + 1, len(tokens))
+    depth = 0
+    for end in range(at, len(tokens)):
+        depth += (tokens[end].text == "{") - (tokens[end].text == "}")
+        if depth == 0:
+            return tokens[at + 1 : end], end + 1
+    return tokens[at + 1 :], len(tokens)
+
+
+def word(tokens: Sequence[Token], at: int) -> tuple[str, int]:
+    """The argument at `at` as plain text, such as an environment's name."""
+    inside, after = argument(tokens, at)
+    return "".join(token.text for token in inside).strip(), after
+
+
+def past_option(tokens: Sequence[Token], at: int) -> int:
+    """The position after a star and an [option] at `at`, if there are any."""
+    if at < len(tokens) and tokens[at].text == "*":
+        at += 1
+    if at < len(tokens) and tokens[at].text == "[":
+        return next((k + 1 for k in range(at, min(at + 200, len(tokens))) if tokens[k].text == "]"), at)
+    return at

@@ -1,0 +1,1 @@
+"""Values, and the tables that people keep them in."""

@@ -1,0 +1,1 @@
+"""Formulas and `~` statements. They are parsed, never executed."""

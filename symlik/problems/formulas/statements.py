@@ -1,0 +1,275 @@
+"""`~` statements: what is observed, its distribution and, for a sample, its range."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import pairwise, takewhile
+from typing import TypeVar
+
+from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.errors import InputError
+from symlik.kernel.expr import BINDERS, ONE, Expr, TooLarge, Undefined, item, sym
+from symlik.kernel.expr.conditions import TRUE, all_of
+from symlik.models import distributions
+from symlik.models.statement import Statement
+from symlik.problems.formulas.arguments import FORMS, Argument, select_form
+from symlik.problems.formulas.expressions import DEFAULT_SIZE, Parser, Scope, free_items
+from symlik.problems.formulas.samples import Samples
+from symlik.problems.formulas.tokens import Token, tokenize
+from symlik.problems.formulas.vocabulary import RESERVED
+from symlik.problems.mistakes import closest, listed, quoted
+
+_Made = TypeVar("_Made")
+_NAMES = (*FORMS, "Multinomial", "Dirichlet", "Table", "Censored", "pdf", "pmf")
+_OTHER_NAMES = {
+    **dict.fromkeys(("n", "norm", "gauss", "gaussian"), "Normal"),
+    **dict.fromkeys(("b", "bin", "binom"), "Binomial"),
+    **dict.fromkeys(("p", "po", "poi", "pois"), "Poisson"),
+    **dict.fromkeys(("nb", "negbin"), "NegativeBinomial"),
+    "u": "Uniform",
+    "exp": "Exponential",
+    "ber": "Bernoulli",
+    "geo": "Geometric",
+    "chi2": "ChiSquared",
+    "categorical": "Table",
+    "density": "pdf",
+}
+_MAX_SYMBOLIC_VALUES = 100  # each pair of them must be assumed to differ
+
+
+def observed_names(text: str) -> set[str]:
+    """The names on the left of `~`."""
+    return {token.text for token in takewhile(lambda token: token.kind != "~", tokenize(text)) if token.kind == "name"}
+
+
+def read_statement(text: str, scope: Scope | None = None, samples: Samples | None = None) -> Statement:
+    """The statement, with its columns added to `samples`."""
+    return _StatementParser(text, scope or Scope(), samples or Samples()).statement()
+
+
+def read_observation(text: str) -> Expr:
+    """`k` or `x[i]`."""
+    parser = _StatementParser(text, Scope(), Samples())
+    return parser.finish(parser.variable()).value
+
+
+class _StatementParser(Parser):
+    def __init__(self, text: str, scope: Scope, samples: Samples) -> None:
+        super().__init__(text, scope)
+        self.samples = samples
+        self.variables: list[Expr] = []
+        self.own_index: Expr | None = None  # as the author wrote it
+        self.index: Expr | None = None
+        self.size: Expr | None = None
+
+    def statement(self) -> Statement:
+        if all(token.kind != "~" for token in self.tokens):
+            message = "a statement has a `~`, as in `k ~ Binomial(n, p)`. A bare formula goes under `likelihood`."
+            raise self.mistake(message, self.next)
+        self._left_side()
+        if self.next.kind == "^":
+            raise self.mistake("the left of `~` is a name: for a variance, write `v` here and `variance=v`", self.next)
+        self.expect("~", "`~`, as in `k ~ Binomial(n, p)`")
+        start = self.position
+        stop, end = self._range()
+        self.position = start
+        self._widen_scope()
+        statement = self._distribution()
+        if self.position != stop:
+            raise self.unexpected("the end of the statement, or a range such as `, i = 1..n`")
+        self.position = end
+        self.expect("end", "the end of the statement")
+        return replace(statement, index=self.index, size=self.size, written=self._renamed(all_of(*self.written)))
+
+    def _left_side(self) -> None:
+        first = self.next
+        bracketed = self.accept("(")
+        self.variables = self.several(self.variable)
+        if bracketed:
+            self.expect(")")
+        if len({variable.args for variable in self.variables}) > 1:
+            raise self.mistake("the components of a vector share one index", first)
+        if len(set(self.variables)) < len(self.variables):
+            raise self.mistake("the components of a vector have different names", first)
+        self.own_index = next(iter(self.variables[0].args), None)
+
+    def variable(self) -> Expr:
+        name = self.expect("name", "the name of what is observed, as in `k ~ Binomial(n, p)`")
+        if name.text in RESERVED:
+            raise self.mistake(f"`{name.text}` is a function, and cannot be the name of an observation", name)
+        if not self.accept("["):
+            if match := re.fullmatch(r"(.+)_([ij])", name.text):
+                raise self.mistake(f"write a sample as `{match[1]}[{match[2]}]`", name)
+            return sym(name.text)
+        index = self.expect("name", "an index, as in `x[i]`")
+        self.expect("]", "`]`: the index on the left of `~` is one name, as in `x[i]`")
+        if index.text == name.text:
+            raise self.mistake("a sample and its index have different names", name)
+        return item(name.text, sym(index.text))
+
+    def _range(self) -> tuple[int, int]:
+        """Read the range first, since the formulas depend on it. Returns the positions of its two ends."""
+        stop = next((position for position, token in self.outer() if token.kind == ","), len(self.tokens) - 1)
+        self.position = stop
+        if self.accept(","):
+            first = self.next
+            index, low, self.size = self.index_range()
+            if index is not self.own_index:
+                raise self.mistake(f"`{index.value}` is not the index on the left, as in `x[{index.value}] ~`", first)
+            if low is not ONE or not (self.size.op == "sym" or self.size.is_integer):
+                raise self.mistake("a sample runs from 1 to a name or a number: for others, use `likelihood`", first)
+        elif self.own_index is not None:
+            self.size = DEFAULT_SIZE
+            if clash := next((token for token in self.tokens if token.text == DEFAULT_SIZE.value), None):
+                self.position = 0
+                example = f"`, {'i' if self.own_index is DEFAULT_SIZE else self.own_index.value} = 1..r`"
+                raise self.mistake(f"`n` would also be the sample's size: end the statement with {example}", clash)
+        if self.own_index is not None and self.size is not None:
+            self.index = self.samples.index(self.size, self.own_index)
+            self.variables = [item(variable.value, self.index) for variable in self.variables]
+        return stop, self.position
+
+    def _widen_scope(self) -> None:
+        """A name that has an index anywhere in the statement may go without it."""
+        columns = {}
+        if self.own_index is not None and self.size is not None:
+            indexed = [a.text for a, b in pairwise(self.tokens) if a.kind == "name" and b.kind == "["]
+            columns = dict.fromkeys(indexed, (self.own_index, self.size))
+        self.scope = Scope(self.scope.variables | {variable.value for variable in self.variables}, columns)
+
+    def _renamed(self, e: Expr) -> Expr:
+        if self.own_index is not None and self.index is not None and self.index is not self.own_index:
+            e = substitute(e, {self.own_index: self.index})
+        return self.samples.canonical(e)
+
+    def _part(self, read: Callable[[], Expr], may_be_observed: bool = False) -> Expr:
+        """A formula in the statement, in the problem's own indices."""
+        first = self.next
+        e = read()
+        for variable in self.variables:
+            in_sum = any(part.op in BINDERS and part.has(variable) for part in e.walk()) and variable.op == "item"
+            if in_sum or (e.has(variable) and not may_be_observed):
+                raise self.mistake(f"the distribution of `{variable.value}` cannot depend on `{variable.value}`", first)
+        for part in free_items(e):
+            if part.args[0] is not self.own_index:
+                where = f"be `{part.value}[{self.own_index.value}]`" if self.own_index else "stand in a sample"
+                raise self.mistake(f"this item of `{part.value}` must {where}, as observations are independent", first)
+            self._add_column(part, first)
+        if self.index is not None and self.index is not self.own_index and e.has(self.index):
+            raise self.mistake(f"`{self.index.value}` is the index of another sample of this size", first)
+        return self._renamed(e)
+
+    def _add_column(self, part: Expr, first: Token) -> None:
+        if self.index is not None and self.size is not None:
+            self._making(first, partial(self.samples.add_column, part.value, self.index, self.size))
+
+    def _value(self) -> Expr:
+        return self._part(self.expression)
+
+    def _making(self, first: Token, make: Callable[[], _Made]) -> _Made:
+        try:
+            return make()
+        except (InputError, Undefined, TooLarge) as error:
+            raise self.mistake(str(error), first) from None
+
+    def _distribution(self) -> Statement:
+        first = self.expect("name", "a family, such as `Normal(mu, sigma)`")
+        name = first.text
+        if name not in _NAMES:
+            match = _OTHER_NAMES.get(name.lower()) or closest(name, _NAMES)
+            hint = f"Did you mean `{match}`?" if match else f"The families are {listed(sorted(_NAMES))}."
+            raise self.mistake(f"unknown family {quoted(name)}. {hint}", first)
+        if (len(self.variables) > 1) != (name in ("Multinomial", "Dirichlet")):
+            need = "one variable" if len(self.variables) > 1 else "a vector, such as `(a, b, c)`,"
+            raise self.mistake(f"`{name}` needs {need} on the left", first)
+        for variable in self.variables:
+            self._add_column(variable, first)
+        self.expect("(")
+        make = self._family(name) if name in FORMS else getattr(self, f"_{name.lower()}")()
+        self.expect(")", "`,` or `)`")
+        return self._making(first, make)
+
+    def _family(self, name: str) -> Callable[[], Statement]:
+        arguments = [] if self.next.kind == ")" else self.several(self._argument)
+
+        def make() -> Statement:
+            family, values = select_form(name, arguments)
+            return distributions.from_family(family, self.variables[0], values)
+
+        return make
+
+    def _argument(self) -> Argument:
+        keyword = self.take().text if self.ahead("name", "=") else ""
+        self.position += bool(keyword)
+        first = self.next
+        return Argument(keyword, self._value(), self.source(first))
+
+    def _pdf(self, discrete: bool = False) -> Callable[[], Statement]:
+        density = self._part(self.expression, may_be_observed=True)
+        support = TRUE
+        if self.accept(","):
+            support = self._part(lambda: all_of(*self.several(self.condition)), may_be_observed=True)
+        x = self.variables[0]
+        if not (density.has(x) or support.has(x)):
+            raise self.mistake(f"neither the formula nor its support mentions `{x.value}`", self.tokens[0])
+        return partial(distributions.from_formula, x, density, support, discrete)
+
+    def _pmf(self) -> Callable[[], Statement]:
+        return self._pdf(discrete=True)
+
+    def _table(self) -> Callable[[], Statement]:
+        entries: dict[Expr, Expr] = {}
+
+        def entry() -> None:
+            first = self.next
+            value = self._value()
+            if value in entries:
+                raise self.mistake("this value is in the table twice", first)
+            self.expect(":", "`:` and the value's probability")
+            first = self.next
+            entries[value] = probability = self._value()
+            if probability.op == "num" and not 0 <= probability.value <= 1:
+                raise self.mistake("a probability lies between 0 and 1", first)
+
+        braced = self.accept("{")
+        self.several(entry)
+        if braced:
+            self.expect("}")
+        if len(entries) > _MAX_SYMBOLIC_VALUES and any(value.op != "num" for value in entries):
+            raise self.mistake(f"a table of over {_MAX_SYMBOLIC_VALUES} values needs them to be numbers", self.last)
+        return partial(distributions.from_table, self.variables[0], list(entries.items()))
+
+    def _keyword(self, role: str) -> None:
+        if self.ahead("name", "=") and self.next.text == role:
+            self.position += 2
+
+    def _vector(self, role: str) -> list[Expr]:
+        self._keyword(role)
+        first = self.expect("[", "a list in square brackets")
+        values = self.several(self._value)
+        self.expect("]", "`,` or `]`")
+        if len(values) != len(self.variables):
+            raise self.mistake(f"this list needs {len(self.variables)} items, one for each name on the left", first)
+        return values
+
+    def _multinomial(self) -> Callable[[], Statement]:
+        self._keyword("n")
+        n = self._value()
+        self.expect(",", "`,` and the list of probabilities")
+        return partial(distributions.multinomial, self.variables, n, self._vector("p"))
+
+    def _dirichlet(self) -> Callable[[], Statement]:
+        return partial(distributions.dirichlet, self.variables, self._vector("a"))
+
+    def _censored(self) -> Callable[[], Statement]:
+        first = self.next
+        lifetime = self._distribution()
+        tail = distributions.family_tail(lifetime, self.variables[0])
+        if (tail is None and lifetime.family not in ("pdf", "pmf")) or lifetime.event is not None:
+            raise self.mistake("this distribution has no formula for P(X > x), so it cannot be censored", first)
+        self.expect(",", "`,` and what says whether each lifetime was seen, such as `d[i]`")
+        event = self._value()
+        if tail is None:  # a formula is checked, and then censored, once the problem's assumptions are known
+            return partial(replace, lifetime, event=event)
+        return partial(distributions.censored, lifetime, event, tail)

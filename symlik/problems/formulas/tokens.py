@@ -1,0 +1,184 @@
+"""Text to tokens, as it is typed or pasted from a PDF. A Greek letter is a name by itself, so λx is λ times x."""
+
+import keyword
+import re
+import unicodedata
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from symlik.kernel.errors import InputError
+from symlik.problems.limits import MAX_NESTING, MAX_TEXT
+from symlik.problems.mistakes import pointing, quoted
+
+
+class Token(NamedTuple):
+    kind: str  # "number", "name", "end", or else the sign or word itself
+    text: str  # in its ASCII spelling
+    start: int
+    end: int
+
+
+_LOWER = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau upsilon"
+_LETTERS = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", f"{_LOWER} phi chi psi omega".split(), strict=True))
+_LETTERS |= {letter.upper(): name.title() for letter, name in _LETTERS.items()}
+GREEK = frozenset(_LETTERS.values())
+
+_SUPERSCRIPTS, _SUBSCRIPTS, _INDICES, _FRACTIONS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺⁽⁾ⁿᵏˣⁱ", "₀₁₂₃₄₅₆₇₈₉", "ᵢⱼₖ", "½⅓⅔¼¾"
+_SIGNS = {
+    **dict.fromkeys("−–‐‑‒", "-"),
+    **dict.fromkeys("×·⋅∗∙", "*"),
+    **dict.fromkeys("÷∕⁄", "/"),
+    **dict.fromkeys("≤⩽≦", "<="),
+    **dict.fromkeys("≥⩾≧", ">="),
+    **dict.fromkeys(("&", "&&", "∧"), "and"),
+    **dict.fromkeys(("...", "…"), ".."),
+    "**": "^",
+    "==": "=",
+    "≠": "!=",
+    "∼": "~",
+    "∨": "or",
+    "¬": "not",
+    "∈": "in",
+    "∣": "|",
+}
+_SINGLE_SIGNS = "".join(sign for sign in _SIGNS if len(sign) == 1)
+_WORDS = frozenset({"and", "or", "not", "in"})
+_TOKEN = re.compile(
+    rf"""(?P<space>[\s\u200b\ufeff]+)
+    |(?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
+    |(?P<name>(?:[A-Za-z][A-Za-z0-9]*|[{"".join(_LETTERS)}][0-9]*)[{_SUBSCRIPTS}]*(?:_[A-Za-z0-9]+)*_?)
+    |(?P<sign>\*\*|[<>=!]=|&&|\.\.\.?|[-+*/^!<>=~,:|()\[\]{{}}√{_SINGLE_SIGNS}])
+    |(?P<superscript>[{_SUPERSCRIPTS}]+)|(?P<index>[{_INDICES}])|(?P<fraction>[{_FRACTIONS}])|(?P<infinity>∞)
+    |(?P<other>.)""",
+    re.VERBOSE | re.DOTALL,
+)
+_CLOSERS = {"(": ")", "[": "]", "{": "}"}
+_HINTS = {
+    "\\": "formulas are plain text, not LaTeX: write `lambda` for `\\lambda`",
+    "%": "write a percentage as a decimal, such as 0.05",
+    ";": "separate arguments by commas, and give several statements as a list",
+    **dict.fromkeys("_.'\"@", "a formula is mathematics, and is never run as Python"),
+}
+
+
+def plain_name(text: str) -> str:
+    """A name in its one spelling: `λ₀` is `lambda0`, and `lambda_` is `lambda`."""
+    if not text.isascii():
+        text = "".join(_LETTERS.get(letter, letter) for letter in unicodedata.normalize("NFKC", text))
+    return text[:-1] if text.endswith("_") and keyword.iskeyword(text[:-1]) else text
+
+
+def _folded(character: str) -> str:
+    """The ordinary letter for an italic, full-width or variant one."""
+    plain = unicodedata.normalize("NFKC", character)
+    return plain if len(plain) == 1 and character not in _SUPERSCRIPTS + _SUBSCRIPTS + _INDICES else character
+
+
+def _scan(text: str) -> Iterator[Token]:
+    for match in _TOKEN.finditer(text if text.isascii() else "".join(map(_folded, text))):
+        kind, word, (start, end) = match.lastgroup, match[0], match.span()
+        if kind == "name":
+            word = plain_name(word)
+            if word.endswith("_"):
+                raise pointing(text, start, end, "a name cannot end in `_`: write `mu0`, or `x[i]` for a sample")
+            yield Token(word if word in _WORDS else "name", word, start, end)
+        elif kind == "sign":
+            word = _SIGNS.get(word, word)
+            yield Token(word, word, start, end)
+        elif kind == "number":
+            yield Token("number", word.replace("−", "-"), start, end)
+        elif kind == "fraction":
+            yield Token("number", unicodedata.normalize("NFKC", word).replace("⁄", "/"), start, end)
+        elif kind == "infinity":
+            yield Token("name", "oo", start, end)
+        elif kind in ("superscript", "index"):
+            spelt = ("^({})" if kind == "superscript" else "[{}]").format(unicodedata.normalize("NFKC", word))
+            yield from (Token(token.kind, token.text, start, end) for token in _scan(spelt))
+        elif kind == "other":
+            hint = f": {_HINTS[word]}" if word in _HINTS else ""
+            raise pointing(text, start, end, f"unexpected {quoted(word)}{hint}")
+
+
+def tokenize(text: str) -> list[Token]:
+    """The tokens, whose brackets balance, and then one of kind "end"."""
+    if len(text) > MAX_TEXT:
+        raise InputError(f"this text has {len(text):,} characters, and the limit is {MAX_TEXT:,}")
+    tokens: list[Token] = []
+    opened: list[tuple[Token, str]] = []
+    for token in _scan(text):
+        if token.kind in _CLOSERS:
+            is_interval = token.kind != "{" and bool(tokens) and tokens[-1].kind == "in"
+            opened.append((token, ")]" if is_interval else _CLOSERS[token.kind]))
+            if len(opened) > MAX_NESTING:
+                raise pointing(text, token.start, token.end, f"brackets are nested more than {MAX_NESTING} deep")
+        elif token.kind in (")", "]", "}"):
+            if not opened:
+                raise pointing(text, token.start, token.end, f"this `{token.kind}` closes no bracket")
+            opener, closers = opened.pop()
+            if token.kind not in closers:
+                raise pointing(text, token.start, token.end, f"this `{token.kind}` does not match `{opener.kind}`")
+        tokens.append(token)
+    if opened:
+        opener = opened[-1][0]
+        raise pointing(text, opener.start, opener.end, f"this `{opener.kind}` is never closed")
+    return [*tokens, Token("end", "", len(text), len(text))]
+
+
+class Cursor:
+    """A position in the tokens of one text."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.tokens = tokenize(text)
+        self.position = 0
+
+    @property
+    def next(self) -> Token:
+        return self.tokens[self.position]
+
+    @property
+    def last(self) -> Token:
+        return self.tokens[self.position - 1]
+
+    def ahead(self, *kinds: str) -> bool:
+        """Whether the next tokens are of these kinds."""
+        return kinds == tuple(token.kind for token in self.tokens[self.position : self.position + len(kinds)])
+
+    def take(self) -> Token:
+        self.position += 1
+        return self.tokens[self.position - 1]
+
+    def accept(self, kind: str) -> bool:
+        found = self.tokens[self.position].kind == kind
+        self.position += found
+        return found
+
+    def expect(self, kind: str, wanted: str = "") -> Token:
+        if self.next.kind != kind:
+            raise self.unexpected(wanted or f"`{kind}`")
+        return self.take()
+
+    def outer(self) -> Iterator[tuple[int, Token]]:
+        """The coming tokens that lie in no further bracket, with their positions, up to the one that closes this."""
+        depth = 0
+        for position in range(self.position, len(self.tokens)):
+            token = self.tokens[position]
+            depth -= token.kind in (")", "]", "}")
+            if depth < 0:
+                return
+            if depth == 0:
+                yield position, token
+            depth += token.kind in _CLOSERS
+
+    def source(self, first: Token) -> str:
+        """The text from a token to the last one taken."""
+        return self.text[first.start : self.last.end]
+
+    def mistake(self, message: str, first: Token) -> InputError:
+        """An error that points at the text from a token to the last one taken."""
+        return pointing(self.text, first.start, max(first.end, self.last.end * (self.position > 0)), message)
+
+    def unexpected(self, wanted: str) -> InputError:
+        token = self.next
+        found = "the text ends" if token.kind == "end" else f"found {quoted(self.text[token.start : token.end])}"
+        return pointing(self.text, token.start, token.end, f"expected {wanted}, but {found}")

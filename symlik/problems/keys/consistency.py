@@ -1,0 +1,166 @@
+"""Checks across the keys of a problem."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from symlik.kernel.algebra.rewrite import substitute, transform
+from symlik.kernel.effort import budget
+from symlik.kernel.errors import InputError, Unsolved
+from symlik.kernel.expr import HALF, ONE, Expr, TooLarge, Undefined, node, sym
+from symlik.kernel.expr.conditions import TRUE, all_of, conjuncts
+from symlik.kernel.prover.facts import Facts
+from symlik.models.distributions import censored
+from symlik.models.problem import DecisionProblem, EstimationProblem, Problem
+from symlik.models.statement import Statement
+from symlik.problems.description import Description
+from symlik.problems.mistakes import listed, quoted, suggestion
+
+_Problem = TypeVar("_Problem", EstimationProblem, DecisionProblem)
+_CLOSED = {"lt": "le", "gt": "ge"}
+
+
+def check_independent(statements: Sequence[Statement]) -> None:
+    owners: dict[str, Statement] = {}
+    for statement in statements:
+        for variable in statement.variables:
+            if owners.setdefault(variable.value, statement) is not statement:
+                raise InputError(f"`{variable.value}` has two distributions")
+    for statement in statements:
+        for name in sorted(statement.names & set(owners)):
+            if owners[name] is not statement:
+                raise InputError(
+                    f"the distribution of `{statement.variables[0].value}` depends on the observation `{name}`, "
+                    "but the statements must be independent. A joint density can be given as `likelihood`."
+                )
+
+
+def check_names(assumptions: Sequence[Expr], known: frozenset[str]) -> None:
+    """An assumption may bring in a new constant, but one that touches nothing in the problem is misspelt."""
+    reached, remaining = set(known), [condition for condition in assumptions if condition.free]
+    while linked := [condition for condition in remaining if not reached.isdisjoint(condition.free)]:
+        reached.update(*[condition.free for condition in linked])
+        remaining = [condition for condition in remaining if not condition.free <= reached]
+    if remaining:
+        name = min(remaining[0].free)
+        raise InputError(f"{quoted(name)} is not a name in this problem{suggestion(name, known)}")
+
+
+def check_consistency(problem: _Problem, description: Description) -> _Problem:
+    """The problem, with each `pdf`, `pmf` and `Table` shown to be a distribution or marked as taken on trust."""
+    _check_roles(problem, description)
+    for key, statements in _statements(problem).items():
+        with description.at(key):
+            settled: dict[str, Any] = {key: tuple(_settled(statement, problem.assume) for statement in statements)}
+        problem = replace(problem, **settled)
+    try:
+        with budget(1):
+            _check_satisfiable(problem, description)
+    except Undefined as error:
+        raise description.mistake(None, f"a formula has no value for one of the observations: {error}") from None
+    except (Unsolved, TooLarge):
+        pass  # only a proved contradiction is a mistake
+    return problem
+
+
+def _settled(statement: Statement, assume: Sequence[Expr]) -> Statement:
+    if statement.family not in ("pdf", "pmf", "Table"):
+        return statement
+    from symlik.models import custom  # it loads the rules of integration, which a named family does not need
+
+    statement = custom.checked(statement, assume)
+    if statement.event is None:
+        return statement
+    if (tail := custom.tail_of(statement)) is None:
+        raise InputError(f"no formula was found for the tail of this `{statement.family}`, so it cannot be censored")
+    return censored(statement, statement.event, tail)
+
+
+def _check_roles(problem: Problem, description: Description) -> None:
+    """A name is a sample, an index or a single quantity, and the same one throughout."""
+    indices = {index.value for index, _ in problem.samples.values()}
+    if clash := indices & problem.names:
+        raise description.mistake(None, f"`{min(clash)}` is the index of a sample, so it cannot also be a quantity")
+    for formula in dict.fromkeys(problem.formulas):
+        if "item" in formula.ops or not formula.free.isdisjoint(problem.samples):
+            for part in formula.walk():
+                if misuse := _misuse(part, problem):
+                    raise description.mistake(None, misuse)
+
+
+def _misuse(part: Expr, problem: Problem) -> str:
+    name = part.value
+    if part.op == "sym" and name in problem.samples:
+        return f"`{name}` is used both as a sample, `{name}[i]`, and as one number"
+    if part.op == "item" and name not in problem.samples:
+        return f"`{name}` is not a sample, so it cannot have an index"
+    return ""
+
+
+def _statements(problem: Problem) -> dict[str, tuple[Statement, ...]]:
+    return {key: getattr(problem, key) for key in ("model", "prior", "h1", "h0") if hasattr(problem, key)}
+
+
+def _demands(problem: Problem) -> Iterator[tuple[str, str, Expr]]:
+    """Each condition that the problem needs, with the key to blame and the complaint if it cannot be added."""
+    for key, statements in _statements(problem).items():
+        for statement in statements:
+            complaint = f"no values put the arguments of `{statement.family}` in its parameter space"
+            yield key, complaint, statement.for_each(statement.space)
+    for condition in problem.assume:
+        yield "assume", "", condition
+    assumed = frozenset().union(*[condition.free for condition in problem.assume])
+    for statement in _statements(problem).get("model", ()):
+        if any(variable.value in assumed for variable in statement.variables):
+            complaint = f"no value of `{statement.variables[0].value}` that the model allows meets the assumptions"
+            yield "assume", complaint, statement.for_each(_closed(statement.support))
+    for statement in _statements(problem).get("prior", ()):
+        complaint = f"the prior of `{statement.variables[0].value}` lies wholly outside the parameter space"
+        yield "prior", complaint, _closed(statement.support)
+
+
+def _closed(support: Expr) -> Expr:
+    return transform(support, lambda e: node(_CLOSED[e.op], e.args) if e.op in _CLOSED else e)
+
+
+def _check_satisfiable(problem: Problem, description: Description) -> None:
+    demands = [demand for demand in _demands(problem) if demand[2] is not TRUE]
+    conditions = conjuncts(all_of(*[condition for _, _, condition in demands]))
+    if _are_separate(conditions) or Facts.of(*conditions).possible():
+        return
+    facts = Facts.of()
+    for key, complaint, condition in demands:
+        facts = facts.given(condition)
+        if not facts.possible():
+            raise _contradiction(description, key, complaint, condition)
+
+
+def _are_separate(conditions: Sequence[Expr]) -> bool:
+    """Whether it is plain without the prover that they can all hold: each name has a value that meets its own."""
+    by_name: dict[frozenset[str], list[Expr]] = {}
+    for condition in conditions:
+        if len(condition.free) != 1 or "item" in condition.ops:
+            return False
+        by_name.setdefault(condition.free, []).append(condition)
+    return all(_has_easy_solution(all_of(*own), sym(min(name))) for name, own in by_name.items())
+
+
+def _has_easy_solution(condition: Expr, name: Expr) -> bool:
+    for value in (ONE, HALF):
+        with suppress(Undefined, TooLarge):
+            if substitute(condition, {name: value}) is TRUE:
+                return True
+    return False
+
+
+def _contradiction(description: Description, key: str, complaint: str, condition: Expr) -> InputError:
+    if complaint:
+        return description.mistake(key, complaint)
+    if not condition.free:
+        return description.mistake("assume", "a condition on constants is false")
+    names = listed(sorted(condition.free))
+    message = (
+        f"no value of {names} meets all that is assumed and all that the problem needs: they contradict each other"
+    )
+    return description.mistake("assume" if "assume" in description else None, message)

@@ -1,0 +1,100 @@
+"""A description to a Problem: the keys that both kinds share."""
+
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from symlik.kernel.errors import InputError
+from symlik.kernel.expr import ONE, Expr
+from symlik.kernel.expr.conditions import FALSE, all_of, conjuncts, whole
+from symlik.models.problem import DecisionProblem, EstimationProblem
+from symlik.problems.data.values import read_data
+from symlik.problems.description import COMMON_KEYS, DECISION_KEYS, ESTIMATION_KEYS, Description, describe
+from symlik.problems.formulas.reader import Formulas, name_of, observed_in, separated
+from symlik.problems.keys.consistency import check_consistency, check_names
+from symlik.problems.keys.decisions import read_decision
+from symlik.problems.keys.estimations import read_estimation
+from symlik.problems.mistakes import quoted, suggestion
+from symlik.problems.scalars import is_sympy
+
+_Problem = TypeVar("_Problem", EstimationProblem, DecisionProblem)
+_PROSE = {"title", "statement", "labels", "data"}
+
+
+def read_problem(
+    source: Description | Mapping[str, Any] | str | os.PathLike[str],
+) -> EstimationProblem | DecisionProblem:
+    """The problem in a mapping of keys or a TOML file. Raises InputError at any mistake."""
+    description = source if isinstance(source, Description) else describe(source)
+    formulas = Formulas(_variables(description), description.words(*_mathematical(description)))
+    if description.is_decision:
+        return _completed(read_decision(description, formulas), description, formulas)
+    return _completed(read_estimation(description, formulas), description, formulas)
+
+
+def _variables(description: Description) -> set[str]:
+    """The names that are observed or estimated, which must be known before `e` and `pi` can be read."""
+    names: set[str] = set()
+    for key in ("model", "prior", "h1", "h0"):
+        names = names.union(*description.each(key, observed_in))
+    with description.at("estimate"):
+        for value in separated(description.items("estimate")):
+            words = set(re.findall(r"[^\W\d]\w*(?!\w*\s*\()", name_of(value)))
+            names |= {name_of(word) for word in words} if len(words) == 1 else set()
+    return names
+
+
+def _mathematical(description: Description) -> list[str]:
+    return [key for key in (*ESTIMATION_KEYS, *DECISION_KEYS, *COMMON_KEYS) if key in description and key not in _PROSE]
+
+
+def _completed(problem: _Problem, description: Description, formulas: Formulas) -> _Problem:
+    stated = description.each("assume", lambda value: _assumption(value, formulas))
+    known = problem.names
+    with description.at("assume"):
+        check_names(stated, known)
+    known = known.union(*[condition.free for condition in stated])
+    with description.at("integers"):
+        integers = [_integer(value, known, formulas) for value in separated(description.items("integers"))]
+    assume = all_of(*stated, *integers, *formulas.declared(known), *formulas.samples.conditions, *problem.assume)
+    problem = replace(
+        problem,
+        title=description.one("title", _text) or "",
+        statement=description.one("statement", _text) or "",
+        assume=conjuncts(assume),
+        samples=dict(formulas.samples.columns),
+        starts={name: span.first.value for name, span in formulas.samples.spans.items() if span.first is not ONE},
+        originals=formulas.originals,
+        toml=description.as_toml(*_mathematical(description)),
+    )
+    with description.at(None):
+        problem = replace(problem, assume=(*problem.assume, *formulas.samples.bounds(problem.formulas)))
+    problem = check_consistency(problem, description)
+    with description.at("data"):
+        return replace(problem, data=read_data(description.items("data"), problem, description.folder))
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"expected text, not {quoted(value)}")
+    return value.strip()
+
+
+def _assumption(value: object, formulas: Formulas) -> Expr:
+    condition = formulas.condition(value).value
+    if condition is FALSE:
+        raise InputError(f"{quoted(value)} is never true")
+    return formulas.samples.quantified(condition)
+
+
+def _integer(value: object, known: frozenset[str], formulas: Formulas) -> Expr:
+    if not (isinstance(value, str) or is_sympy(value)):
+        raise InputError(f"expected a name, not {quoted(value)}")
+    if is_sympy(value):
+        formulas.expression(value)  # for what the symbol declares
+    name = name_of(value)
+    if name not in known:
+        raise InputError(f"{quoted(name)} is not a name in this problem{suggestion(name, known)}")
+    return formulas.samples.quantified(whole(formulas.named(name)))

@@ -1,1 +1,0 @@
-"""From what people write to problems: expressions, statements, problem files, data and documents."""

@@ -1,0 +1,1 @@
+"""Textbook forms of expressions and conditions."""

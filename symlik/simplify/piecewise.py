@@ -1,0 +1,71 @@
+"""Case analysis that ends in one `cases` expression."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+
+from symlik.kernel.algebra.calculus import domain
+from symlik.kernel.algebra.rational import is_zero
+from symlik.kernel.expr import Expr, Undefined, is_finite
+from symlik.kernel.expr.conditions import FALSE, TRUE, branches_of, cases
+from symlik.kernel.prover.cases import Branch, explore
+from symlik.kernel.prover.facts import Facts
+from symlik.simplify.guards import telling_apart
+
+
+def piecewise(facts: Facts, work: Callable[[Facts], Expr], about: frozenset[str] | None = None) -> Expr:
+    """The result of the work in every case. Cases that one formula covers are merged, and the general one is first."""
+    groups = merged(explore(facts, work, about))
+    values = [group[0].result for group in groups]
+    guards = [telling_apart(group, list(chain(*groups[k + 1 :])), facts) for k, group in enumerate(groups)]
+    return cases(*zip(values, guards, strict=True))
+
+
+def merged(branches: Sequence[Branch[Expr]]) -> list[list[Branch[Expr]]]:
+    """Groups of branches, in each of which the first one's formula gives every result."""
+    groups: list[list[Branch[Expr]]] = []
+    for branch in sorted(branches, key=lambda b: (not is_finite(b.result), sum(c.op == "eq" for c in b.guard))):
+        group = next((group for group in groups if covers(group[0].result, branch)), None)
+        if group is None:
+            groups.append([branch])
+        else:
+            group.append(branch)
+    return groups
+
+
+def covers(formula: Expr, branch: Branch[Expr]) -> bool:
+    if formula is branch.result:
+        return True
+    if not (is_finite(formula) and is_finite(branch.result)) or "undefined" in formula.ops | branch.result.ops:
+        return False
+    try:
+        gap = branch.facts.normal(formula) - branch.facts.normal(branch.result)
+        return is_zero(gap) and branch.facts.proves(domain(formula))
+    except Undefined:
+        return False
+
+
+def selected(facts: Facts, *branches: tuple[Callable[[], Expr], Expr]) -> Expr:
+    """`cases`, without those that the facts rule out, whose values are never computed."""
+    kept: list[tuple[Expr, Expr]] = []
+    for value, condition in branches:
+        settled = facts.normal(condition)
+        if settled is not FALSE:
+            kept.append((value(), TRUE if settled is TRUE else condition))
+        if settled is TRUE:
+            break
+    if kept and kept[-1][1] is TRUE and kept[-1][0].op == "cases":
+        kept[-1:] = branches_of(kept[-1][0])
+    return cases(*kept)
+
+
+def resolved(e: Expr, facts: Facts) -> Expr:
+    """A `cases` without those that the facts rule out."""
+    if e.op != "cases":
+        return e
+    return selected(facts, *[((lambda value=value: value), c) for value, c in branches_of(e)])
+
+
+def in_each_case(change: Callable[[Expr], Expr], e: Expr) -> Expr:
+    if e.op != "cases":
+        return change(e)
+    return cases(*[(in_each_case(change, value), condition) for value, condition in branches_of(e)])

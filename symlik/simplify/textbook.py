@@ -1,0 +1,127 @@
+"""Thresholds and probabilities as a textbook prints them: each factor positive, and b^2 - a^2 left whole."""
+
+import math
+from itertools import combinations, permutations
+
+from symlik.kernel.algebra.rational import expand, prime_powers
+from symlik.kernel.algebra.rewrite import descend, substitute
+from symlik.kernel.expr import (
+    BINDERS,
+    HALF,
+    ONE,
+    E,
+    Expr,
+    add,
+    is_finite,
+    log,
+    mul,
+    node,
+    num,
+    split_coefficient,
+    split_power,
+)
+from symlik.kernel.expr.conditions import NEGATIVE, POSITIVE
+from symlik.kernel.prover.cases import without_splits
+from symlik.kernel.prover.facts import Facts
+from symlik.simplify.tidy import shortest, tidy
+
+_LONGEST_NUMBER = 10**4
+
+
+def textbook(e: Expr, facts: Facts) -> Expr:
+    short = tidy(e, facts)
+    if not short.args or not is_finite(short):
+        return short
+    return without_splits(facts, lambda known: _upright(short, known)) or short
+
+
+def _upright(e: Expr, facts: Facts) -> Expr:
+    if not e.args or e.op in BINDERS or e.op in ("cases", "item"):
+        return e
+    if e.op not in ("mul", "pow", "log"):
+        return _with_tails_joined(descend(e, lambda part: _upright(part, facts)))
+    parts = [part for factor in e.factors for part in _turned(factor, facts)]
+    product = _as_one_root(_with_squares_whole(mul(*parts)))
+    sums = [factor for factor in product.factors if factor.op == "add"]
+    if (
+        "add" not in e.ops
+        or {f.args[1] for f in e.factors if f.op == "pow"}.isdisjoint((HALF, -HALF))
+        or len(sums) != 1
+        or product.op != "mul"
+    ):
+        return product
+    return shortest([product, add(*[term * (product / sums[0]) for term in sums[0].args])])
+
+
+def _with_tails_joined(e: Expr) -> Expr:
+    """Q(-z) - Q(z) as 1 - 2Q(z)."""
+    tails = [tail for term in e.terms if (tail := split_coefficient(term)[1]).op == "Q"]
+    for first, second in permutations(tails, 2):
+        if first.args[0] is -second.args[0] and split_coefficient(first.args[0])[0] < 0:
+            return substitute(e, {first: 1 - second})
+    return e
+
+
+def _as_one_root(e: Expr) -> Expr:
+    """(3/10) (10/3)^(-1/4) as (3/10)^(5/4)."""
+    c, root = split_coefficient(e)
+    base, k = split_power(root)
+    if base.op != "num" or k.op != "num" or k.is_integer or base.is_integer or base.value < 0:
+        return e
+    base, k = (base, k) if k.value > 0 else (1 / base, -k)
+    whole = next((j for j in range(4) if abs(c) == base.value**j), None)
+    return e if whole is None else (1 if c > 0 else -1) * node("pow", (base, k + whole))
+
+
+def _turned(factor: Expr, facts: Facts) -> list[Expr]:
+    """Factors whose product it is."""
+    base, k = split_power(factor)
+    base = log(_upright(base.args[0], facts)) if base.op == "log" else _upright(base, facts)
+    k = _upright(k, facts)
+    if k.is_integer and base.op in ("add", "log") and facts.signs(base) == NEGATIVE:
+        if base.op == "add":
+            return [num(-1) ** k, (-base) ** k]
+        if base.args[0].op in ("num", "mul", "pow"):
+            return [num(-1) ** k, log(1 / base.args[0]) ** k]
+    if k in (HALF, -HALF) and base.op in ("mul", "pow"):
+        outside = [f for f in base.factors if _is_a_square(f, facts)]
+        return [*[_root_of(f) ** (2 * k) for f in outside], (base / mul(ONE, *outside)) ** k]
+    if base is not E and k.free and split_coefficient(k)[0] < 0 and base.op == "num" and not base.is_integer:
+        return [(1 / base) ** -k]
+    return [base**k]
+
+
+def _is_a_square(factor: Expr, facts: Facts) -> bool:
+    base, k = split_power(factor)
+    if factor.op == "num":
+        return factor.value > 0 and (factor**HALF).op == "num"
+    return k.is_integer and k.value % 2 == 0 and facts.signs(base) == POSITIVE
+
+
+def _root_of(square: Expr) -> Expr:
+    base, k = split_power(square)
+    return base ** (k / 2)
+
+
+def _with_squares_whole(product: Expr) -> Expr:
+    sums = [
+        split_power(f) for f in product.factors if split_power(f)[0].op == "add" and len(split_power(f)[0].args) == 2
+    ]
+    for (first, k), (second, own) in combinations(sums, 2):
+        if k is own and k.is_integer and len((joined := expand(first * second)).terms) == 2:
+            rest = [f for f in product.factors if split_power(f)[0] not in (first, second)]
+            return mul(*rest, joined**k)
+    return product
+
+
+def as_a_power(e: Expr) -> Expr:
+    """With a long fraction that is a perfect power written as one: (2/3)^5 for 32/243. It is for display alone."""
+    c, rest = split_coefficient(e)
+    if c <= 0 or c.denominator == 1 or not 100 < max(c.numerator, c.denominator) < 2**400:
+        return e
+    counts = prime_powers(c)
+    k = math.gcd(*[count for _, count in counts])
+    if k < 2 or (c.numerator == 1 and c.denominator < _LONGEST_NUMBER):
+        return e
+    written = node("pow", (mul(*[prime ** (count // k) for prime, count in counts]), num(k)))
+    return written if rest is ONE else node("mul", (written, *rest.factors))

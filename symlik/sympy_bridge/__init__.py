@@ -1,0 +1,1 @@
+"""Formulas from and to SymPy, which is trusted with no step."""

@@ -1,0 +1,228 @@
+"""LaTeX. A fragment needs amsmath and amssymb, and graphicx if it shows figures."""
+
+from __future__ import annotations
+
+import math
+import re
+import textwrap
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+
+from symlik.latex.layout.breaking import Breaker
+from symlik.latex.layout.escaping import escaped, for_pdflatex
+from symlik.latex.layout.tree import parse
+from symlik.latex.layout.width import TEXT, is_surely_within, width
+from symlik.writeup import document as d
+from symlik.writeup.formats import layout, terminal
+
+PAGE = 38.5  # ems: the line of our own preamble
+PREAMBLE = r"""\documentclass[11pt]{article}
+\usepackage[a4paper,textwidth=426pt,vmargin=27mm]{geometry}
+\usepackage{amsmath,amssymb,graphicx}
+\IfFileExists{lmodern.sty}{\usepackage[T1]{fontenc}\usepackage{lmodern}}{}
+\setlength{\parindent}{0pt}
+\setlength{\parskip}{0.55em plus 0.1em}
+\setlength{\emergencystretch}{8em}
+\AtBeginDocument{\setlength{\abovedisplayshortskip}{7pt plus 2pt}\setlength{\belowdisplayshortskip}{9pt plus 2pt}}
+\raggedbottom
+"""
+# Without the extra stretch, TeX lets a formula stick out into the margin rather than set a loose line.
+_ROWS_KEPT_TOGETHER = 16
+# Unlike `center` and `flushleft`, this invites no page break after the words that introduce a block.
+_STAYS_WITH_ITS_WORDS = "\\par\\nopagebreak\\medskip\n"
+_FRAGMENT = "\\begingroup\\setlength{\\emergencystretch}{8em}\n%s\n\\par\\endgroup\n"
+_SECTIONS = ("section", "subsection", "subsubsection", "paragraph")
+_STYLES = {"**": r"\textbf{", "*": r"\emph{"}
+_COLUMN_GAP = 1.25
+_LONGEST_TABLE = 24  # lines that are kept on one page
+_LONGEST_DISPLAY = 14
+_LONG_WORD = re.compile(r"\S{28,}")
+_JOINT = re.compile(r"\\text\{[^{}]*\}|(?<!\\), ")
+_LAST_SYMBOL = re.compile(r" (\$[^$ ]{1,10}\$[.?])$")  # not left alone on a line
+_INLINE = Breaker(lambda row: width(row, TEXT))
+
+
+def to_latex(document: d.Document, standalone: bool = False, figures: Mapping[str, str] | None = None) -> str:
+    """`figures` gives the file of each figure that is to appear, by name."""
+    writer = LatexWriter(PAGE if standalone else layout.NARROW_PAGE, 0 if standalone else 1, figures or {})
+    title = [d.Heading(document.title, 0)] if document.title else []
+    body = writer.blocks([*title, *document.blocks])
+    return f"{PREAMBLE}\\begin{{document}}\n\n{body}\n\n\\end{{document}}\n" if standalone else _FRAGMENT % body
+
+
+def _words(text: str) -> str:
+    if _LONG_WORD.search(text) is None:
+        return escaped(text)
+    pieces = _LONG_WORD.sub(lambda word: "\0".join(textwrap.wrap(word[0], 5)), text).split("\0")
+    return r"\allowbreak{}".join(map(escaped, pieces))
+
+
+@dataclass(frozen=True)
+class LatexWriter:
+    limit: float
+    depth: int = 0  # the rank of the title's heading
+    figures: Mapping[str, str] = field(default_factory=dict)
+    numbered: int = -1  # headings down to this level are numbered and listed in the contents, which needs hyperref
+
+    def inline(self, markup: str) -> str:
+        pieces = []
+        for kind, text in d.spans(markup):
+            if kind == "math":
+                pieces.append(self._formula(text))
+            elif kind in ("text", "code"):
+                pieces.append(_words(text) if kind == "text" else rf"\texttt{{{_words(text)}}}")
+            else:
+                pieces.append(_STYLES[text] if kind == "open" else "}")
+        return "".join(pieces)
+
+    def _formula(self, latex: str) -> str:
+        """TeX breaks a line at a formula's outer relations and terms, but never at a comma or inside a bracket."""
+        if not is_surely_within(latex, self.limit / 2):
+            latex = " ".join(_INLINE.opened(parse(latex), self.limit * 0.6))
+            latex = _JOINT.sub(r"\g<0>\\allowbreak ", latex)
+        return f"${for_pdflatex(latex)}$"
+
+    def blocks(self, blocks: Iterable[d.Block]) -> str:
+        text, previous = "", None
+        for block in layout.expanded(blocks):
+            if piece := self.block(block):
+                text += ("" if previous is None else "\n" if _runs_on(previous, block) else "\n\n") + piece
+                previous = block
+        return text
+
+    def block(self, block: d.Block) -> str:
+        match block:
+            case d.Paragraph(text):
+                return _LAST_SYMBOL.sub(r"~\1", self.inline(text))
+            case d.Display():
+                return self.display(block)
+            case d.Heading(text, level):
+                return self.heading(text, level)
+            case d.Table():
+                return self.table(block)
+            case d.Items(items, start):
+                labels = ["" if start is None else f"[{start + at}.]" for at in range(len(items))]
+                entries = [rf"\item{label} {self._indented(item)}" for label, item in zip(labels, items, strict=True)]
+                return _environment("itemize", "\n".join(entries))
+            case d.Quote(blocks):
+                return _environment("quote", replace(self, limit=self.limit - 2.5)._indented(blocks))
+            case d.Code(source):
+                return self.code(source)
+            case d.Algorithm(lines):
+                return self.algorithm(lines)
+            case d.Figure(name, caption):
+                return self.figure(name, caption) if name in self.figures else ""
+            case d.Picture(name, caption):
+                return self.figure(name, caption) if name in self.figures else self.inline(caption)
+            case d.Comment(lines):
+                return "\n".join(f"% {part}" for line in lines for part in line.splitlines())
+        raise ValueError(f"no LaTeX for {block!r}")
+
+    def heading(self, markup: str, level: int) -> str:
+        command, text = _SECTIONS[min(self.depth + level, len(_SECTIONS) - 1)], self.inline(markup)
+        if level > self.numbered:
+            return rf"\{command}*{{{text}}}"
+        bookmark = re.sub(r"[^\w .,:;?!'()-]|_", "", terminal.inline(markup).encode("ascii", "ignore").decode())
+        return (
+            rf"\{command}{{\texorpdfstring{{{text}}}{{{bookmark}}}}}"
+            if "\\" in text or "$" in text
+            else rf"\{command}{{{text}}}"
+        )
+
+    def _indented(self, blocks: Iterable[d.Block]) -> str:
+        return replace(self, limit=self.limit - 2.5).blocks(blocks)
+
+    def display(self, display: d.Display) -> str:
+        body = for_pdflatex(layout.typeset(display, self.limit))
+        if body.count("\\\\\n") >= _LONGEST_DISPLAY and body.startswith("\\begin{aligned}\n"):
+            rows = body.removeprefix("\\begin{aligned}\n").removesuffix("\n\\end{aligned}")
+            return f"{{\\allowdisplaybreaks\n{_environment('align*', rows)}}}"
+        return f"\\[\n{body}\n\\]"
+
+    def table(self, table: d.Table) -> str:
+        head, *body = range(len(table.rows))
+        is_ascii = all(cell.isascii() for row in table.rows for cell in row)
+        sizes = layout.column_widths(table, lambda cell: 0.6 * len(cell) + 0.5 * sum(map(str.isupper, cell)))
+        if not is_ascii or sum(sizes) + _COLUMN_GAP * len(sizes) > self.limit:  # the rough bound is not enough
+            sizes = layout.column_widths(table, layout.markup_width)
+        widest = _widest_column(sizes, self.limit)
+        parts = layout.table_parts([min(size, widest) for size in sizes], _COLUMN_GAP, self.limit)
+        most = max(1, _LONGEST_TABLE // math.ceil(max(sizes) / widest or 1))
+        runs = [body[at : at + most] for at in range(0, len(body) or 1, most)]
+        wrapped = {column: widest for column, size in enumerate(sizes) if size > widest}
+        return "\n\\penalty0\n".join(
+            self._tabular(table, [head, *run], part, wrapped) for part in parts for run in runs
+        )
+
+    def _tabular(self, table: d.Table, rows: list[int], columns: list[int], wrapped: dict[int, float]) -> str:
+        def cell(row: int, column: int) -> str:
+            writer = replace(self, limit=wrapped.get(column, math.inf))
+            text = writer.inline(table.rows[row][column])
+            text = rf"\underline{{{text}}}" if (row, column) in table.marked else text
+            return (
+                rf"\parbox[c]{{{wrapped[column]:.1f}em}}{{\raggedright\strut {text}\strut}}"
+                if column in wrapped
+                else text
+            )
+
+        header, *body = (" & ".join(cell(row, column) for column in columns) + r" \\" for row in rows)
+        lines = [rf"\begin{{tabular}}{{l|{'c' * (len(columns) - 1)}}}", header + r" \hline", *body, r"\end{tabular}"]
+        opening = _STAYS_WITH_ITS_WORDS + "{\\centering\\renewcommand{\\arraystretch}{1.3}\n"
+        return opening + "\n".join(lines) + "\\par}\\medskip"
+
+    def code(self, source: str) -> str:
+        most = int(self.limit / 0.5)
+        lines = [
+            line[at : at + most] for line in source.expandtabs(4).splitlines() for at in range(0, len(line) or 1, most)
+        ]
+        return _environment("flushleft", "\\small\\ttfamily\n" + "\\\\\n".join(map(_typewritten, lines)))
+
+    def algorithm(self, lines: tuple[tuple[int, str], ...]) -> str:
+        rows = [
+            rf"\hspace*{{{1.5 * depth + 2:g}em}}$\displaystyle {for_pdflatex(part)}$"
+            for depth, line in lines
+            for part in Breaker(width).hanging(parse(line), self.limit - 1.5 * depth - 3)
+        ]
+        new_line = "\\\\*[2pt]\n" if len(rows) <= _ROWS_KEPT_TOGETHER else "\\\\[2pt]\n"
+        return _STAYS_WITH_ITS_WORDS + "{\\raggedright\n" + new_line.join(rows) + "\\par}\\medskip"
+
+    def figure(self, name: str, caption: str) -> str:
+        size = r"width=\linewidth,height=0.45\textheight,keepaspectratio"
+        picture = rf"\includegraphics[{size}]{{{self.figures[name]}}}"
+        body = f"\\centering\n{picture}\\par\\smallskip\n{{\\small {self.inline(caption)}\\par}}"
+        return _environment("center", f"\\begin{{minipage}}{{0.86\\linewidth}}\n{body}\n\\end{{minipage}}")
+
+
+def _runs_on(previous: d.Block, block: d.Block) -> bool:
+    """Whether a block belongs to the same LaTeX paragraph as the one before."""
+    if isinstance(block, d.Display | d.Table | d.Algorithm):
+        return isinstance(previous, d.Paragraph | d.Display)
+    return isinstance(previous, d.Display) and isinstance(block, d.Paragraph) and not block.text.startswith("**")
+
+
+def _widest_column(sizes: list[float], limit: float) -> float:
+    """Cells wider than this are set as paragraphs. A few wide columns share the line; many are continued below."""
+    room = limit - _COLUMN_GAP * len(sizes)
+    for count, size in enumerate(sorted(sizes)):
+        share = room / (len(sizes) - count)
+        if size > share:
+            return share if share > limit / 3 else limit / 2 - _COLUMN_GAP
+        room -= size
+    return limit
+
+
+def _environment(name: str, body: str) -> str:
+    return f"\\begin{{{name}}}\n{body}\n\\end{{{name}}}"
+
+
+def _typewritten(line: str) -> str:
+    def spell(character: str) -> str:
+        return (
+            "~"
+            if character == " "
+            else rf"\symbol{{{ord(character)}}}"
+            if character in '\\{}_^~"'
+            else escaped(character)
+        )
+
+    return r"\mbox{}" + "".join(map(spell, line))

@@ -1,0 +1,391 @@
+"""The layout of each kind of node. An unknown kind raises."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from symlik.kernel.expr import BINDERS, HALF, ONE, E, Expr, Rational, node, num, split_power
+from symlik.kernel.expr.conditions import TRUE, branches_of
+from symlik.kernel.functions import count_of
+from symlik.writeup.notation import boxes, ordering, symbols
+from symlik.writeup.notation.boxes import ATOM, FRACTION, OPEN, POWER, PRODUCT, SLASH, SUM, Box, at_least, fenced
+from symlik.writeup.notation.relations import SIGNS, chained, facing
+from symlik.writeup.notation.symbols import script
+
+# Where a piece stands, which decides whether its fractions are stacked or slashed.
+DISPLAY, INLINE, SCRIPT = range(3)
+_LONGEST_SLASHED = 14  # glyphs
+_LONGEST_EXPONENT = 12
+
+_CONSTANTS = {
+    "e": "e",
+    "pi": r"\pi",
+    "inf": r"\infty",
+    "undefined": r"\text{undefined}",
+    "true": r"\text{always}",
+    "false": r"\text{never}",
+}
+_FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
+_PREFIXES = {"log": r"\ln", "sin": r"\sin", "cos": r"\cos", "tan": r"\tan", "asin": r"\arcsin", "atan": r"\arctan"}
+_CALLS = {"gamma": r"\Gamma", "Q": "Q", "Qinv": "Q^{-1}", "max": r"\max", "min": r"\min", "sign": r"\operatorname{sgn}"}
+# The letter, what follows its subscript, and which argument the subscript is.
+_SUBSCRIPTED_CALLS = {
+    "gamma_p": ("G", "", 0),
+    "gamma_q": (r"\bar{G}", "", 0),
+    "gamma_pinv": ("G", "^{-1}", 0),
+    "gamma_qinv": (r"\bar{G}", "^{-1}", 0),
+    "beta_i": ("I", "", 2),
+    "beta_inv": ("I", "^{-1}", 2),
+}
+_OPERATORS = {
+    "sum": r"\sum",
+    "product": r"\prod",
+    "greatest": r"\max",
+    "least": r"\min",
+    "median": r"\operatorname{median}",
+}
+
+
+def is_partial(e: Expr, spans: Mapping[str, tuple[Expr, Expr]]) -> bool:
+    """Whether it runs over a range that is not that of a sample which it reads, so that the range must be shown."""
+    if e.op not in BINDERS:
+        return False
+    read = {part.value for part in e.args[0].walk() if part.op == "item" and part.args[0].has(e.args[1])}
+    return any(spans[name] != e.args[2:4] for name in read & spans.keys())
+
+
+@dataclass(frozen=True)
+class Printer:
+    main: frozenset[str]
+    names: Mapping[Expr, str]
+    capitals: frozenset[str]
+    decimals: bool
+    taken: frozenset[str]  # the letters in use, which an index must avoid
+    spans: Mapping[str, tuple[Expr, Expr]]
+
+    def box(self, e: Expr, place: int) -> Box:
+        if e in self.names:
+            name = self.names[e]
+            return Box(name, POWER if "^" in name or "'" in name else ATOM)
+        if e.op not in _LAYOUTS:
+            raise ValueError(f"no notation for {e.op!r}")
+        return _LAYOUTS[e.op](self, e, place)
+
+    def text(self, e: Expr, place: int) -> str:
+        return self.box(e, place).text
+
+    # Letters and numbers
+
+    def letter(self, name: str, index: str = "", accent: str = "") -> Box:
+        stem, subscript = symbols.name_parts(name)
+        stem = symbols.capital(stem) if name in self.capitals else stem
+        stem = symbols.accented(accent, stem) if accent else stem
+        return Box(stem + script("_", f"{subscript},{index}" if subscript and index else subscript or index))
+
+    def number(self, value: Rational, place: int) -> Box:
+        if value < 0:
+            return boxes.negated(self.number(-value, place))
+        if value.denominator == 1:
+            digits = symbols.integer(value.numerator)
+            return Box(digits, ATOM if digits.isdigit() else PRODUCT)
+        if (
+            self.decimals
+            and (value.denominator % 5 == 0 or value.denominator <= 16)
+            and (digits := symbols.decimal(value) or "")
+        ):
+            return Box(digits)
+        return self.fraction(self.number(value.numerator, place), self.number(value.denominator, place), place)
+
+    # Arithmetic
+
+    def fraction(self, top: Box, bottom: Box, place: int) -> Box:
+        if place == DISPLAY:
+            return boxes.stacked(top, bottom)
+        both = top.text + bottom.text
+        is_short = not boxes.is_tall(both) and "/" not in both and boxes.glyphs(both) <= _LONGEST_SLASHED
+        return boxes.slashed(top, bottom) if is_short or place == SCRIPT else boxes.stacked(top, bottom)
+
+    def sum(self, e: Expr, place: int) -> Box:
+        terms = e.args if e.op == "terms" else ordering.order_terms(e, self.main)
+        return boxes.added([self.box(term, place) for term in terms])
+
+    def product(self, e: Expr, place: int) -> Box:
+        coefficient, above, below = self._sides(e)
+        is_decimal = self.decimals and coefficient.denominator in (5, 10, 20, 100) and not below
+        bottom = 1 if is_decimal else coefficient.denominator
+        top = (-bottom if coefficient < 0 else bottom) * coefficient
+        if bottom == 1 and not below:
+            box = self._row(top, above, place)
+        else:
+            inner = max(place, INLINE)
+            beside = [f for f in above if place != SCRIPT and self._stands_beside(f, below, place, len(above))]
+            box = self._row(top, [f for f in above if f not in beside], inner)
+            under = self._row(bottom, below, inner)
+            if beside:
+                box = boxes.side_by_side([boxes.stacked(box, under), self._row(1, beside, place)])
+            else:
+                box = self.fraction(box, under, place)
+        return boxes.negated(box) if coefficient < 0 else box
+
+    def _sides(self, e: Expr) -> tuple[Rational, list[Expr], list[Expr]]:
+        """The coefficient, and the factors above and below the line."""
+        coefficient: Rational = 1
+        above, below = [], []
+        for position, factor in enumerate(e.factors):
+            base, exponent = split_power(factor)
+            if factor.op == "num" and position == 0:
+                coefficient = factor.value
+            elif exponent.op == "num" and exponent.value < 0 and base is not E and factor not in self.names:
+                below.append(base if exponent.value == -1 else node("pow", (base, num(-exponent.value))))
+            elif factor.op == "mean" and abs(coefficient) != 1 and self._is_spelt_out(factor):
+                above.append(node("sum", factor.args))
+                below.append(count_of(factor))
+            else:
+                above.append(factor)
+        return coefficient, above, below
+
+    def _is_spelt_out(self, mean: Expr) -> bool:
+        """Whether a mean is written with 1/n in front, which a coefficient can join."""
+        return not self._is_letter(mean) and mean not in self.names and count_of(mean).op == "sym"
+
+    def _stands_beside(self, factor: Expr, below: list[Expr], place: int, count: int) -> bool:
+        """Whether a factor is written after the fraction, as the sum is in (1/n) sum x."""
+        if factor in self.names:
+            return False
+        base, exponent = split_power(factor)
+        if base is E:
+            is_scaled = (
+                (place == DISPLAY or any(other.op == "pow" for other in below))
+                and all(_is_scale(other) for other in below)
+                and bool(exponent.free)
+            )
+            return is_scaled or self._small_exponent(exponent) is None
+        if base.op in ("indicator", "cases", "binomial"):
+            return base.op != "binomial" or not any(other.op == "binomial" for other in below)
+        if exponent.op != "num" and len(below) > 1 and all(other.op in ("factorial", "gamma") for other in below):
+            return True
+        if base.op == "log" and not below:
+            return bool(base.free) or (count > 1 and place == DISPLAY)
+        if base.op in ("sum", "product", "integral", "mean") and not self._is_letter(base):
+            return all(other.ops.isdisjoint(ordering.BIG_OPERATORS) and other.op != "add" for other in below)
+        return base.op == "add" and not below and boxes.is_tall(self.text(base, DISPLAY))
+
+    def _row(self, coefficient: Rational, factors: Sequence[Expr], place: int) -> Box:
+        factors = ordering.order_factors(self._under_one_root(factors), self.main)
+        if len(factors) > 1 and factors[-2].op == "log" and factors[-1].op in ordering.BIG_OPERATORS:
+            factors[-2:] = factors[-1], factors[-2]
+        return self._juxtaposed([num(coefficient), *factors] if coefficient != 1 else factors, place)
+
+    def _under_one_root(self, factors: Sequence[Expr]) -> Sequence[Expr]:
+        roots = [f for f in factors if f.op == "pow" and f.args[1] is HALF and f.args[0] is not E]
+        roots = [f for f in roots if f not in self.names and f.args[0].op != "add"]
+        if len(roots) < 2:
+            return factors
+        inside = [part for f in roots for part in f.args[0].factors]
+        inside.sort(key=lambda part: part.op != "num")
+        return [node("pow", (node("mul", tuple(inside)), HALF)), *(f for f in factors if f not in roots)]
+
+    def _juxtaposed(self, factors: Sequence[Expr], place: int) -> Box:
+        row = [self.box(factor, place) for factor in factors]
+        for position, factor in enumerate(factors[:-1]):
+            if factor.op in _PREFIXES and row[position].precedence == OPEN:
+                row[position] = boxes.call(_PREFIXES[factor.op], self.text(factor.args[0], place))
+        return boxes.side_by_side(row)
+
+    def ordered_product(self, e: Expr, place: int) -> Box:
+        first, *rest = e.args
+        if first.op == "num" and first.value < 0:
+            return boxes.negated(self._juxtaposed(rest if first.value == -1 else [-first, *rest], place))
+        return self._juxtaposed(e.args, place)
+
+    def ratio(self, e: Expr, place: int) -> Box:
+        top, bottom = (self.box(arg, max(place, INLINE)) for arg in e.args)
+        return self.fraction(top, bottom, place)
+
+    def power(self, e: Expr, place: int) -> Box:
+        base, exponent = e.args
+        if base is E:
+            small = self._small_exponent(exponent)
+            return (
+                Box("e" + script("^", small), POWER)
+                if small
+                else Box(self.call(r"\exp", [exponent], place).text, POWER)
+            )
+        if exponent.op == "num" and exponent.value < 0:
+            return self.product(e, place)
+        if exponent is HALF:
+            return Box(rf"\sqrt{{{self.text(base, place)}}}", POWER)
+        printer = replace(self, decimals=False) if self.decimals and exponent.op == "num" else self
+        low = self.box(base, place)
+        is_bare = low.precedence == ATOM and base.op not in ("max", "min")
+        return Box((low.text if is_bare else fenced(low.text)) + script("^", printer.text(exponent, SCRIPT)), POWER)
+
+    def _small_exponent(self, exponent: Expr) -> str | None:
+        """The exponent of e, if it is legible as a superscript."""
+        if "e" in self.taken:
+            return None
+        text = self.text(exponent, SCRIPT)
+        is_large = "/(" in text or boxes.is_tall(text) or boxes.glyphs(text) > _LONGEST_EXPONENT
+        return None if is_large else text
+
+    # Functions
+
+    def prefix(self, e: Expr, place: int) -> Box:
+        (argument,) = e.args
+        inside = self.box(argument, place)
+        is_plain = inside.precedence == ATOM and (
+            not argument.args or self._is_letter(argument) or argument in self.names
+        )
+        if is_plain or inside.precedence == FRACTION or argument.op in ("binomial", "abs", "gamma", "applied"):
+            return Box(f"{_PREFIXES[e.op]} {inside.text}", OPEN)
+        return Box(boxes.call(_PREFIXES[e.op], inside.text).text, POWER)
+
+    def call(self, function: str, arguments: Sequence[Expr], place: int) -> Box:
+        return boxes.call(function, *[self.text(argument, place) for argument in arguments])
+
+    def subscripted_call(self, e: Expr, place: int) -> Box:
+        letter, power, position = _SUBSCRIPTED_CALLS[e.op]
+        function = letter + script("_", self.text(e.args[position], SCRIPT)) + power
+        return self.call(function, e.args[:position] + e.args[position + 1 :], place)
+
+    def polygamma(self, e: Expr, place: int) -> Box:
+        order = e.args[0]
+        primes = "'" * order.value if order.is_integer and order.value < 3 else f"^{{({self.text(order, SCRIPT)})}}"
+        return self.call(r"\psi" + primes, e.args[1:], place)
+
+    def factorial(self, e: Expr, place: int) -> Box:
+        inside = self.box(e.args[0], place)
+        return Box(
+            (inside.text if inside.precedence == ATOM and "(" not in inside.text else fenced(inside.text)) + "!", POWER
+        )
+
+    def binomial(self, e: Expr, place: int) -> Box:
+        top, bottom = (self.text(arg, max(place, INLINE)) for arg in e.args)
+        return Box(rf"\binom{{{top}}}{{{bottom}}}")
+
+    def cases(self, e: Expr, place: int) -> Box:
+        rows = []
+        for value, condition in branches_of(e):
+            when = r"\text{otherwise}" if condition is TRUE else boxes.after_words("if ", self.text(condition, INLINE))
+            rows.append(f"{self.text(value, INLINE)} & {when}")
+        return Box(r"\begin{cases} " + r" \\ ".join(rows) + r" \end{cases}", OPEN)
+
+    # Sums and their kin
+
+    def _is_letter(self, e: Expr) -> bool:
+        """The mean of part of a sample is not that sample's letter with a bar."""
+        return ordering.is_letter(e) and not is_partial(e, self.spans)
+
+    def _binding(self, e: Expr) -> tuple[Printer, str]:
+        """The printer for a binder's body, and the letter for its variable."""
+        variable = e.args[1]
+        spare = "tuvwsz" if e.op in ("integral", "root") else "ijklrs"
+        options = [variable.value, *spare, *(f"{spare[0]}{count}" for count in range(len(self.taken) + 1))]
+        chosen = next(name for name in options if name not in self.taken and name[0].isalpha())
+        letter = replace(self, capitals=frozenset()).letter(chosen).text if self.capitals else self.letter(chosen).text
+        names = {old: new for old, new in self.names.items() if not old.has(variable)} | {variable: letter}
+        return replace(self, names=names, taken=self.taken | {chosen}), letter
+
+    def aggregate(self, e: Expr, place: int) -> Box:
+        inner, index = self._binding(e)
+        body, _, low, high = e.args
+        first, last = self.text(low, SCRIPT), self.text(high, SCRIPT)
+        if e.op in ("sum", "product", "mean"):
+            limits = f"_{{{index}={first}}}" + script("^", last)
+        else:
+            limits = script("_", index if low is ONE and not is_partial(e, self.spans) else self._range(e, index))
+        term = at_least(inner.box(body, place), SLASH if e.op in ("sum", "product", "mean") else FRACTION)
+        return Box(f"{_OPERATORS.get(e.op, _OPERATORS['sum'])}{limits} {term.text}", OPEN)
+
+    def mean(self, e: Expr, place: int) -> Box:
+        if self._is_letter(e):
+            return self.letter(e.args[0].value, accent=r"\bar")
+        if (total := node("sum", e.args)) in self.names:
+            return self.fraction(self.box(total, place), self.box(count_of(e), INLINE), place)
+        weight = boxes.stacked(Box("1"), self.box(count_of(e), INLINE))
+        return boxes.side_by_side([weight, self.aggregate(e, place)])
+
+    def ranked(self, e: Expr, place: int) -> Box:
+        rank = f"({self.text(e.args[4], SCRIPT)})"
+        if self._is_letter(e):
+            return self.letter(e.args[0].value, rank)
+        inner, index = self._binding(e)
+        terms = inner.text(e.args[0], place) + (f" : {self._range(e, index)}" if is_partial(e, self.spans) else "")
+        return Box(fenced(terms) + script("_", rank))
+
+    def _range(self, e: Expr, index: str) -> str:
+        return rf"{self.text(e.args[2], SCRIPT)} \le {index} \le {self.text(e.args[3], SCRIPT)}"
+
+    def integral(self, e: Expr, place: int) -> Box:
+        inner, variable = self._binding(e)
+        limits = script("_", self.text(e.args[2], SCRIPT)) + script("^", self.text(e.args[3], SCRIPT))
+        return Box(rf"\int{limits} {at_least(inner.box(e.args[0], place), SLASH).text} \, d{variable}", OPEN)
+
+    def root(self, e: Expr, place: int) -> Box:
+        inner, variable = self._binding(e)
+        where = f"{self.text(e.args[2], SCRIPT)} < {variable} < {self.text(e.args[3], SCRIPT)}"
+        return inner.call(rf"\operatorname{{root}}_{{{where}}}", e.args[:1], place)
+
+    # Conditions
+
+    def relation(self, e: Expr, place: int) -> Box:
+        links = e.args if e.op == "chain" else (facing(e),)
+        rest = "".join(f" {SIGNS[link.op]} {self.text(link.args[1], place)}" for link in links)
+        return Box(self.text(links[0].args[0], place) + rest, SLASH)
+
+    def junction(self, e: Expr, place: int) -> Box:
+        parts = [self.box(part, place) for part in (chained(e.args) if e.op == "and" else e.args)]
+        if len(parts) == 1:
+            return parts[0]
+        return Box(rf" \text{{ {e.op} }} ".join(at_least(part, SLASH).text for part in parts), SUM)
+
+    def every(self, e: Expr, place: int) -> Box:
+        inner, index = self._binding(e)
+        start = "" if e.args[2] is ONE else rf" \ge {self.text(e.args[2], INLINE)}"
+        which = self._range(e, index) if is_partial(e, self.spans) else index + start
+        return Box(rf"{at_least(inner.box(e.args[0], place), SLASH).text} \text{{ for every }} {which}", SLASH)
+
+    def negation(self, e: Expr, place: int) -> Box:
+        (inner,) = e.args
+        if inner.op == "whole":
+            return Box(rf"{self.text(inner.args[0], place)} \notin \mathbb{{Z}}", SLASH)
+        return Box(rf"\text{{not }} {fenced(self.text(inner, place))}", SLASH)
+
+
+def _is_scale(e: Expr) -> bool:
+    return e.ops <= {"num", "sym", "pi", "mul", "pow"}
+
+
+_LAYOUTS: dict[str, Callable[[Printer, Expr, int], Box]] = {
+    "num": lambda p, e, place: p.number(e.value, place),
+    "sym": lambda p, e, place: p.letter(e.value),
+    "item": lambda p, e, place: p.letter(e.value, p.text(e.args[0], SCRIPT)),
+    "verbatim": lambda p, e, place: Box(e.value[1:], POWER if "^" in e.value else ATOM),
+    **dict.fromkeys(_CONSTANTS, lambda p, e, place: Box(_CONSTANTS[e.op])),
+    **dict.fromkeys(("add", "terms"), Printer.sum),
+    "mul": Printer.product,
+    "factors": Printer.ordered_product,
+    "ratio": Printer.ratio,
+    "pow": Printer.power,
+    **dict.fromkeys(_PREFIXES, Printer.prefix),
+    **dict.fromkeys(_FENCES, lambda p, e, place: Box(fenced(p.text(e.args[0], place), *_FENCES[e.op]))),
+    **dict.fromkeys(_CALLS, lambda p, e, place: p.call(_CALLS[e.op], e.args, place)),
+    **dict.fromkeys(_SUBSCRIPTED_CALLS, Printer.subscripted_call),
+    "applied": lambda p, e, place: p.call(e.args[0].value[1:], e.args[1:], place),
+    "factorial": Printer.factorial,
+    "binomial": Printer.binomial,
+    "polygamma": Printer.polygamma,
+    "cases": Printer.cases,
+    "indicator": lambda p, e, place: Box(r"\mathbf{1}" + fenced(p.text(e.args[0], max(place, INLINE)), r"\{", r"\}")),
+    **dict.fromkeys(_OPERATORS, Printer.aggregate),
+    "mean": Printer.mean,
+    "ranked": Printer.ranked,
+    "integral": Printer.integral,
+    "root": Printer.root,
+    **dict.fromkeys((*SIGNS, "chain"), Printer.relation),
+    **dict.fromkeys(("and", "or"), Printer.junction),
+    "every": Printer.every,
+    "not": Printer.negation,
+    "whole": lambda p, e, place: Box(rf"{p.text(e.args[0], place)} \in \mathbb{{Z}}", SLASH),
+}

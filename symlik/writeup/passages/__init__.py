@@ -1,0 +1,1 @@
+"""The prose of a write-up, for each kind of result."""

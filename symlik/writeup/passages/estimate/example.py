@@ -1,0 +1,95 @@
+"""The worked example, and the reason why some values are refused."""
+
+from symlik.inference.estimate.on_data import maximisers_on
+from symlik.inference.estimate.record import Estimation, Requirement
+from symlik.inference.estimate.values import Maximisers, data_only
+from symlik.kernel.algebra.rewrite import outermost, substitute
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import AGGREGATES, Expr, Undefined
+from symlik.kernel.prover.numbers import Point
+from symlik.writeup import formats
+from symlik.writeup.document import Document, Paragraph, literal
+from symlik.writeup.passages.estimate.exceptions import consequence
+from symlik.writeup.passages.estimate.voice import Voice
+from symlik.writeup.passages.phrases import data_in_words, equals, in_words, listed, notation_for, rounded
+
+_MOST_CANDIDATES = 8
+
+
+def refusal(requirement: Requirement, record: Estimation) -> str:
+    need = in_words(requirement.condition, notation_for(record.problem))
+    text = {
+        "assumed": f"these values are outside the problem, which requires that {need}",
+        "possible": f"these data are impossible under the model, which requires that {need}",
+        "proviso": f"the derivation covers only the case that {need}",
+    }[requirement.kind]
+    return " ".join(formats.to_text(Document(blocks=(Paragraph(text),))).split())
+
+
+def work_example(voice: Voice, given: Point) -> None:
+    record, page = voice.record, voice.page
+    point = data_only(record, given)
+    if not point.values or not record.inputs <= point.values.keys():
+        return
+    page.paragraph("**Example.** With @,", data_in_words(point.values, page.tex))
+    try:
+        found = maximisers_on(record, point)
+        if found is not None:
+            _state(found, point, voice)
+    except Unsolved as error:
+        page.say("the estimate could not be certified: @.", literal(str(error)))
+
+
+def _state(found: Maximisers, point: Point, voice: Voice) -> None:
+    page = voice.page
+    if found.outcome == "none":
+        own = next((a for a in voice.record.arguments if a.stages and point.holds(a.guard)), None)
+        is_known = own is not None and own.stages[-1].ascent.tied
+        page.say(
+            "@.",
+            consequence(own, voice) if own and is_known else "the supremum is not attained, so there is no estimate",
+        )
+        return
+    options = []
+    for peak in found.peaks:
+        parts = []
+        values = {choice.variable: choice.value for choice in peak.choices}
+        for choice in sorted(peak.choices, key=lambda choice: voice.parameters.index(choice.variable)):
+            if choice.span is None:
+                parts.append(_value(choice.variable, choice.value, point, voice))
+            else:
+                ends = [_end(end, point, voice) for end in (choice.span.low, choice.span.high)]
+                parts.append(f"${voice.hat(choice.variable)}$ may be any value from ${ends[0]}$ to ${ends[1]}$")
+        for _, function in voice.record.problem.functions:
+            try:
+                parts.append(_value(function, substitute(function, values), point, voice))
+            except Undefined:
+                parts.append(page.prose("@ is undefined", function))
+        options.append(listed(parts))
+    steps = _working(found, point, voice)
+    lead = f"we have {listed(steps)}, so " if steps else "we get " if found.outcome == "unique" else ""
+    page.say("@@@.", lead, "" if found.outcome == "unique" else "the maximum is not unique: ", ", or ".join(options))
+
+
+def _working(found: Maximisers, point: Point, voice: Voice) -> list[str]:
+    """The values of the few statistics that the formulas use, or of the candidates that are compared."""
+    page, case = voice.page, found.case
+    stage = next((a.stages[-1] for a in voice.record.arguments[:1] if a.stages and point.holds(a.guard)), None)
+    if stage is not None and stage.values and not case.tied and len(stage.values) <= _MOST_CANDIDATES:
+        entries = [_end(value, point, voice) for value in stage.values]
+        return [f"the entries {listed([f'${entry}$' for entry in entries])} in the table"]
+    values = [choice.value for peak in case.peaks[:1] for choice in peak.choices]
+    parts = [value.args[0] if value.op == "root" else value for value in values if value.op not in AGGREGATES]
+    statistics = [s for part in parts for s in outermost(part, AGGREGATES) if not any(map(s.has, voice.parameters))]
+    shown = list(dict.fromkeys(statistics))
+    return [f"${page.tex.inline(s)} {equals(point.number(s), page.tex)}$" for s in shown if len(shown) <= 3]
+
+
+def _value(target: Expr, value: Expr, point: Point, voice: Voice) -> str:
+    return f"${voice.hat(target)} {equals(point.number(value), voice.page.tex)}$"
+
+
+def _end(end: Expr, point: Point, voice: Voice) -> str:
+    number = point.number(end)
+    text = equals(number, voice.page.tex)
+    return text.split("=")[-1].strip() if "approx" not in text else rounded(number)

@@ -1,0 +1,98 @@
+"""A maximisation in words: how the function runs, and where that puts its supremum."""
+
+from collections.abc import Sequence
+
+from symlik.analysis.charts.cells import Interval
+from symlik.analysis.maxima.records import Ascent, Choice, Peak
+from symlik.kernel.expr import INF, Expr, add, split_coefficient
+from symlik.kernel.expr.conditions import TRUE
+from symlik.writeup.passages.estimate.voice import Voice
+from symlik.writeup.passages.phrases import listed
+
+_VERBS = {1: "increases", -1: "decreases", 0: "is constant"}
+
+
+def runs(ascent: Ascent) -> list[int]:
+    """The signs of the slope from left to right, without repeats."""
+    signs = [sign for cell, sign in ascent.slopes if not cell.is_point and sign is not None]
+    return [sign for k, sign in enumerate(signs) if k == 0 or sign != signs[k - 1]]
+
+
+def trend(ascent: Ascent) -> str:
+    """A predicate, such as "decreases throughout". Empty if the shape is not a simple one."""
+    signs = runs(ascent)
+    if len(ascent.domain) != 1 or not 1 <= len(signs) <= 2 or (len(signs) == 2 and 0 in signs):
+        return ""
+    if len(signs) == 2:
+        return "rises and then falls," if signs[0] > 0 else "falls and then rises,"
+    return _VERBS[signs[0]] + (" throughout" if signs[0] else "")
+
+
+def equation_of(value: Expr, voice: Voice, hatted: bool = False, inline: bool = False) -> str:
+    """LaTeX for the equation that a `root` solves, with the unknown on the left."""
+    rising, x = value.args[:2]
+    moving = add(*[term for term in rising.terms if term.has(x)])
+    sides = (moving, moving - rising)
+    if sum(split_coefficient(term)[0] < 0 for side in sides for term in side.terms) * 2 >= len(rising.terms):
+        sides = (-sides[0], -sides[1])
+    tex = voice.page.tex
+    return " = ".join(
+        voice.hatted(side, inline) if hatted else tex.inline(side) if inline else tex(side) for side in sides
+    )
+
+
+def _placed(choice: Choice, voice: Voice) -> str:
+    page, x = voice.page, choice.variable
+    if choice.span is not None:
+        kind = "integer " if x in voice.record.integers else ""
+        return page.prose(f"every {kind}@", x) + _within(choice.span, x, voice)
+    if choice.value.op == "root" and choice.value not in page.tex.names:
+        return f"the solution of ${equation_of(choice.value, voice, inline=True)}$"
+    return page.prose("$@ = @$", x, choice.value)
+
+
+def _within(span: Interval, x: Expr, voice: Voice) -> str:
+    return "" if span.condition(x) is TRUE else f" with {voice.words(span.condition(x))}"
+
+
+def place(peak: Peak, voice: Voice, own_only: bool = False) -> str:
+    choices = peak.choices[: 1 if own_only else None]
+    free = [_placed(choice, voice) for choice in choices if choice.span]
+    fixed = sorted((choice for choice in choices if not choice.span), key=lambda c: voice.parameters.index(c.variable))
+    return ", together with ".join(filter(None, [listed(free), listed([_placed(choice, voice) for choice in fixed])]))
+
+
+def approach(peak: Peak, voice: Voice) -> str:
+    """Such as "as $v \\to 0$", with where the other parameters are meanwhile."""
+    limits = [choice for choice in peak.choices if choice.is_limit] or peak.choices[:1]
+    fixed = [c for c in peak.choices if c not in limits and c.span is None and "root" not in c.value.ops]
+    text = "as " + listed([voice.page.prose(r"$@ \to @$", c.variable, c.value) for c in limits])
+    return text + (f" with {listed([_placed(c, voice) for c in fixed])}" if fixed else "")
+
+
+def outcome(peaks: Sequence[Peak], voice: Voice, own_only: bool = False) -> str:
+    """A predicate for the likelihood, such as "is largest at $p = 0$"."""
+    first = peaks[0]
+    if not first.attained and not (own_only and not first.choices[0].is_limit):
+        shown = Peak(first.choices[:1], first.height) if own_only else first
+        verb = "grows without bound" if first.height is INF else "approaches its supremum only"
+        return f"{verb} {approach(shown, voice)}"
+    places = list(dict.fromkeys(place(peak, voice, own_only) for peak in peaks))
+    if len(places) == 1:
+        return f"is largest {'for' if places[0].startswith('every') else 'at'} {places[0]}"
+    return f"is largest at {listed([places[0], *[f'at {text}' for text in places[1:]]])}, which tie"
+
+
+def behaviour(ascent: Ascent, voice: Voice, own_only: bool = False) -> str:
+    """Such as "decreases throughout and is largest at $p = 0$"."""
+    if ascent.searches:
+        return "has its maximum where a search on the data finds it"
+    if not ascent.tied:
+        places = listed([f"at {place(peak, voice)}" for peak in ascent.peaks], "or")
+        return f"has its supremum {places}, whichever gives it the greater value"
+    shape, result = trend(ascent), outcome(ascent.peaks, voice, own_only)
+    if runs(ascent) == [0] and ascent.peaks[0].attained:
+        return f"is the same for {place(ascent.peaks[0], voice, own_only)}"
+    if not shape and len(ascent.domain) == 1 and ascent.domain[0].is_point and ascent.peaks[0].attained:
+        return f"is positive only at {place(ascent.peaks[0], voice, own_only)}"
+    return f"{shape} and {result}" if shape and not result.startswith("grows") else result

@@ -1,0 +1,195 @@
+"""A model in words, with its density or mass function and its support."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+
+from symlik.kernel.expr import HALF, ONE, ZERO, Expr, item, num
+from symlik.kernel.expr.conditions import MASKS, TRUE, all_of, conjuncts, difference, mirror
+from symlik.kernel.functions import call
+from symlik.kernel.prover.cases import without_splits
+from symlik.kernel.prover.facts import Facts
+from symlik.models.distributions import family_of, family_tail
+from symlik.models.problem import Problem
+from symlik.models.statement import CUSTOM, Statement
+from symlik.writeup.notation import Notation, boxes, symbols, verbatim
+from symlik.writeup.notation.relations import chained
+from symlik.writeup.page import Page
+
+_DECIMAL = re.compile(r"(?<![\w.])\d*\.\d+(?![\d.eE])")
+_NAMED_ROLES = {"Exponential": ("rate", "mean"), "Gamma": ("rate", "scale")}
+
+
+def notation_for(problem: Problem, *main: Expr) -> Notation:
+    """With decimals throughout if the author typed one in the model, and otherwise only for those that were typed."""
+    typed = {line.partition(" ")[0]: _DECIMAL.findall(line) for line in problem.toml}
+    if any(typed.get(key) for key in ("model", "prior", "h1", "h0", "likelihood", "log_likelihood")):
+        return Notation(main, decimals=True, spans=problem.spans)
+    values = [Fraction(digits) for key, found in typed.items() for digits in found]
+    values += [
+        1 - Fraction(digits) for key in ("pi0", "pi1", "alpha", "power", "level") for digits in typed.get(key, ())
+    ]
+    spelt = {num(value): symbols.decimal(value) for value in values if value > 0}
+    names = {number: digits for number, digits in spelt.items() if digits and number is not HALF}
+    return Notation(main, names, spans=problem.spans)
+
+
+def law(statement: Statement, tex: Notation) -> str:
+    r"""LaTeX for a named family at its arguments: \operatorname{Binomial}(n, p). A normal's is its variance."""
+    arguments = []
+    is_tall = any(boxes.is_tall(tex.inline(value)) for _, value in statement.arguments)  # then none takes a slash
+    for role, value in statement.arguments:
+        text = (tex if is_tall else tex.inline)(value**2 if role == "sd" else value)
+        if role == "sd" and value.is_integer and value is not ONE:
+            text = f"{tex(value)}^2"
+        arguments.append(rf"\text{{{role} }} {text}" if role in _NAMED_ROLES.get(statement.family, ()) else text)
+    name = r"\mathcal{N}" if statement.family == "Normal" else rf"\operatorname{{{statement.family}}}"
+    return boxes.call(name, *arguments).text
+
+
+def sample_of(statement: Statement, tex: Notation) -> str:
+    r"""LaTeX for all that a statement observes: k, (a, b, c), or x_1, \dots, x_n."""
+
+    def at(index: Expr | None) -> str:
+        names = [tex(v if index is None or v.op != "item" else item(v.value, index)) for v in statement.variables]
+        return names[0] if len(names) == 1 else f"({', '.join(names)})"
+
+    size = statement.size
+    if size is None:
+        return at(None)
+    if size.is_integer and size.value <= 3:
+        return ", ".join(at(num(index + 1)) for index in range(size.value))
+    return rf"{at(ONE)}, \dots, {at(size)}"
+
+
+def distributed(statement: Statement, tex: Notation, capitals: bool = True) -> str:
+    """A clause that can follow "Suppose that" or "Under H1,". One without a named family ends before its formula."""
+    random = tex.random(*statement.variables) if capitals else tex
+    single = sample_of(replace(statement, size=None), random)
+    subject = f"${sample_of(statement, random)}$"
+    if statement.event is not None:
+        family = f" ${law(statement, tex)}$" if statement.family not in CUSTOM else ""
+        return (
+            f"the lifetimes are independent{family} variables"
+            if statement.size
+            else f"the lifetime is{family or ' random'}"
+        )
+    if statement.family in CUSTOM:
+        kind = "distribution" if statement.entries else "mass function" if statement.discrete else "density"
+        return f"{subject} are independent, with the {kind}" if statement.size else f"{subject} has the {kind}"
+    drawn = rf"${single} \sim {law(statement, tex)}$"
+    return f"{subject} are independent, with {drawn}" if statement.size and statement.size is not ONE else drawn
+
+
+def density_name(statement: Statement, tex: Notation, subscript: str = "", capitals: bool = True) -> str:
+    """LaTeX for the left side of a density or mass function: f(x), f_1(x), P(K = k) or P_1(K = k)."""
+    mark = symbols.script("_", subscript)
+    if statement.discrete and capitals:
+        return f"P{mark}({', '.join(f'{tex.random(v)(v)} = {tex(v)}' for v in statement.variables)})"
+    letter = next((letter for letter in "fgh" if letter not in statement.names), "f")
+    return f"{letter}{mark}({', '.join(map(tex, statement.variables))})"
+
+
+def density_formula(statement: Statement, tex: Notation) -> str:
+    """LaTeX for the right side. A family's constants are not worked out if that gives a huge number."""
+    named = family_of(statement) if statement.event is None else None
+    numbers = (part.value for part in statement.density.walk() if part.op == "num")
+    if named is None or all(max(abs(value.numerator), value.denominator) < 10**9 for value in numbers):
+        return tex(statement.density)
+    family, arguments = named
+    kept = [verbatim(str(e.value)) if e.is_integer and e.value > 1 else e for e in arguments]
+    return tex(family.density(statement.variables[0], *kept))
+
+
+def support_of(statement: Statement, tex: Notation) -> str:
+    r"""LaTeX for where the density's formula holds: k = 0, 1, \dots, n or 0 < x < 1. Empty for the whole line."""
+    variable = statement.variables[0]
+    parts = [part for part in conjuncts(statement.support) if part.op != "whole"]
+    if len(statement.variables) > 1:
+        parts = [part for part in parts if part.op == "eq"] or parts
+    elif statement.discrete and (values := _counting(variable, parts, tex)):
+        return f"{tex(variable)} = {values}"
+    joined = chained(parts) if len(parts) > 1 else parts
+    return r",\; ".join(tex.inline(part) for part in joined)
+
+
+def _counting(variable: Expr, bounds: list[Expr], tex: Notation) -> str:
+    ends: dict[bool, Expr] = {}  # by whether it is the lower one
+    for bound in bounds:
+        gap = difference(bound) if bound.op in ("lt", "le", "ge", "gt") else ZERO
+        slope = next((slope for slope in (1, -1) if not (gap - slope * variable).has(variable)), None)
+        if slope is None:
+            return ""
+        mask, end = MASKS[bound.op] if slope > 0 else mirror(MASKS[bound.op]), variable - slope * gap
+        is_lower = mask >= MASKS["gt"]
+        end += {MASKS["gt"]: 1, MASKS["lt"]: -1}.get(mask, 0)
+        if end.op == "num" and not end.is_integer:
+            return ""
+        ends[is_lower] = call("max" if is_lower else "min", end, ends.get(is_lower, end))
+    if True not in ends:
+        return ""
+    low, high = ends[True], ends.get(False)
+    if low.op == "max":
+        return rf"{tex.inline(low)}, \dots" + ("" if high is None else f", {tex.inline(high)}")
+    if high is not None and (high - low).is_integer and 0 <= (high - low).value <= 3:
+        return ", ".join(tex.inline(low + step) for step in range((high - low).value + 1))
+    return rf"{tex.inline(low)}, {tex.inline(low + 1)}, \dots" + ("" if high is None else f", {tex.inline(high)}")
+
+
+def state_model(page: Page, statements: Sequence[Statement], lead: str = "Suppose that", subscript: str = "",
+                capitals: bool = True, name: str = "") -> None:  # fmt: skip
+    r"""Go on with the paragraph: each statement in a sentence that ends in its density, mass function or table.
+
+    For a hypothesis pass lead="Under $H_1$," and subscript="1"; for a prior, capitals=False and name=r"\pi".
+    """
+    for position, statement in enumerate(statements):
+        tex = page.tex.about(*statement.variables) if not page.tex.main else page.tex
+        clause = distributed(statement, tex, capitals)
+        link = "." if statement.event is not None else "" if statement.family in CUSTOM else ", so that"
+        page.say("@ @", "Independently of this," if position else lead, clause + link)
+        if statement.event is not None:
+            _state_censored(page, statement, statement.event, subscript)
+            continue
+        left = density_name(statement, tex, subscript, capitals)
+        left = name + left[left.index("(") :] if name else left
+        if statement.entries:
+            values, chances = zip(*statement.entries, strict=True)
+            page.table([statement.variables[0], *values], [f"${left}$", *chances])
+        elif support := support_of(statement, tex):
+            page.display(
+                r"@ = @, \qquad @",
+                left,
+                density_formula(statement, tex),
+                support + "." * (not support.endswith("dots")),
+            )
+        else:
+            page.display("@ = @.", left, density_formula(statement, tex))
+
+
+def _state_censored(page: Page, statement: Statement, event: Expr, subscript: str) -> None:
+    t, mark = statement.variables[0], symbols.script("_", subscript)
+    named, tail = family_of(statement), family_tail(statement, t)
+    if named is not None and tail is not None:
+        page.say(
+            "Their density and survival function are" if statement.size else "Its density and survival function are"
+        )
+        page.display(r"f@(@) = @, \qquad S@(@) = @.", mark, t, named[0].density(t, *named[1]), mark, t, tail)
+    page.say("A lifetime equals @ if $@ = 1$, and then contributes its density.", t, event)
+    page.say("If $@ = 0$ it is known only to exceed @, and contributes the probability of that.", event, t)
+    page.say("Together:")
+    page.display("h@(@, @) = @.", mark, t, event, statement.density)
+
+
+def needs_of_formulas(statements: Sequence[Statement], known: Sequence[Expr]) -> list[Expr]:
+    """What the formulas ask of their names, beyond what is known, a named family's space and a nonzero divisor."""
+    observed = {variable.value for statement in statements for variable in statement.variables}
+    own = [s.for_each(all_of(s.written, s.space if s.family in ("pdf", "pmf") else TRUE)) for s in statements]
+    needs = [c for c in conjuncts(all_of(*own)) if c.free and observed.isdisjoint(c.free) and "ne" not in c.ops]
+    stated = [*known, *[s.for_each(s.space) for s in statements if s.family not in ("pdf", "pmf")]]
+    found: list[Expr] = []
+    for need in needs:
+        if not without_splits(Facts.of(*stated, *found), partial(Facts.proves, condition=need)):
+            found.append(need)
+    return found

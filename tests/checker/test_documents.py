@@ -1,0 +1,76 @@
+"""Whole documents: every marked step is verified, nothing right is called wrong, and each slip is found on its line."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+import symlik
+from tests.checker import marked
+
+CASES = Path(__file__).parent.parent / "cases" / "checker"
+LISTED = tomllib.loads((CASES / "cases.toml").read_text(encoding="utf-8"))["case"]
+MARKED = dict(pair for path in sorted(Path(__file__).parent.glob("corpus/*.txt")) for pair in marked.documents(path))
+
+
+@pytest.fixture
+def check(tmp_path):
+    def checked(name, text):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return symlik.check(tmp_path / name)
+
+    return checked
+
+
+def assert_verified(report, lines):
+    assert report.wrong == ()
+    verified = {f.line for f in report.findings if f.verdict in ("proved", "tested")}
+    assert set(lines) <= verified - {f.line for f in report.findings if f.verdict == "unchecked"}, report
+
+
+def assert_found(report, line):
+    assert [finding.line for finding in report.wrong[:1]] == [line], report
+
+
+@pytest.mark.parametrize("case", LISTED, ids=lambda case: case["file"])
+def test_listed_document(case, check):
+    clean = (CASES / case["file"]).read_text(encoding="utf-8")
+    assert_verified(check(case["file"], clean), case["verified_lines"])
+    for fault in case["fault"]:
+        text = clean
+        for old, new in fault["replace"]:
+            text = text.replace(old, new)
+        assert_found(check(case["file"], text), fault["line"])
+
+
+@pytest.mark.parametrize("name", MARKED)
+def test_marked_document(name, check):
+    text = MARKED[name]
+    assert_verified(check(name, marked.written(text)), marked.verified_lines(text))
+    for slip, line in marked.slips(text).items():
+        assert_found(check(name, marked.written(text, slip)), line)
+
+
+def test_unrelated_documents_in_one_file_raise_no_alarm(check):
+    texts = [marked.written(text) for name, text in MARKED.items() if name.endswith(".tex") and "symlik:" not in text]
+    whole = "".join(f"\\section{{Topic}}\n{text}" for text in texts).replace("\\end{document}", "")
+    report = check("notes.tex", whole)
+    assert report.wrong == ()
+    assert report.counts["proved"] > 80
+
+
+@pytest.mark.parametrize(
+    "resaved",
+    [
+        lambda text: "\ufeff" + text,
+        lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "  \n").rstrip(),
+        lambda text: text.replace(" - ", " − ").replace("\\le ", "≤ ").replace("\\theta", "θ"),
+        lambda text: text.replace("&= ", "&=\u00a0"),
+    ],
+)
+@pytest.mark.parametrize("name", ["uniform-endpoint.tex", "rayleigh-scale.md"])
+def test_a_file_as_people_save_it(name, resaved, check):
+    clean = (CASES / name).read_text(encoding="utf-8")
+    first, second = ([(f.line, f.verdict) for f in check(name, text).findings] for text in (clean, resaved(clean)))
+    assert first == second
