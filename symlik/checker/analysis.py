@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING
 
 from symlik.analysis.integrals import integrate
 from symlik.analysis.series import summed
-from symlik.checker.comparing import attempt
 from symlik.checker.names import estimated, is_opaque, name_of
 from symlik.checker.scope import DUMMY, Scope, at_face_value, symbols_of
 from symlik.kernel.algebra.calculus import derivative, domain
 from symlik.kernel.algebra.rewrite import outermost, substitute
+from symlik.kernel.effort import Seconds
 from symlik.kernel.expr import INF, ONE, ZERO, Expr, add, is_finite, log, sym
 from symlik.kernel.expr.conditions import all_of, branches_of, cases, conjuncts, ge, gt, le
 from symlik.kernel.functions import aggregate
-from symlik.kernel.prover.cases import explore
+from symlik.kernel.prover.cases import attempt, explore
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.limits import limit
 from symlik.latex.reading.syntax import EMPTY, Node, Unread
@@ -144,7 +144,7 @@ def generic(facts: Facts, work: Callable[[Facts], Expr]) -> Expr | None:
         finite = [(branch.result, all_of(*branch.guard)) for branch in branches if is_finite(branch.result)]
         return cases(*finite) if finite or not branches else branches[0].result
 
-    return attempt(joined, 1.5)
+    return attempt(joined, Seconds.checked_step / 2)
 
 
 def _whole_range(lowering: Lowering, e: Expr, x: Expr) -> tuple[Expr, Expr]:

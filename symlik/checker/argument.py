@@ -28,7 +28,7 @@ from symlik.checker.suppositions import suppose, suppose_in_words
 from symlik.checker.tables import rule_on_table
 from symlik.checker.targets import Target, target_of
 from symlik.checker.thresholds import inequality_from_above
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import Expr, sym
 from symlik.latex.reading.clauses import SIGNS, Clause, Prose, Sign
@@ -36,7 +36,6 @@ from symlik.latex.reading.documents import Heading, Part, Table
 from symlik.latex.reading.syntax import Node
 from symlik.latex.reading.tokens import Token
 
-STEP_SECONDS = 4.0
 _SAME_STATEMENT = Ruling("given", "part of the same statement")
 _QUOTED = Ruling("given", "it is quoted as a mistake, not claimed")
 _INEQUALITIES = frozenset(RELATIONS) - {"="}
@@ -107,7 +106,7 @@ class Argument:
     def _mention(self, position: int, clause: Clause) -> None:
         """A formula with no sign. If it is displayed, the next display may carry on from it."""
         operand = clause.operands[0]
-        with budget(STEP_SECONDS):
+        with budget(Seconds.checked_step):
             suppose_in_words(self.scope, self.parts[position - 1 : position + 3])
             if clause.display and operand.tree:
                 side, line = Side.read(operand, self.scope), operand.tokens[0].line
@@ -123,7 +122,7 @@ class Argument:
             rulings += [_QUOTED] * len(signs)
             self.chain = None
             return
-        with budget(STEP_SECONDS):
+        with budget(Seconds.checked_step):
             rulings += self._region(position, clause, context)
             ruling = None if rulings else suppose(scope, clause, context, self.is_supposing)
             self.is_supposing = ruling is not None
@@ -133,7 +132,7 @@ class Argument:
             nothing = Side(Node("empty"), trouble="no formula comes before this sign")
             self.chain = Chain(nothing, nothing)
         while len(rulings) < len(signs):
-            with budget(STEP_SECONDS):
+            with budget(Seconds.checked_step):
                 if rulings or clause.is_continuation:
                     right = Side.read(clause.operands[len(rulings) + 1], scope)
                     rulings.append(self._later(signs[len(rulings)], right, context))

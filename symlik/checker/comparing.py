@@ -15,11 +15,12 @@ from flint import arb
 from symlik.checker.sampling import Domain, holds, moved, points
 from symlik.kernel.algebra.calculus import derivative
 from symlik.kernel.algebra.rational import is_zero
-from symlik.kernel.effort import Exhausted, budget, spend
+from symlik.kernel.effort import Exhausted
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import ZERO, Expr, is_finite, log, sym
 from symlik.kernel.expr.conditions import MASKS, NIL, difference, mask_of
-from symlik.kernel.prover.facts import Contradiction, Facts, Split
+from symlik.kernel.prover.cases import attempt
+from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.numbers import Point
 from symlik.kernel.prover.sums import separate
 
@@ -27,7 +28,6 @@ FIRST_POINTS, ALL_POINTS = 3, 24
 _T = TypeVar("_T")
 _ENOUGH_FAILURES = 10
 _BITS = 192
-_PROOF_SECONDS = 0.4
 JUMPS = frozenset({"indicator", "cases", "max", "min", "abs", "floor", "ceil", "sign"})
 
 # "rounded" holds within the rounding of its decimals. "mixed" holds at some points and fails at others.
@@ -56,16 +56,6 @@ def value(point: Point, e: Expr) -> arb | None:
     except (ArithmeticError, Unsolved):
         return None
     return ball if ball.is_finite() else None
-
-
-def attempt(proof: Callable[[], _T], seconds: float = _PROOF_SECONDS) -> _T | None:
-    """Symbolic work within its own small budget. None if it does not succeed."""
-    try:
-        with budget(seconds):
-            return proof()
-    except (Unsolved, ArithmeticError, Split, Contradiction):
-        spend(0)
-        return None
 
 
 def separated(e: Expr, facts: Facts) -> Expr:

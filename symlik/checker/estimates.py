@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from symlik.checker.comparing import JUMPS, Status, attempt, equal_at, value, vanishes
+from symlik.checker.comparing import JUMPS, Status, equal_at, value, vanishes
 from symlik.checker.model import reindexed
 from symlik.checker.names import estimated
 from symlik.checker.sampling import Domain, holds, moved, points
@@ -15,6 +15,7 @@ from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import Expr, Undefined, node, sym
 from symlik.kernel.expr.conditions import all_of, conjuncts, ge, le
+from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.numbers import Point
 
 _POINTS = 5

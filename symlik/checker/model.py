@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 
-from symlik.checker.comparing import attempt
 from symlik.checker.names import LIKELIHOODS, LOG_LIKELIHOODS, estimate
 from symlik.checker.scope import INDEX, Definition, Scope
 from symlik.inference.decide import solving as decision
@@ -15,9 +14,11 @@ from symlik.inference.estimate.properties import Properties
 from symlik.inference.estimate.properties.record import Lack
 from symlik.inference.estimate.record import Estimation
 from symlik.kernel.algebra.rewrite import substitute, transform
+from symlik.kernel.effort import Seconds
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import BINDERS, ONE, Expr, exp, item, log, node, sym
 from symlik.kernel.expr.conditions import all_of, any_of, conjuncts, indicator
+from symlik.kernel.prover.cases import attempt
 from symlik.models.likelihood import joint_density
 from symlik.models.problem import DecisionProblem, EstimationProblem
 from symlik.models.statement import Statement
@@ -108,7 +109,11 @@ class Model:
         if self.properties is None:
             return []
         record = self.properties.record
-        return [record, attempt(lambda: Properties(record).without_prior, 4)] if record.problem.prior else [record]
+        return (
+            [record, attempt(lambda: Properties(record).without_prior, Seconds.checked_step)]
+            if record.problem.prior
+            else [record]
+        )
 
     @cached_property
     def decisions(self) -> list[Decision]:

@@ -13,7 +13,7 @@ from functools import partial
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
-from symlik.checker.comparing import attempt, separated
+from symlik.checker.comparing import separated
 from symlik.checker.names import Survey, estimated, is_decimal, is_opaque, is_slack
 from symlik.checker.sampling import Domain, notation_implies
 from symlik.kernel.algebra.calculus import domain as defined
@@ -21,6 +21,7 @@ from symlik.kernel.algebra.rewrite import outermost, substitute, transform
 from symlik.kernel.expr import AGGREGATES, Expr, Undefined, num, sym
 from symlik.kernel.expr.conditions import MASKS, conjuncts, every, gt, lt
 from symlik.kernel.numeric.columns import Values
+from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.facts import Facts
 from symlik.models.statement import Statement
 

@@ -16,7 +16,6 @@ from symlik.analysis.charts.chart import truth_chart
 from symlik.checker.comparing import (
     Outcome,
     Status,
-    attempt,
     equal_at,
     separated,
     sign_at,
@@ -30,6 +29,7 @@ from symlik.kernel.algebra.rewrite import outermost, substitute
 from symlik.kernel.expr import AGGREGATES, Expr, add, by_key, fresh, num, sym
 from symlik.kernel.expr.conditions import MASKS, NIL, difference, eq, negate, relation, whole
 from symlik.kernel.functions import root
+from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.facts import Facts, Split
 from symlik.kernel.prover.numbers import Point
 from symlik.kernel.prover.sums import separate

@@ -27,7 +27,7 @@ from symlik.checker.scope import Scope, symbols_of
 from symlik.checker.sides import Side, Step, search
 from symlik.checker.wording import at_point, number
 from symlik.kernel.algebra.rewrite import substitute
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import INF, ZERO, Expr, is_finite, sym
 from symlik.kernel.expr.conditions import MASKS, TRUE, cases, gt, lt, negate, relation
@@ -41,7 +41,6 @@ from symlik.models.problem import DecisionProblem
 Grid = list[list[Cell]]
 Entries = list[tuple[Token, Ruling]]
 _SIGNS = {"+": "gt", "-": "lt", "\\nearrow": "gt", "\\searrow": "lt"}
-_SECONDS = 2.0
 
 
 def rule_on_table(scope: Scope, rows: Grid, words: str) -> Entries:
@@ -128,7 +127,7 @@ def _entries(scope: Scope, grid: Grid, is_joint: bool, context: Context) -> Iter
 
 def _guarded(work: Callable[[], Ruling | None]) -> Ruling | None:
     try:
-        with budget(_SECONDS):
+        with budget(Seconds.checked_step / 2):
             return work()
     except (Unsolved, ArithmeticError, Unread):
         return Ruling("unchecked", "this entry could not be evaluated")

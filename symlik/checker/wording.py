@@ -1,11 +1,12 @@
 """Formulas and witnesses as they appear in a message."""
 
-from symlik.checker.comparing import attempt, value
+from symlik.checker.comparing import value
 from symlik.checker.names import estimated, is_decimal, is_opaque, is_slack
 from symlik.checker.scope import at_face_value
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import Expr, num, sym
 from symlik.kernel.numeric.columns import Column
+from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.numbers import Point
 from symlik.latex.layout.plain import plain

@@ -3,14 +3,14 @@
 from dataclasses import replace
 
 from symlik.analysis.charts.cells import Interval
-from symlik.export.forms import attempt
 from symlik.kernel.algebra.rewrite import descend, written_out
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import InputError
 from symlik.kernel.expr import AGGREGATES, BINDERS, Expr, is_finite, node, num
 from symlik.kernel.expr.conditions import CONDITIONS, truth
 from symlik.kernel.functions import call
 from symlik.kernel.numeric.columns import Column, Values
+from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.numbers import Point
 
 _SETTLED = frozenset({"floor", "ceil", "sign", "abs", "max", "min"}) | AGGREGATES
@@ -44,7 +44,11 @@ class Baker:
                 return truth(self.point.holds(e))
         if is_known and e.op in ("sym", "item"):
             return self.point.put(e)
-        if is_known and e.op in _SETTLED and (exact := attempt(lambda: self.point.number(e).rational, 2)) is not None:
+        if (
+            is_known
+            and e.op in _SETTLED
+            and (exact := attempt(lambda: self.point.number(e).rational, Seconds.exported_constant)) is not None
+        ):
             return num(exact)
         if not e.args:
             return e

@@ -20,7 +20,7 @@ from dataclasses import dataclass
 from itertools import combinations, permutations, product
 from typing import NamedTuple
 
-from symlik.export.forms import attempt, is_exact, is_near_one, may_be_extreme, routine
+from symlik.export.forms import is_exact, is_near_one, may_be_extreme, routine
 from symlik.kernel.algebra.rational import expand, factored, is_zero, product_of, shorter_of
 from symlik.kernel.expr import (
     BINDERS,
@@ -43,6 +43,7 @@ from symlik.kernel.expr import (
 )
 from symlik.kernel.expr.conditions import TRUE, all_of, cases, ge, gt, le, lt, negate
 from symlik.kernel.functions import call
+from symlik.kernel.prover.cases import attempt
 from symlik.writeup.notation.ordering import is_negative
 
 _LEVELLING = frozenset({"Q", "atan", "cos", "gamma_p", "gamma_q", "beta_i"})

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from symlik.export.forms import attempt, may_be_extreme, routine
+from symlik.export.forms import may_be_extreme, routine
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rational import expand, is_zero
 from symlik.kernel.algebra.rewrite import outermost, rebuild, transform
@@ -21,6 +21,7 @@ from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import AGGREGATES, ONE, ZERO, Expr, add, fresh, log, mul, node
 from symlik.kernel.expr.conditions import gt
 from symlik.kernel.functions import call, count_of
+from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.facts import Facts
 
 _TOTALS = frozenset({"sum", "mean"})

@@ -21,7 +21,6 @@ from symlik.export.centring import centred, from_greatest, with_exact_means
 from symlik.export.forms import (
     GAMMAS,
     ROUTINES,
-    attempt,
     denoised,
     is_exact,
     may_be_extreme,
@@ -56,6 +55,7 @@ from symlik.kernel.expr import (
 from symlik.kernel.expr.conditions import MASKS, TRUE, branches_of, cases, difference, ge, gt, le, negate, relation
 from symlik.kernel.functions import aggregate, call
 from symlik.kernel.prover.aggregates import as_spread, term_facts
+from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.facts import Facts
 from symlik.writeup.notation.ordering import is_negative
 

@@ -2,13 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import TypeVar
-
 from symlik.kernel.algebra.rational import factored
 from symlik.kernel.algebra.rewrite import rebuild
-from symlik.kernel.effort import budget
-from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import (
     AGGREGATES,
     BINDERS,
@@ -16,8 +11,6 @@ from symlik.kernel.expr import (
     ONE,
     E,
     Expr,
-    TooLarge,
-    Undefined,
     add,
     mul,
     node,
@@ -26,6 +19,7 @@ from symlik.kernel.expr import (
     split_power,
 )
 from symlik.kernel.functions import call
+from symlik.kernel.prover.cases import attempt
 from symlik.writeup.notation.ordering import is_negative
 
 ROUTINES = frozenset(
@@ -34,16 +28,6 @@ ROUTINES = frozenset(
 )
 GAMMAS = frozenset({"gamma", "factorial", "binomial"})
 _SELECTIONS = frozenset({"greatest", "least", "ranked", "abs", "max", "min"})
-_T = TypeVar("_T")
-
-
-def attempt(work: Callable[[], _T], seconds: float = 0.5) -> _T | None:
-    """For work that only chooses between equal forms, and so may fail."""
-    try:
-        with budget(seconds):
-            return work()
-    except (Unsolved, Undefined, TooLarge):
-        return None
 
 
 def routine(op: str, *args: Expr) -> Expr:

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from symlik.export.arithmetic import Arithmetic
 from symlik.export.doubles import Doubles
-from symlik.export.forms import ROUTINES, attempt, is_near_one
+from symlik.export.forms import ROUTINES, is_near_one
 from symlik.export.naming import name_for
 from symlik.export.printers.base import identifier
 from symlik.export.program import (
@@ -33,10 +33,12 @@ from symlik.export.program import (
 from symlik.export.routines import routines
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import Seconds
 from symlik.kernel.expr import BINDERS, INF, UNDEFINED, ZERO, Expr, is_finite, node, num, sym
 from symlik.kernel.expr.conditions import CONDITIONS, FALSE, TRUE, all_of, any_of, branches_of, conjuncts, negate
 from symlik.kernel.functions import FUNCTIONS, INVERSES
 from symlik.kernel.numeric.vectors import columns_read
+from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.numbers import Point
 
 _T = TypeVar("_T")
@@ -76,7 +78,7 @@ class Module:
         """A constant as a number. After one has proved too hard, the code is left to compute any that may be."""
         is_hard = None in self.constants.values() and not BINDERS.isdisjoint(e.ops)
         if e not in self.constants and not is_hard:
-            self.constants[e] = attempt(lambda: constant(e), seconds=2)
+            self.constants[e] = attempt(lambda: constant(e), Seconds.exported_constant)
         return self.constants.get(e)
 
     def label(self, key: str) -> str:

@@ -8,17 +8,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from symlik.analysis.maxima.records import Search
-from symlik.export.forms import attempt, routine, size_of
+from symlik.export.forms import routine, size_of
 from symlik.export.lowering import Block
 from symlik.export.program import Term, call, number
 from symlik.export.ranges import Ranges
 from symlik.kernel.algebra.calculus import derivative
 from symlik.kernel.algebra.rational import coefficients
 from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import Seconds
 from symlik.kernel.expr import BINDERS, HALF, INF, MINUS_INF, ONE, ZERO, E, Expr, add, fresh, is_finite, num, sqrt, sym
 from symlik.kernel.expr.conditions import MASKS, TRUE, cases, difference, gt, le, whole
 from symlik.kernel.functions import aggregate, count_of
 from symlik.kernel.functions import call as function
+from symlik.kernel.prover.cases import attempt
 
 _STEP = num(1) / 2**20  # of a numerical derivative, relative to the point
 
@@ -104,9 +106,11 @@ class Scan:
             ranges = Ranges(x, (function("floor", a), function("ceil", b)), doubles)
         else:
             ranges = Ranges(x, (a, b), doubles.given(*inside))
-        _, top = attempt(lambda: ranges.of(search.height), seconds=2) or (MINUS_INF, INF)
+        _, top = attempt(lambda: ranges.of(search.height), Seconds.exported_constant) or (MINUS_INF, INF)
         body = replace(ranges.doubles, is_height=True).value(top)
-        if not search.whole and (slopes := attempt(lambda: ranges.of(derivative(search.height, x)), seconds=2)):
+        if not search.whole and (
+            slopes := attempt(lambda: ranges.of(derivative(search.height, x)), Seconds.exported_constant)
+        ):
             least, greatest = (ranges.doubles.value(end) for end in slopes)
             body = cases((MINUS_INF, gt(least, 0)), (MINUS_INF, gt(0, greatest)), (body, TRUE))
         summary = "A bound on the height of any mode between two points: -infinity if the slope keeps its sign."

@@ -1,4 +1,4 @@
-"""One bound on the effort spent on a problem: a count of steps, which is repeatable, and a clock as backstop."""
+"""The bounds on effort, in one table. Each is a count of steps, which is repeatable, and a clock as backstop."""
 
 import gc
 import time
@@ -6,8 +6,40 @@ from contextvars import ContextVar
 
 from symlik.kernel.errors import Unsolved
 
-STEPS = 200_000
-SECONDS = 8.0
+STEPS = 25_000  # for each second
+
+
+class Seconds:
+    """The processor time that each piece of work may take. Work inside another counts against both."""
+
+    problem = 8.0
+    on_data = 30.0  # a search, or the digits of an answer
+    checking_input = 1.0  # of one statement, or one range
+    solver = 0.7  # one call of z3
+    claim = 0.5  # the proof of one statement of a write-up
+    extra = 0.3  # what only adorns a write-up, or chooses between equal forms
+    net = 0.5
+
+    likelihood = 1.0
+    orders = 0.5
+    maximum = 6.0  # of which
+    closed_forms = 3.0
+    reduction_to_a_search = 1.0
+    ratio_of_neighbours = 0.5
+    left_to_data = 0.2  # a chart or a comparison that can be made on data instead
+    presenting = 2.0
+    properties = 6.0  # of which
+    one_property = 4.0
+    one_step = 1.0
+
+    rule = 6.0  # of which
+    errors = 3.0
+    rival = 1.0
+
+    number = 1.0  # in a write-up
+    figures = 20.0
+    exported_constant = 2.0
+    checked_step = 4.0
 
 
 class Exhausted(Unsolved):
@@ -17,8 +49,8 @@ class Exhausted(Unsolved):
 class budget:
     """Bounds the work inside a `with`. Budgets nest, and work counts against each one that is open."""
 
-    def __init__(self, seconds: float = SECONDS) -> None:
-        self.steps = int(STEPS * seconds / SECONDS)
+    def __init__(self, seconds: float = Seconds.problem) -> None:
+        self.steps = int(STEPS * seconds)
         self.deadline = time.thread_time() + seconds  # so that a busy machine proves as much as an idle one
         self.earliest = time.monotonic() + seconds  # the same on the wall clock, which is much cheaper to read
 

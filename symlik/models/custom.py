@@ -20,9 +20,9 @@ from symlik.analysis.charts.chart import chart, where
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.gammas import reduced
 from symlik.kernel.algebra.rewrite import outermost, substitute
-from symlik.kernel.effort import Exhausted, budget, spend
+from symlik.kernel.effort import Exhausted, Seconds, budget, spend
 from symlik.kernel.errors import InputError, Unsolved
-from symlik.kernel.expr import INF, ONE, ZERO, Expr, TooLarge, Undefined, add, is_finite, num, sym
+from symlik.kernel.expr import INF, ONE, ZERO, Expr, Undefined, add, is_finite, num, sym
 from symlik.kernel.expr.conditions import (
     MASKS,
     NONZERO,
@@ -40,7 +40,7 @@ from symlik.kernel.expr.conditions import (
     whole,
 )
 from symlik.kernel.functions import call
-from symlik.kernel.prover.cases import Branch, explore
+from symlik.kernel.prover.cases import FAILURES, Branch, explore
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.numbers import Point
 from symlik.models.distributions import family_tail
@@ -52,8 +52,6 @@ from symlik.simplify.guards import telling_apart
 from symlik.simplify.tidy import tidy
 
 _CUSTOM = ("pdf", "pmf", "Table")
-_SECONDS = 1.0
-_FAILURES = (Unsolved, Undefined, TooLarge)
 _GRID = [num(Fraction(text)) for text in ("2", "1/2", "3", "1", "1/4", "-1/2", "-2", "0", "9/10", "10", "1/100", "-1")]
 _TRIED = [num(Fraction(text)) for text in ("2", "1/2", "-1/2", "-2", "3", "1/4", "-3/4", "-3")]
 _LANDMARKS = (-1, 0, 1)
@@ -74,10 +72,10 @@ def checked(statement: Statement, assume: Sequence[Expr]) -> Statement:
     if statement.family not in _CUSTOM:
         return statement
     space, decided = TRUE, False
-    with suppress(*_FAILURES), budget(_SECONDS):
+    with suppress(*FAILURES), budget(Seconds.checking_input):
         space, decided = _Formula(statement, assume).space()
     if not decided and not statement.entries:
-        with suppress(*_FAILURES):
+        with suppress(*FAILURES):
             bounds = _Formula(statement, assume).tried(space)
             space = all_of(bounds, *[c for c in conjuncts(space) if bounds is TRUE or not Facts.of(bounds).proves(c)])
     return replace(statement, space=all_of(statement.space, space), taken_as_given=not decided)
@@ -88,7 +86,7 @@ def tail_of(statement: Statement) -> Expr | None:
     x = statement.variables[0]
     if statement.family not in _CUSTOM or statement.entries:
         return family_tail(statement, x) if len(statement.variables) == 1 else None
-    with suppress(*_FAILURES), budget(2 * _SECONDS):
+    with suppress(*FAILURES), budget(2 * Seconds.checking_input):
         formula = _Formula(statement, ())
         facts = Facts.of(formula.plain(formula.space()[0]))
         law = Variable(replace(statement, variables=(VALUE,), density=formula.density, support=formula.support), facts)
@@ -226,7 +224,7 @@ class _Formula:
         if "item" in wanted.ops or "item" in self.density.ops:
             return None
         for values in islice(_candidates(wanted), 400):
-            with suppress(*_FAILURES):
+            with suppress(*FAILURES):
                 if Point(values).holds(wanted):
                     return values
         return None
@@ -247,7 +245,7 @@ class _Formula:
             return TRUE
         known = all_of(*self.assumed, *self.counts, self.plain(space))
         trials = []
-        with suppress(Exhausted), budget(2 * _SECONDS):
+        with suppress(Exhausted), budget(2 * Seconds.checking_input):
             for values in self._inner_points(known):
                 trials.append((values, self._trial(values)))
         good = [values for values, found in trials if found.kind == "valid"]
@@ -287,10 +285,10 @@ class _Formula:
         )
         numbers = {sym(name): value for name, value in values.items()}
         try:
-            with budget(_SECONDS / 2):
+            with budget(Seconds.checking_input / 2):
                 density, support = (substitute(e, numbers) for e in (self.density, self.support))
                 return trial(density, support, VALUE, self.statement.discrete, is_rounded)
-        except _FAILURES:
+        except FAILURES:
             spend(0)
             return Trial("unknown")
 
@@ -345,7 +343,7 @@ def _choices(name: str, wanted: Expr, grid: list[Expr]) -> list[Expr]:
     """The values in the grid that meet the conditions on this name alone, and one from each stretch that they allow."""
     own = [c for c in conjuncts(wanted) if c.free == {name}]
     members = []
-    with suppress(*_FAILURES):
+    with suppress(*FAILURES):
         parts = joined(where(all_of(*[c for c in own if c.op != "whole"]), sym(name), [LINE], Facts.of()))
         members = [member for part in parts if own and (member := part.member()).op == "num"]
     rounded = [call("ceil", member) for member in members] if whole(sym(name)) in own else []
@@ -355,5 +353,5 @@ def _choices(name: str, wanted: Expr, grid: list[Expr]) -> list[Expr]:
 def _holds(condition: Expr, values: dict[str, Expr]) -> bool:
     try:
         return Point(values).holds(condition)
-    except _FAILURES:
+    except FAILURES:
         return False

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from symlik.kernel.algebra.rational import cancel
 from symlik.kernel.algebra.rewrite import substitute
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import InputError, Unsolved
 from symlik.kernel.expr import ONE, ZERO, Expr, add, mul, sym
 from symlik.kernel.expr.conditions import (
@@ -97,7 +97,7 @@ def allowing_no_trials(statement: Statement, random: frozenset[str]) -> Statemen
 def _adding_to_one(probabilities: Sequence[Expr]) -> Expr:
     total = add(*probabilities)
     try:
-        with budget(1):
+        with budget(Seconds.checking_input):
             excess = cancel(total - 1)
     except Unsolved:
         excess = total - 1

@@ -86,7 +86,7 @@ def test_the_output_file_sets_the_format(folder):
 
 
 def test_an_unproved_answer_is_printed_with_status_3(monkeypatch):
-    monkeypatch.setattr("symlik.kernel.effort.STEPS", 5)
+    monkeypatch.setattr("symlik.kernel.effort.STEPS", 1)
     result = run("estimate", "x[i] ~ Normal(t + 7, variance=3*t)", "--for", "t", "--format", "json")
     assert (result.exit_code, json.loads(result.stdout)["status"]) == (3, "unproved")
 

@@ -34,3 +34,7 @@ def test_the_net_catches(monkeypatch, problem, fault):
     with pytest.warns(Disagreement):
         result = symlik.derive(problem)
     assert result.status == "unproved" and "failed a check" in " ".join(result.to_text().split())
+
+
+def test_an_end_of_a_support_may_go_either_way():
+    assert symlik.decide("x ~ Pareto(3/2, 2)", "x ~ Normal(0, sd=5/2)", alpha=0.1).status == "proved"

@@ -8,6 +8,7 @@ from symlik.analysis.maxima.records import Choice, Peak, Piece
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rational import factored
 from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import Seconds
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import INF, MINUS_INF, ZERO, Expr, Undefined, add, exp, is_finite, mul
 from symlik.kernel.expr.conditions import branches_of
@@ -18,7 +19,6 @@ from symlik.kernel.prover.signs import SIGN_OF
 from symlik.kernel.prover.sums import holds_in_a_sum, without_cancelling_terms
 
 _TRANSCENDENTAL = frozenset({"log", "e", "root", "gamma"})
-_TO_COMPARE = 0.2  # the budget, in seconds, for a comparison that can be left to the data
 _MOST_SPLIT = 2  # more candidates than this are compared on data, as their orderings are too many to list
 
 
@@ -92,7 +92,7 @@ def _compare(a: Expr, b: Expr, facts: Facts, may_defer: bool, count: int) -> int
         return facts.compare(a, b)
     if not may_defer:
         return facts.sign(without_cancelling_terms(a - b, facts))
-    return briefly(facts, partial(_plain_sign, a - b, count <= _MOST_SPLIT), _TO_COMPARE)
+    return briefly(facts, partial(_plain_sign, a - b, count <= _MOST_SPLIT), Seconds.left_to_data)
 
 
 def _plain_sign(gap: Expr, may_split: bool, facts: Facts) -> int | None:

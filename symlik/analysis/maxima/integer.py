@@ -17,6 +17,7 @@ from symlik.analysis.maxima.records import Ascent, Choice, Method, Peak, Piece, 
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rational import coefficients
 from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import Seconds
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import INF, MINUS_INF, Expr, add, is_finite, log
 from symlik.kernel.expr.conditions import TRUE, all_of, conjuncts, le, whole
@@ -26,7 +27,6 @@ from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.sums import separate, without_cancelling_terms
 
 _TRANSCENDENTAL = frozenset({"root", "log"})
-_FOR_THE_RATIO = 0.5  # seconds of budget, before another method is tried
 _SHORT, _LONGEST = 6, 300  # ranges that are always gone through, and that are if the ratio fails
 
 
@@ -35,12 +35,12 @@ def maximise(task: Task, facts: Facts) -> Ascent:
     if task.search == "always":
         return real.searched(task, cells, facts, whole=True)
     ranges = [(found, piece) for interval, piece in intervals(cells) if (found := integers_in(interval, facts))]
-    by_ratio = briefly(facts, partial(_ascent, task, ranges, _SHORT), _FOR_THE_RATIO, _TRANSCENDENTAL)
+    by_ratio = briefly(facts, partial(_ascent, task, ranges, _SHORT), Seconds.ratio_of_neighbours, _TRANSCENDENTAL)
     if by_ratio and not _has_root(by_ratio):
         return by_ratio
-    rounded = None if task.later else briefly(facts, partial(_rounded, task, ranges), _FOR_THE_RATIO)
+    rounded = None if task.later else briefly(facts, partial(_rounded, task, ranges), Seconds.ratio_of_neighbours)
     ascent = by_ratio if rounded is None or (by_ratio and _has_root(rounded)) else rounded
-    if ascent := ascent or briefly(facts, partial(_ascent, task, ranges, _LONGEST), _FOR_THE_RATIO):
+    if ascent := ascent or briefly(facts, partial(_ascent, task, ranges, _LONGEST), Seconds.ratio_of_neighbours):
         return ascent
     if task.search == "if needed":
         return real.searched(task, cells, facts, whole=True)

@@ -17,6 +17,7 @@ from symlik.analysis.maxima.quantiles import quantile_chart
 from symlik.analysis.maxima.records import Ascent, Choice, Method, Peak, Piece, Search, Stretch
 from symlik.kernel.algebra.calculus import derivative
 from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import Seconds
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import INF, MINUS_INF, Expr, Undefined
 from symlik.kernel.expr.conditions import POSITIVE
@@ -25,7 +26,6 @@ from symlik.kernel.prover.facts import Contradiction, Facts
 from symlik.kernel.prover.limits import limit
 from symlik.kernel.prover.sums import holds_in_a_sum, separate
 
-_BEFORE_SEARCHING = 0.2  # the budget, in seconds, for a chart where a search can take its place
 JUMPS = frozenset({"cases", "indicator", "sign", "floor", "ceil"})
 KINKS = JUMPS | {"abs", "max", "min"}
 
@@ -60,7 +60,7 @@ def maximise(task: Task, facts: Facts) -> Ascent:
     ascend = partial(_ascent, task, cells, domain)
     if task.search == "never":
         return ascend(facts)
-    return (task.search == "if needed" and briefly(facts, ascend, _BEFORE_SEARCHING)) or searched(task, cells, facts)
+    return (task.search == "if needed" and briefly(facts, ascend, Seconds.left_to_data)) or searched(task, cells, facts)
 
 
 def _ascent(task: Task, cells: list[tuple[Cell, Piece]], domain: tuple[Interval, ...], facts: Facts) -> Ascent:

@@ -8,13 +8,11 @@ from collections.abc import Callable
 from typing import NoReturn
 
 from symlik.analysis.net import floats
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Disagreement, Unsolved
 from symlik.kernel.expr import Expr, TooLarge, Undefined
 from symlik.kernel.functions.enclosures import Imprecise
 from symlik.kernel.numeric.columns import Column, Values
-
-_SECONDS = 0.5
 
 
 class Caught(Unsolved):
@@ -30,7 +28,7 @@ def disagree(what: str) -> NoReturn:
 def tried(check: Callable[[], None]) -> None:
     """Run a check, which may raise Caught. One that cannot be carried out, or takes too long, says nothing."""
     try:
-        with budget(_SECONDS):
+        with budget(Seconds.net):
             check()
     except Caught:
         raise

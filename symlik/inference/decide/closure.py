@@ -8,7 +8,7 @@ from dataclasses import replace
 from symlik.inference.decide.record import Case, Decision
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rewrite import transform
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import ZERO, Expr, TooLarge, Undefined
 from symlik.kernel.expr.conditions import MASKS, NEGATIVE, NIL, POSITIVE, TRUE, any_of, eq, negate, relation
@@ -23,7 +23,7 @@ def with_closed_ends(record: Decision) -> Decision:
     for h1, h0 in zip(problem.h1, problem.h0, strict=True):
         for end in (*open_ends(h1), *open_ends(h0)):
             try:
-                with budget(1):
+                with budget(Seconds.one_step):
                     is_left_out = any_of(negate(eq(end.variable, end.point)), negate(any_of(h1.support, h0.support)))
                     if assumed.proves(is_left_out) and _has_values(closed := _closed(record, end)):
                         record = closed

@@ -4,26 +4,23 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from symlik.inference.decide.record import Case
-from symlik.inference.decide.rules import FAILURES
 from symlik.inference.decide.steps import Argument, Stretch
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rational import is_zero
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.expr import Expr, is_finite
 from symlik.kernel.expr.conditions import FALSE, TRUE, all_of, any_of, conjuncts
-from symlik.kernel.prover.cases import Branch, without_splits
+from symlik.kernel.prover.cases import FAILURES, Branch, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.simplify.guards import telling_apart
 from symlik.simplify.piecewise import covers
-
-_SECONDS = 1.0
 
 
 def merged(branches: Sequence[Branch[Case]], facts: Facts) -> tuple[Case, ...]:
     if len(branches) == 1:
         return (branches[0].result,)
     try:
-        with budget(_SECONDS):
+        with budget(Seconds.one_step):
             branches = [b for b in branches if without_splits(b.facts, Facts.possible) is not False]
             groups = _groups(_with_one_ratio(branches))
             others = [[b for other in groups if other is not group for b in other] for group in groups]

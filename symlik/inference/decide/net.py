@@ -35,6 +35,7 @@ _BITS = 192
 _MOST_CASES = 12
 _LINE = (-64.0, -8.0, -3.0, -1.0, -0.5, 0.0, 2**-7, 0.25, 0.5, 0.75, 1.0, 2.0, 3.0, 5.0, 8.0, 16.0, 64.0, 1024.0)
 _HALVINGS = 14
+_ASIDE = 1e-7
 _NOISE = 1e-9  # in a logarithm that is computed in doubles
 _STEP = 0.25  # of the grid for an error probability
 
@@ -77,6 +78,8 @@ class _Trial:
             line = partial(self._moved, x.value, others)
             turns = _turns(region, line, statement.discrete)
             places = [*_places(statement.discrete), *[t for pair in turns for t in pair]]
+            if self.record.kind == "neyman-pearson" and not statement.discrete:
+                places = [t + _ASIDE for t in places]  # a single point, such as an end of a support, may go either way
             probes += [(floats.holds(region, values), values) for values in map(line, places)]
         if self.record.kind == "neyman-pearson":
             self._judge_order(probes)
@@ -137,7 +140,6 @@ class _Trial:
             disagree(f"at {spelt(point.values)} the likelihood ratio is on the other side of its threshold")
 
     def _judge_order(self, probes: list[tuple[bool, Floats]]) -> None:
-        """Only inside both supports: a continuous law gives its edges no probability."""
         rated = [
             (ratio, inside, values) for inside, values in probes if math.isfinite(ratio := self._log_ratio(values))
         ]

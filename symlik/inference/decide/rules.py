@@ -28,21 +28,17 @@ from symlik.inference.decide.sizes import fitted
 from symlik.inference.decide.statistics import joint_line
 from symlik.inference.decide.steps import Argument
 from symlik.inference.decide.thresholds import compared, settled
-from symlik.kernel.effort import budget
-from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import INF, ONE, ZERO, Expr, TooLarge, Undefined, is_finite
+from symlik.kernel.effort import Seconds, budget
+from symlik.kernel.expr import INF, ONE, ZERO, Expr, is_finite
 from symlik.kernel.expr.conditions import FALSE, MASKS, NIL, POSITIVE, TRUE, all_of, any_of, lt, mirror, negate
-from symlik.kernel.prover.cases import without_splits
+from symlik.kernel.prover.cases import FAILURES, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.models.laws import probability
 from symlik.simplify.textbook import textbook
 
 T = TypeVar("T")
-FAILURES = (Unsolved, Undefined, TooLarge, RecursionError)
 _SMALL_MATRIX = 12  # so many columns are easier to read than a ratio with factorials in it
 _LARGE_MATRIX = 200  # and so many are quicker than charting one with unknown constants too
-_SECONDS_FOR_ERRORS = 3.0
-_SECONDS_FOR_EXTRAS = 0.3
 
 
 def reason(error: BaseException) -> str:
@@ -98,17 +94,13 @@ def _by_columns(setting: Setting, kind: Kind, facts: Facts, most: int = MAX_OUTC
 
 def _optional(work: Callable[[Facts], T], facts: Facts) -> T | None:
     """For what only adorns a write-up."""
-    try:
-        with budget(_SECONDS_FOR_EXTRAS):
-            return without_splits(facts, work)
-    except FAILURES:
-        return None
+    return without_splits(facts, work, Seconds.extra)
 
 
 def _if_possible(case: Case, work: Callable[[], Case]) -> Case:
     """The region is proved whether or not its probabilities are found."""
     try:
-        with budget(_SECONDS_FOR_ERRORS):
+        with budget(Seconds.errors):
             return work()
     except FAILURES as error:
         return replace(case, errors_unknown=reason(error))

@@ -8,31 +8,26 @@ from symlik.inference.decide.hypotheses import Setting, setting_of, threshold, w
 from symlik.inference.decide.merging import merged
 from symlik.inference.decide.net import try_rule
 from symlik.inference.decide.record import Case, Decision, Errors, Kind
-from symlik.inference.decide.rules import FAILURES, reason, rule_for
+from symlik.inference.decide.rules import reason, rule_for
 from symlik.kernel.algebra.rewrite import substitute
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import InputError, Unsolved
 from symlik.kernel.expr import Expr
 from symlik.kernel.expr.conditions import TRUE
-from symlik.kernel.prover.cases import Branch, explore
+from symlik.kernel.prover.cases import FAILURES, Branch, explore
 from symlik.models.problem import DecisionProblem
 from symlik.simplify.tidy import tidy
 
-_SECONDS = 6.0
-_SECONDS_FOR_A_RIVAL = 1.0
-_SECONDS_TO_SHORTEN = 1.0
 _ARITHMETIC = frozenset({"num", "sym", "add", "mul", "pow"})
 
 
 def solve(problem: DecisionProblem) -> Decision:
     setting = setting_of(problem)
     kind: Kind = "own" if problem.region is not None else problem.rule
-    record = _decision(setting, kind, _SECONDS)
+    record = _decision(setting, kind, Seconds.rule)
     if not record.proved:
         return record
-    rivals = [
-        _decision(replace(setting, is_explained=False), other, _SECONDS_FOR_A_RIVAL) for other in _rivals(problem, kind)
-    ]
+    rivals = [_decision(replace(setting, is_explained=False), other, Seconds.rival) for other in _rivals(problem, kind)]
     return replace(record, rivals=tuple(rival for rival in rivals if rival.proved))
 
 
@@ -75,7 +70,7 @@ def _with(case: Case, symbol: Expr, tau: Expr, setting: Setting) -> Case:
     formulas = [end for part in case.intervals for end in (part.low, part.high)]
     if case.errors:
         formulas += [e for e in (case.errors.false_alarm, case.errors.miss) if e.ops <= _ARITHMETIC]
-    with suppress(*FAILURES), budget(_SECONDS_TO_SHORTEN):
+    with suppress(*FAILURES), budget(Seconds.one_step):
         for e in formulas:
             if e.has(symbol):
                 values[e] = tidy(substitute(e, {symbol: tau}), setting.facts)

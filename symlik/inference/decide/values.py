@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from symlik.inference.decide.record import Case, Decision, Errors, Likelihood
-from symlik.inference.estimate.values import SECONDS_ON_DATA
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import ONE, ZERO, Expr, TooLarge, Undefined
 from symlik.kernel.prover.numbers import Point
@@ -15,7 +14,7 @@ from symlik.models.problem import DecisionProblem
 @contextmanager
 def evaluating() -> Iterator[None]:
     try:
-        with budget(SECONDS_ON_DATA):
+        with budget(Seconds.on_data):
             yield
     except (Undefined, TooLarge) as error:
         raise Unsolved(f"the answer could not be evaluated at these values: {error}") from None

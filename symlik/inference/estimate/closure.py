@@ -10,7 +10,7 @@ from symlik.inference.estimate.record import Case, Estimation, Requirement, expl
 from symlik.inference.estimate.solving import solve
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rewrite import substitute
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import InputError, Unsolved
 from symlik.kernel.expr import Expr, TooLarge, Undefined, mul, split_power
 from symlik.kernel.expr.conditions import all_of, any_of, conjuncts, eq, gt
@@ -30,13 +30,13 @@ def with_closed_ends(record: Estimation) -> Estimation:
 
 def _extended(record: Estimation) -> Estimation:
     problem = record.problem
-    with budget(1):
+    with budget(Seconds.one_step):
         model = tuple(_closed(statement, problem) for statement in problem.model)
     if model == problem.model or not record.proved:
         return record
     closed = solve(replace(problem, model=model))
     strict = all_of(*[requirement.condition for requirement in record.requirements])
-    with budget(2):
+    with budget(Seconds.presenting):
         weak = Facts.of(*[requirement.condition for requirement in closed.requirements])
         pairs = [(a, b) for a in closed.cases for b in record.cases if _agree(a, b, weak.given(a.guard, b.guard))]
         agreed = any_of(*[all_of(a.guard, b.guard) for a, b in pairs])

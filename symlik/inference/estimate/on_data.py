@@ -10,15 +10,13 @@ from symlik.inference.estimate.net import try_on_data
 from symlik.inference.estimate.record import Case, Estimation
 from symlik.inference.estimate.solving import solve
 from symlik.inference.estimate.values import Maximisers, maximisers, together
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import InputError, Unsolved
 from symlik.kernel.expr import TooLarge, Undefined
 from symlik.kernel.expr.conditions import conjuncts
 from symlik.kernel.prover.numbers import Point
 from symlik.models.likelihood import as_stated
 from symlik.models.problem import EstimationProblem
-
-_SECONDS_TO_WRITE = 1.0
 
 
 def maximisers_on(record: Estimation, point: Point) -> Maximisers | None:
@@ -41,7 +39,7 @@ def _for_these_data(problem: EstimationProblem, point: Point, failure: Unsolved)
     if not problem.names <= point.values.keys() | unknowns:
         raise failure
     try:
-        with budget(_SECONDS_TO_WRITE):
+        with budget(Seconds.one_step):
             likelihood, allowed = (point.put(e, unknowns) for e in as_stated(problem))
         own = solve(EstimationProblem(parameters=problem.parameters, likelihood=likelihood, assume=conjuncts(allowed)))
         if any(not point.holds(requirement.condition) for requirement in own.requirements):

@@ -15,7 +15,7 @@ from symlik.inference.estimate.record import Argument, Case, Estimation, Stage, 
 from symlik.inference.estimate.slopes import shown_stages
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rewrite import substitute
-from symlik.kernel.effort import SECONDS, budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import INF, Expr, Undefined, is_finite
 from symlik.kernel.expr.conditions import TRUE, all_of, ge, le
@@ -58,7 +58,7 @@ Group = tuple[Case, list[Leaf]]
 def present(record: Estimation, leaves: list[Leaf], facts: Facts) -> Estimation:
     possible = sorted((leaf for leaf in leaves if not leaf.result.is_impossible), key=_specialness)
     try:
-        with budget(SECONDS / 4):
+        with budget(Seconds.presenting):
             return _presented(record, possible, leaves, facts)
     except (Unsolved, Undefined, RecursionError):  # the answer stands, branch by branch
         cases = tuple(replace(leaf.result.case, guard=all_of(*leaf.guard)) for leaf in possible)

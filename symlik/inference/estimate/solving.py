@@ -18,11 +18,11 @@ from symlik.inference.estimate.simplex import on_simplex
 from symlik.inference.estimate.unbounded import along_a_path
 from symlik.kernel.algebra.rational import collect
 from symlik.kernel.algebra.rewrite import outermost, transform, written_out
-from symlik.kernel.effort import SECONDS, Exhausted, budget
+from symlik.kernel.effort import Exhausted, Seconds, budget
 from symlik.kernel.errors import InputError, Unsolved
-from symlik.kernel.expr import ONE, ZERO, Expr, TooLarge, Undefined
+from symlik.kernel.expr import ONE, ZERO, Expr
 from symlik.kernel.expr.conditions import TRUE, all_of, difference, eq, negate, whole
-from symlik.kernel.prover.cases import ROOTS, Branch, explore
+from symlik.kernel.prover.cases import FAILURES, ROOTS, Branch, explore
 from symlik.kernel.prover.facts import Contradiction, Facts, Split
 from symlik.models.concavity import is_natural_exponential_family
 from symlik.models.likelihood import Likelihood, likelihood_of
@@ -30,7 +30,6 @@ from symlik.models.problem import EstimationProblem
 from symlik.simplify.tidy import tidy
 
 Method = Callable[[Facts], list[Stage] | None]
-_FAILURES = (Unsolved, Undefined, TooLarge, RecursionError)
 _IMPOSSIBLE = Finding((Stage(TRUE, Ascent(ZERO, "candidates")),))
 _WRITTEN_OUT = 3  # a sample this small is also tried observation by observation
 
@@ -50,17 +49,17 @@ def solve(problem: EstimationProblem) -> Estimation:
 
 def _solved(problem: EstimationProblem) -> Estimation:
     try:
-        with budget(SECONDS / 8):
+        with budget(Seconds.likelihood):
             likelihood = likelihood_of(problem)
             landscape, space, support = _landscape(likelihood, problem)
             objective = objective_of(problem, likelihood, space, support)
-    except _FAILURES as error:
+    except FAILURES as error:
         return Estimation(problem, _bare_objective(problem), (), (Case(TRUE, unproved=_claim(error)),), ())
     provisos = [condition for condition in likelihood.provisos if condition not in likelihood.switches]
     facts = likelihood.facts
     if likelihood.switches:
         facts = Facts.of(*[condition for condition in facts.stated if condition not in likelihood.switches])
-    with budget(SECONDS * 3 / 4):
+    with budget(Seconds.maximum):
         branches = _guarded(likelihood.switches, _best_attempt(landscape, problem, likelihood.facts))
         branches += _where_a_base_vanishes(problem, likelihood.switches, facts)
     if all(branch.result.is_impossible for branch in branches):
@@ -100,7 +99,7 @@ def _where_a_base_vanishes(
                 found.append(
                     Branch((negate(all_of(*needs)),), facts.given(*guard, negate(all_of(*needs))), _IMPOSSIBLE)
                 )
-        except _FAILURES as error:
+        except FAILURES as error:
             found = [Branch((), facts.given(*guard), Finding((), _claim(error)))]
         branches += _guarded(guard, found)
     return branches
@@ -140,9 +139,9 @@ def _phases(landscape: Landscape, problem: EstimationProblem, facts: Facts) -> l
     """Closed forms in every order come before any search."""
     parameters = problem.parameters
     try:
-        with budget(SECONDS / 16):
+        with budget(Seconds.orders):
             candidates = list(orders(landscape, parameters, facts.given(*landscape.constraints)))
-    except _FAILURES:
+    except FAILURES:
         candidates = [parameters]
     closed: list[Method] = [partial(_in_closed_form, landscape, parameters, order) for order in candidates]
     if (short := _observation_by_observation(landscape)) is not None:
@@ -182,7 +181,11 @@ def _best_attempt(landscape: Landscape, problem: EstimationProblem, facts: Facts
     """The first method that settles every case, or else the one that leaves the smallest share of them open."""
     attempts, switches = [], _switches(landscape.height, problem.parameters)
     closed, mixed, plain = _phases(landscape, problem, facts)
-    phases = [(closed, SECONDS * 3 / 8), (mixed, SECONDS / 8), (plain, SECONDS / 8)]
+    phases = [
+        (closed, Seconds.closed_forms),
+        (mixed, Seconds.reduction_to_a_search),
+        (plain, Seconds.reduction_to_a_search),
+    ]
     while phases:
         methods, seconds = phases.pop(0)
         with budget(seconds):
@@ -190,10 +193,12 @@ def _best_attempt(landscape: Landscape, problem: EstimationProblem, facts: Facts
                 try:
                     with budget(seconds * 2 / 3):
                         branches = explore(facts, partial(_finding, method, switches))
-                except _FAILURES as error:
+                except FAILURES as error:
                     branches = [Branch((), facts, Finding((), _claim(error)))]
                     if isinstance(error, Exhausted) and method is closed[0] and len(problem.parameters) > 1:
-                        phases = [([mixed[0], *plain], SECONDS / 4)]  # too many cases, which only a search leaves out
+                        phases = [
+                            ([mixed[0], *plain], Seconds.reduction_to_a_search * 2)
+                        ]  # too many cases, which only a search leaves out
                 if all(branch.result.unproved is None for branch in branches):
                     return branches
                 attempts.append(branches)
@@ -209,7 +214,7 @@ def _finding(method: Method, switches: list[Expr], facts: Facts) -> Finding:
         if not split.involves(ROOTS):
             raise
         return Finding((), "the order of stationary points that have no closed form could not be settled")
-    except _FAILURES as error:
+    except FAILURES as error:
         if not isinstance(error, Exhausted) and not facts.possible():
             raise Contradiction from None
         return Finding((), _claim(error))

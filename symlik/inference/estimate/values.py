@@ -9,14 +9,13 @@ from symlik.analysis.charts.cells import Interval
 from symlik.analysis.maxima.records import Choice, Peak
 from symlik.analysis.maxima.searching import compare_heights, search
 from symlik.inference.estimate.record import Case, Estimation, Requirement, explicit
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import MINUS_INF, ZERO, Expr, LogOfZero, TooLarge, Undefined, is_finite
 from symlik.kernel.expr.conditions import ge
 from symlik.kernel.prover.numbers import Point
 
 Outcome = Literal["unique", "several", "none"]
-SECONDS_ON_DATA = 30.0
 _MOST_LISTED = 1024  # separate maximisers
 
 
@@ -55,7 +54,7 @@ def data_only(record: Estimation, point: Point) -> Point:
 def maximisers(record: Estimation, point: Point) -> Maximisers | None:
     """For values that meet the requirements. None if the likelihood is 0 throughout."""
     try:
-        with budget(SECONDS_ON_DATA):
+        with budget(Seconds.on_data):
             case = next((case for case in record.cases if point.holds(case.guard)), None)
             if case is None or case.unproved is not None:
                 raise Unsolved(case.unproved if case else "no case of the answer covers these values")

@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Generic, TypeVar
 
-from symlik.kernel.effort import budget, spend
+from symlik.kernel.effort import Seconds, budget, spend
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import Expr, TooLarge, Undefined
 from symlik.kernel.expr.conditions import FALSE
 from symlik.kernel.prover.facts import Contradiction, Facts, Split
 
 T = TypeVar("T")
+FAILURES = (Unsolved, Undefined, TooLarge, RecursionError)  # the ways in which symbolic work gives up
 MAX_BRANCHES = 400
 ROOTS = frozenset({"root"})
 
@@ -65,10 +67,17 @@ def briefly(facts: Facts, work: Callable[[Facts], T], seconds: float, shun: froz
     return None
 
 
-def without_splits(facts: Facts, work: Callable[[Facts], T]) -> T | None:
-    """The result of the work if it needs no case split and succeeds."""
+def attempt(work: Callable[[], T], seconds: float | None = Seconds.claim) -> T | None:
+    """The result of the work, or None if it fails, needs a case split, or takes longer than that."""
     try:
-        return work(facts)
-    except (Split, Contradiction, Unsolved, Undefined, TooLarge):
-        spend(0)
+        if seconds is None:
+            return work()
+        with budget(seconds):
+            return work()
+    except (Split, Contradiction, ArithmeticError, *FAILURES):
+        spend(0)  # an enclosing budget that has run out is not ours to ignore
         return None
+
+
+def without_splits(facts: Facts, work: Callable[[Facts], T], seconds: float | None = None) -> T | None:
+    return attempt(partial(work, facts), seconds)

@@ -9,13 +9,12 @@ import re
 from typing import NamedTuple
 
 from symlik.kernel.algebra.rational import factored, powers_in
-from symlik.kernel.effort import spend
+from symlik.kernel.effort import Seconds, spend
 from symlik.kernel.expr import E, Expr, Rational, num, power, split_power
 from symlik.kernel.expr.conditions import MASKS, NIL, difference, mask_of, mirror
 from symlik.kernel.memo import memo
 
-_RLIMIT = 50_000  # z3's own repeatable measure of work
-_MILLISECONDS = 700  # because rlimit alone does not bound time
+_RLIMIT = 50_000  # z3's own repeatable measure of work, which alone does not bound time
 _NO_TIMEOUT = 2**32 - 1
 _MOST_QUERIES = 5000  # to one context, which grows with each
 _UNKNOWN = re.compile("v[0-9a-f]{24}")
@@ -107,7 +106,7 @@ class _Solvers:
         self.linear = z3.SimpleSolver(context)
         self.nonlinear = z3.Then(simplify, "tseitin-cnf-core", "simplify", "nlsat", ctx=context).solver()
         self.linear.set("rlimit", _RLIMIT, "timeout", _NO_TIMEOUT, "ctrl_c", False)
-        self.nonlinear.set("rlimit", _RLIMIT, "timeout", _MILLISECONDS, "ctrl_c", False)
+        self.nonlinear.set("rlimit", _RLIMIT, "timeout", int(1000 * Seconds.solver), "ctrl_c", False)
         self.unsat, self.queries = z3.unsat, 0
         self.declared = {self.linear: 0, self.nonlinear: 0}
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from symlik.kernel.algebra.rewrite import substitute, transform
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import InputError, Unsolved
 from symlik.kernel.expr import HALF, ONE, Expr, TooLarge, Undefined, node, sym
 from symlik.kernel.expr.conditions import TRUE, all_of, conjuncts
@@ -55,7 +55,7 @@ def check_consistency(problem: _Problem, description: Description) -> _Problem:
             settled: dict[str, Any] = {key: tuple(_settled(statement, problem.assume) for statement in statements)}
         problem = replace(problem, **settled)
     try:
-        with budget(1):
+        with budget(Seconds.checking_input):
             _check_satisfiable(problem, description)
     except Undefined as error:
         raise description.mistake(None, f"a formula has no value for one of the observations: {error}") from None

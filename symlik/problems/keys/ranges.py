@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import InputError, Unsolved
 from symlik.kernel.expr import INF, ONE, Expr
 from symlik.kernel.expr.conditions import FALSE, all_of, conjuncts, ge, gt, le, lt
@@ -45,7 +45,7 @@ def bounded(
 
 
 def _is_refuted(condition: Expr) -> bool:
-    with suppress(Unsolved), budget(1):
+    with suppress(Unsolved), budget(Seconds.checking_input):
         return not Facts.of().possible(condition)
     return False
 

@@ -4,17 +4,15 @@ from contextlib import suppress
 
 from symlik.inference.decide.record import Decision
 from symlik.inference.estimate.record import Estimation
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import TooLarge, Undefined
 from symlik.writeup.document import Figure
 from symlik.writeup.figures import decisions, estimates
 
-_SECONDS = 20.0
-
 
 def figures_of(record: Estimation | Decision) -> tuple[Figure, ...]:
     """Those that it has the numbers for. There are none if they cannot be computed in good time."""
-    with suppress(Unsolved, Undefined, TooLarge, OverflowError), budget(_SECONDS):
+    with suppress(Unsolved, Undefined, TooLarge, OverflowError), budget(Seconds.figures):
         return tuple(decisions.figures(record) if isinstance(record, Decision) else estimates.figures(record))
     return ()

@@ -13,7 +13,7 @@ from symlik.inference.estimate.properties.record import Accuracy, Bound, Confide
 from symlik.inference.estimate.properties.setting import Setting
 from symlik.inference.estimate.record import Estimation
 from symlik.inference.estimate.solving import solve
-from symlik.kernel.effort import SECONDS, budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import InputError
 from symlik.kernel.expr import Expr
 from symlik.kernel.expr.conditions import conjuncts
@@ -31,7 +31,7 @@ class Properties:
 
     def _for_each(self, derive: Callable[[Expr, Setting], _T]) -> dict[str, _T]:
         """Within one budget. A target that it does not reach has a Lack."""
-        with budget(SECONDS * 3 / 4):
+        with budget(Seconds.properties):
             return {name: derive(target, self._setting) for name, target in self.targets.items()}
 
     @cached_property

@@ -10,7 +10,6 @@ from symlik.inference.estimate.properties.almost_surely import sure_estimators
 from symlik.inference.estimate.properties.record import Accuracy, Lack, Parts
 from symlik.inference.estimate.properties.second_route import try_accuracy
 from symlik.inference.estimate.properties.setting import (
-    FAILURES,
     Absent,
     Setting,
     by_cases,
@@ -23,10 +22,10 @@ from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.gammas import reduced
 from symlik.kernel.algebra.rational import collect
 from symlik.kernel.algebra.rewrite import substitute
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.expr import INF, ONE, UNDEFINED, ZERO, Expr, Undefined, add, is_finite, mul
 from symlik.kernel.expr.conditions import TRUE, ge
-from symlik.kernel.prover.cases import explore, without_splits
+from symlik.kernel.prover.cases import FAILURES, explore, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.limits import limit
 from symlik.models.laws import expectation, variance
@@ -46,7 +45,7 @@ def accuracy_of(target: Expr, setting: Setting) -> Accuracy:
     found = Accuracy(target, None, None, mean, bias, spread, mse)
     if isinstance(mean.general, Lack):
         return found
-    with suppress(*FAILURES), budget(2):
+    with suppress(*FAILURES), budget(Seconds.one_step * 2):
         facts = setting.interior.given(found.mean.guard)
         found = _with_its_correction(found, mean.general, setting, facts)
         found = replace(found, consistent_in=setting.size if _vanishes(found.mse, setting) else None)

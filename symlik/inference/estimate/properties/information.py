@@ -11,15 +11,15 @@ from symlik.analysis.charts.images import JUMPS
 from symlik.analysis.net import trying as net
 from symlik.inference.estimate.properties.record import Accuracy, Bound, Information, Lack, Matrix
 from symlik.inference.estimate.properties.second_route import try_information
-from symlik.inference.estimate.properties.setting import FAILURES, Setting, lack_of, shown, strictly
+from symlik.inference.estimate.properties.setting import Setting, lack_of, shown, strictly
 from symlik.kernel.algebra.calculus import derivative
 from symlik.kernel.algebra.gammas import reduced
 from symlik.kernel.algebra.rational import cancel
-from symlik.kernel.effort import SECONDS, budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import ONE, ZERO, Expr, add, is_finite
 from symlik.kernel.expr.conditions import all_of, conjuncts, gt
-from symlik.kernel.prover.cases import without_splits
+from symlik.kernel.prover.cases import FAILURES, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.sums import multiplied_out
 from symlik.models.laws import expectation
@@ -45,7 +45,7 @@ def information_of(setting: Setting) -> Information:
         )
     found = Information(region=strictly(setting.record.objective.space, setting.names))
     try:
-        with budget(SECONDS / 2):
+        with budget(Seconds.one_property):
             found = _differentiated(found, setting)
             found = replace(found, fisher=_fisher(found, setting))
             return replace(found, bounds=bounds_from(found.fisher, setting))
@@ -135,7 +135,7 @@ def judged(bound: Bound, accuracy: Accuracy, setting: Setting) -> Bound:
     facts = setting.interior.given(guard)
     multiple = accuracy.correction[0] if accuracy.correction else ONE
     try:
-        with budget(1):
+        with budget(Seconds.one_step):
             spread = shown(reduced(multiple**2 * spread), facts)
             excess = reduced(multiplied_out(facts.normal(spread - bound.value), facts))
             if excess is not ZERO and not facts.proves(gt(excess, 0)):

@@ -16,18 +16,19 @@ from symlik.analysis.charts.inverses import Run, inverted, strict_sign
 from symlik.analysis.integrals.terms import line_of
 from symlik.inference.estimate.properties.information import bounds_from
 from symlik.inference.estimate.properties.record import OBSERVED, Confidence, Information, Lack, Parts, Statistic
-from symlik.inference.estimate.properties.setting import FAILURES, Absent, Setting, by_cases, shown
+from symlik.inference.estimate.properties.setting import Absent, Setting, by_cases, shown
 from symlik.inference.estimate.properties.statistic import statistic_of
 from symlik.inference.estimate.record import explicit
 from symlik.kernel.algebra.calculus import derivative
 from symlik.kernel.algebra.gammas import reduced
 from symlik.kernel.algebra.rational import collect
 from symlik.kernel.algebra.rewrite import substitute
-from symlik.kernel.effort import SECONDS, budget, spend
+from symlik.kernel.effort import Seconds, budget, spend
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import HALF, ONE, ZERO, Expr, is_finite, sqrt, sym
 from symlik.kernel.expr.conditions import FALSE, TRUE, all_of, any_of, conjuncts, eq, ge, gt, le, lt, ne, negate, whole
 from symlik.kernel.functions import INVERSES, call, root
+from symlik.kernel.prover.cases import FAILURES
 from symlik.kernel.prover.facts import Facts
 from symlik.models.laws import Law, expectation
 from symlik.models.laws.model import Model
@@ -81,7 +82,7 @@ def _exact(target: Expr, setting: Setting, facts: Facts) -> Confidence | None:
     exact = _Exact(h, _TAIL, setting, facts)
     for method in (exact.by_quantiles, exact.by_tails, exact.by_pivot) if h.op == "sym" else (exact.by_pivot,):
         try:
-            with budget(SECONDS / 8):
+            with budget(Seconds.one_step):
                 found = method()
                 return found if target is h else exact.carried(found, f)
         except FAILURES:

@@ -17,10 +17,9 @@ from symlik.analysis.maxima.searching import charted
 from symlik.inference.estimate.properties.record import Confidence
 from symlik.inference.estimate.properties.values import estimates_at, interval_at, number_at, require_values
 from symlik.inference.estimate.record import Estimation
-from symlik.inference.estimate.values import SECONDS_ON_DATA
 from symlik.kernel.algebra.rational import cancel, coefficients
 from symlik.kernel.algebra.rewrite import descend, substitute
-from symlik.kernel.effort import budget, spend
+from symlik.kernel.effort import Seconds, budget, spend
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import Expr, TooLarge, Undefined, add, num, split_coefficient, sym
 from symlik.kernel.expr.conditions import all_of, conjuncts, difference
@@ -67,7 +66,7 @@ class Intervals:
         formulas = (objective.height, objective.space, objective.support, target, drop)
         require_values(frozenset().union(*[e.free for e in formulas]) - self.names, self.point)
         try:
-            with budget(SECONDS_ON_DATA):
+            with budget(Seconds.on_data):
                 f, h = composed(self.point.put(target, self.names), self.names)
                 h = substitute(h, self._tied)
                 if self.names.isdisjoint(h.free):
@@ -170,7 +169,7 @@ def _plain_if_possible(number: Number, balls: dict[str, Value]) -> Number:
 
 def _is_unimodal_on_data(search: Search, point: Point) -> bool:
     try:
-        with budget(2):
+        with budget(Seconds.one_step * 2):
             return not search.whole and _is_unimodal(charted(search, point), point)
     except (Unsolved, Undefined, TooLarge):
         return False

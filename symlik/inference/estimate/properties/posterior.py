@@ -8,7 +8,7 @@ from typing import TypeVar
 from symlik.analysis.net import trying as net
 from symlik.inference.estimate.properties.record import Lack, Marginal, Parts
 from symlik.inference.estimate.properties.second_route import try_posterior
-from symlik.inference.estimate.properties.setting import FAILURES, Absent, Setting, by_cases, lack_of, shown, strictly
+from symlik.inference.estimate.properties.setting import Absent, Setting, by_cases, lack_of, shown, strictly
 from symlik.kernel.algebra.gammas import reduced
 from symlik.kernel.algebra.rational import collect
 from symlik.kernel.algebra.rewrite import substitute
@@ -16,7 +16,7 @@ from symlik.kernel.effort import Exhausted
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import INF, ONE, ZERO, Expr, add, exp, is_finite, log, node, partition
 from symlik.kernel.expr.conditions import TRUE, all_of, any_of, conjuncts, eq, gt, indicator, lt, whole
-from symlik.kernel.prover.cases import explore
+from symlik.kernel.prover.cases import FAILURES, explore
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.sums import separate
 from symlik.models.distributions import from_family, from_table

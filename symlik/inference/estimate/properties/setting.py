@@ -8,9 +8,9 @@ from symlik.inference.estimate.properties.record import Lack, Parts
 from symlik.inference.estimate.record import Estimation
 from symlik.kernel.algebra.rational import cancel
 from symlik.kernel.algebra.rewrite import outermost, substitute
-from symlik.kernel.effort import SECONDS, Exhausted, budget
+from symlik.kernel.effort import Exhausted, Seconds, budget
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import TWO, Expr, TooLarge, Undefined, by_key, is_finite, split_power
+from symlik.kernel.expr import TWO, Expr, Undefined, by_key, is_finite, split_power
 from symlik.kernel.expr.conditions import (
     MASKS,
     NONZERO,
@@ -24,7 +24,7 @@ from symlik.kernel.expr.conditions import (
     whole,
 )
 from symlik.kernel.functions import aggregate, call
-from symlik.kernel.prover.cases import Branch, explore, without_splits
+from symlik.kernel.prover.cases import FAILURES, Branch, explore, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.simplify.guards import telling_apart
 from symlik.simplify.piecewise import covers, in_each_case
@@ -32,7 +32,6 @@ from symlik.simplify.tidy import as_written, length, one_fraction, shortest, tid
 
 T = TypeVar("T")
 _SLACK = 2.5
-FAILURES = (Unsolved, Undefined, TooLarge, RecursionError)
 
 
 class Absent(Unsolved):
@@ -129,7 +128,7 @@ def by_cases(
             return lack_of(error) if known.possible() else Lack("open", "")
 
     try:
-        with budget(SECONDS / 2):
+        with budget(Seconds.one_property):
             facts = given()
             branches = [b for b in explore(facts, guarded) if b.result != Lack("open", "")]
             return _gathered(branches, facts, present)

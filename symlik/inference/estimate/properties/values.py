@@ -6,9 +6,9 @@ from typing import TypeVar
 
 from symlik.inference.estimate.properties.record import Confidence, Lack, Parts
 from symlik.inference.estimate.record import Estimation
-from symlik.inference.estimate.values import SECONDS_ON_DATA, maximisers
+from symlik.inference.estimate.values import maximisers
 from symlik.kernel.algebra.rewrite import substitute
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import InputError, Unsolved
 from symlik.kernel.expr import UNDEFINED, Expr, TooLarge, Undefined
 from symlik.kernel.expr.conditions import branches_of
@@ -31,7 +31,7 @@ def require_values(names: frozenset[str], point: Point) -> None:
 def _evaluating(e: Expr, point: Point) -> Iterator[None]:
     require_values(e.free, point)
     try:
-        with budget(SECONDS_ON_DATA):
+        with budget(Seconds.on_data):
             yield
     except (Undefined, TooLarge) as error:
         raise Unsolved(f"the formula has no value here: {error}") from None

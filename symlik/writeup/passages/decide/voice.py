@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from symlik.inference.decide.record import Case, Decision
 from symlik.kernel.algebra.rewrite import outermost, substitute
-from symlik.kernel.effort import budget
+from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import BINDERS, PI, Expr, TooLarge, Undefined, is_finite, node, sym
 from symlik.kernel.numeric.columns import Values
@@ -29,7 +29,6 @@ RULES = {
 }
 _ROOTS = frozenset({"root"})
 _SLOW = frozenset({"root", "integral", "sum"})
-_SECONDS_FOR_A_NUMBER = 1.0
 _LONGEST_SHOWN = 22
 _LONGEST_IN_TAILS = 14
 
@@ -96,7 +95,7 @@ class Voice:
         if not e.free <= point.values.keys() or not self._too_slow.isdisjoint(outermost(e, _SLOW)):
             return None
         try:
-            with budget(_SECONDS_FOR_A_NUMBER):
+            with budget(Seconds.number):
                 return point.number(e)
         except (Unsolved, Undefined, TooLarge):
             self._too_slow.update(outermost(e, _SLOW))
