@@ -8,19 +8,24 @@ import sys
 import time
 import warnings
 from collections import Counter
+from contextlib import suppress
 from itertools import permutations, product
 
 import numpy as np
 
 import symlik
+from symlik.inference.estimate import profiling, solving
+from symlik.inference.estimate.separating import parts_of
 from symlik.kernel.errors import Disagreement
+from symlik.models.likelihood import likelihood_of
+from symlik.problems.keys.problems import read_problem
 from tests.estimation.coupled import model
 
 GRID = np.array(
     [-3, -1, -0.5, 0, 0.1, 0.2, 0.25, 0.4, 0.5, 0.6, 0.75, 0.8, 1, 1.25, 1.5, 2, 2.5, 3, 3.5, 5, 8, 20, -20]
 )
-# In seconds. A quick model is tried in every order, another in two, and a slow one in two only if its seed ends in 0.
-QUICK, SLOW = 0.3, 2
+# In seconds. A quick model, and one in 20 of the others, is solved in every order. For the rest, plans are compared.
+QUICK, SLOW = 0.2, 1.5
 NEAR, FAR = 2e-3, 1e-7  # margins: a maximum lies within the first, and a supremum is approached beyond it
 
 
@@ -81,8 +86,9 @@ def beside(land, point, steps=60):
 
 def against_none(land, point, best):
     """The search is slow to follow a curved edge, so it blames the answer only where it can gain no more."""
+    near_zero = np.where(np.eye(len(point)), 2 * FAR, point)
     for steps in (90, 600):
-        point, height = land.highest(FAR, point, steps=steps)
+        point, height = land.highest(FAR, point, *near_zero, *-near_zero, steps=steps)
         if best == -np.inf or (land.within(NEAR * 1.05)(point) == -np.inf and height > best + 1e-11):
             return None
     return None if beside(land, point, 300)[1].max() > height + 1e-9 else f"no estimate, but {point} is a maximum"
@@ -129,7 +135,7 @@ def answer_on(result, data, names):
 def disagreement(case, data, answer, code):
     outcome, points, ties = answer
     land = Landscape(case, data)
-    point, best = land.highest(NEAR, *points)
+    point, best = land.highest(NEAR if outcome == "none" else FAR, *points)
     if outcome == "refused":
         return None if best == -np.inf else f"refused, but {point} is possible"
     exported = run(code, data, case.names) if code else None
@@ -137,7 +143,6 @@ def disagreement(case, data, answer, code):
         return f"the code returns {exported}" if isinstance(exported, list) else against_none(land, point, best)
     if isinstance(exported, Exception):
         return f"the code raises {exported!r}"
-    point, best = max((point, best), land.highest(FAR, point), key=lambda pair: pair[1])
     for who, own in [*[("the answer", p) for p in points], *[("the code's", exported)] * bool(exported)]:
         if not land.at(own) > best - 1e-7 * (1 + abs(best)) and not (land.at(own) == best == np.inf):
             return f"{who} {own} has {land.at(own)}, but {point} has {best}"
@@ -155,10 +160,24 @@ def run(code, data, names):
 def derived(problem):
     try:
         result = symlik.derive(problem)
-    except symlik.InputError:
+    except symlik.InputError as error:
+        if "narrow `assume`" in str(error):
+            raise
         return None
     result.to_latex()
     return result
+
+
+def plan(problem):
+    """All that the maximiser is given: for each part, the function, its constraints, and the orders to try."""
+    found = set()
+    for part in parts_of(read_problem(problem)):
+        with suppress(symlik.Unsolved):
+            likelihood = likelihood_of(part)
+            own = solving._landscape(likelihood, part)[0]
+            tried = profiling.orders(own, part.parameters, likelihood.facts.given(*own.constraints))
+            found.add((own.height, own.constraints, tuple(tried)))
+    return frozenset(found)
 
 
 def exported_from(result):
@@ -177,11 +196,13 @@ def judge(seed):
     orders = orders[seed % len(orders) :] + orders[: seed % len(orders)]
     results = [derived({**case.problem, "estimate": list(orders[0])})]
     seconds = time.process_time() - start
-    others = orders[1:] if seconds < QUICK else [orders[0][::-1]] * (seconds < SLOW or seed % 10 == 0)
+    others = orders[1:] if seconds < QUICK or seed % 20 == 0 else []
     results += [derived({**case.problem, "estimate": list(order)}) for order in others]
     statuses = [result.status if result else "refused" for result in results]
     is_at_the_budget = seconds >= SLOW and len(set(statuses)) > 1
     faults = [f"depends on the order: {statuses}"] * (len(set(statuses)) > 1 and not is_at_the_budget)
+    if results[0] and not others and len({plan({**case.problem, "estimate": list(order)}) for order in orders}) > 1:
+        faults.append("what is handed to the maximiser depends on the order")
     result = results[0]
     code = exported_from(result) if result else None
     tally = Counter({"exported": bool(code), "in other orders": bool(others), "at the budget": is_at_the_budget})
@@ -209,6 +230,8 @@ def main(count, first=0):
             warnings.simplefilter("always", Disagreement)
             try:
                 status, faults, tally = judge(seed)
+            except symlik.InputError:  # a table that is no distribution somewhere in the stated space
+                status, faults, tally = "refused", [], {}
             except Exception as error:
                 status, faults, tally = "crashed", [repr(error)], {}
         caught = [f"the net: {own.message}" for own in caught if own.category is Disagreement]

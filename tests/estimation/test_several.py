@@ -141,3 +141,8 @@ def test_exported_code_answers_where_the_likelihood_is_flat():
 def test_the_net_follows_a_path_until_the_pole_takes_over():
     result = symlik.estimate("x ~ Weibull(3, 2*t + 1)", "t", prior="t ~ Beta(1/2, 1)")
     assert result.at(x=5).outcome == "none"
+
+
+def test_a_divisor_is_kept_from_zero_after_its_numerator_is_chosen():
+    found = symlik.estimate(["x ~ Poisson(a*b^2)", "k ~ Poisson(a/b)"], ["a", "b"], assume="a >= 0").at(x=0, k=0)
+    assert found.outcome == "several" and all(point["b"] != 0 for point in found.maximisers)

@@ -14,10 +14,11 @@ from symlik.analysis.maxima import integer, real
 from symlik.analysis.maxima.layout import Searching, Task
 from symlik.analysis.maxima.records import Ascent, Choice, Peak, Piece
 from symlik.inference.estimate.record import Stage
+from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rational import by_logarithms, cancel, coefficients
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.expr import INF, ZERO, Expr, add, partition
-from symlik.kernel.expr.conditions import TRUE, all_of, any_of, difference, eq, gt, whole
+from symlik.kernel.expr.conditions import TRUE, all_of, any_of, conjuncts, difference, eq, gt, whole
 from symlik.kernel.prover.cases import explore
 from symlik.kernel.prover.facts import Facts, Split
 from symlik.kernel.prover.sums import holds_in_a_sum, separate
@@ -70,6 +71,8 @@ def _where_positive(landscape: Landscape, order: tuple[Expr, ...], facts: Facts)
     """
     within = facts.given(*landscape.constraints)
     terms, constraints = [], list(landscape.constraints)
+    if len(order) > 1:  # a/b >= 0 is used up by a, but goes on to keep b from 0
+        constraints = list(conjuncts(all_of(*map(domain, constraints), *constraints)))
     for term in landscape.height.terms:
         logs = [factor for factor in term.factors if factor.op == "log" and any(map(factor.has, order))]
         if len(logs) != 1 or (len(order) == 1 and not real.has_any(logs[0], real.KINKS, order[0])):
