@@ -12,8 +12,10 @@ import z3
 
 import symlik
 from symlik.kernel import exclusive
-from symlik.kernel.expr import count_alive
+from symlik.kernel.expr import TooLarge, Undefined, count_alive
+from symlik.kernel.functions.enclosures import Imprecise
 from symlik.kernel.memo import forget
+from symlik.kernel.prover.numbers import Point
 
 
 def clamped_mean():
@@ -107,3 +109,16 @@ def test_irrational_numbers_compare_exactly():
     scale = symlik.estimate("x[i] ~ Normal(0, sd=s)", "s")
     a, b, c = (scale.at(x=x).estimate["s"] for x in ([0, 2], [2, 0, 0, 2], [Fraction(1, 10**30), 2]))
     assert a == b < c
+
+
+@pytest.mark.parametrize("failure", [Undefined, TooLarge, Imprecise])
+def test_a_failure_of_arithmetic_reaches_the_caller_as_unsolved(failure, monkeypatch):
+    def fail(*_):
+        raise failure
+
+    at = symlik.estimate("x[i] ~ Poisson(t)", "t").at(x=[1, 2])
+    number = at.estimate["t"]
+    monkeypatch.setattr(Point, "settle", fail)
+    for read in (lambda: at.estimate, lambda: float(number), lambda: number < 2):
+        with pytest.raises(symlik.Unsolved):
+            read()

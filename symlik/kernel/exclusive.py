@@ -2,7 +2,8 @@
 
 The interned expressions, the memos, z3 and Arb's precision are shared by the whole process, so one thread at a time is
 let in. However a call ends, an interrupt included, the caller gets back its own precision and no open budget. What is
-remembered is dropped between calls once it has grown large, so that memory levels off.
+remembered is dropped between calls once it has grown large, so that memory levels off. A failure of the
+engine's own arithmetic reaches the caller as Unsolved.
 """
 
 import inspect
@@ -14,7 +15,9 @@ from typing import Any, TypeVar, cast
 
 from flint import ctx
 
-from symlik.kernel.expr import count_alive
+from symlik.kernel.errors import Unsolved
+from symlik.kernel.expr import TooLarge, Undefined, count_alive
+from symlik.kernel.functions.enclosures import Imprecise
 from symlik.kernel.memo import forget
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -48,7 +51,11 @@ def _outermost(function: Callable[..., Any], arguments: tuple[Any, ...], keyword
     if count_alive() > _held_by_callers + _MOST_REMEMBERED:
         forget()
         _held_by_callers = count_alive()
-    return function(*arguments, **keywords)
+    try:
+        return function(*arguments, **keywords)
+    except (Undefined, TooLarge, Imprecise) as error:
+        reason = str(error) or "its digits could not be certified"
+        raise Unsolved(f"a formula could not be evaluated: {reason}") from error
 
 
 class Exclusive:

@@ -59,7 +59,7 @@ class Point:
         """Raises Undefined if `e` has no value here."""
         number = Number(e, self)
         if is_finite(e):
-            number.enclosure(56)
+            number._enclosure(56)
         return number
 
     def ball(self, e: Expr, bits: int = _FIRST_BITS[0]) -> Value:
@@ -156,7 +156,9 @@ class Number(Exclusive):
 
     def enclosure(self, bits: int) -> Value:
         """An exact rational, or a ball with that many correct bits. Within 2^-1200 of 0, a ball may hold 0."""
+        return self._enclosure(bits)
 
+    def _enclosure(self, bits: int) -> Value:
         def read(scope: Scope, e: Expr) -> Value:
             value = scope.value(e)
             if isinstance(value, fmpq) or value.rel_accuracy_bits() >= bits:
