@@ -270,3 +270,13 @@ def test_answer(name):
             assert {name: float(found.estimate[name]) for name in expected} == pytest.approx(
                 expected, rel=1e-6, abs=1e-12
             )
+
+
+@pytest.mark.parametrize(
+    ("trials", "table", "modes"),
+    [("N-2", "3: 0.2, 6: 0.5, 10: 0.3", [6, 6, 10]), ("2*N", "1.5: 0.6, 3: 0.4", [1.5, 1.5, 3])],
+)
+def test_a_table_makes_a_number_of_trials_an_integer(trials, table, modes):
+    result = symlik.estimate(f"k ~ Binomial({trials}, 0.25)", "N", prior=f"N ~ Table({table})")
+    assert result.status == "proved"
+    assert [result.at(k=k).estimate["N"] for k in (0, 1, 3)] == modes

@@ -120,7 +120,12 @@ def _landscape(likelihood: Likelihood, problem: EstimationProblem) -> tuple[Land
     integers = frozenset(x for x in problem.parameters if whole(x) in stated)
     counted = facts.given(*map(whole, integers))
     on_integers = [c for c in stated if "whole" in c.ops]
-    if not all(map(counted.proves, on_integers)):
+    lists = [c.args for c in stated if c.op == "or" and all(option.op == "eq" for option in c.args)]  # as of a table
+
+    def is_met(condition: Expr) -> bool:
+        return counted.proves(condition) or any(all(counted.given(o).proves(condition) for o in own) for own in lists)
+
+    if not all(map(is_met, on_integers)):
         raise Unsolved("a function of the parameters has to be an integer: name the integer parameters in `integers`")
     space = independent(
         as_bounds(independent([c for c in likelihood.space if c not in on_integers], facts), names, facts), facts
