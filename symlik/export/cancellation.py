@@ -43,6 +43,7 @@ from symlik.kernel.expr import (
 )
 from symlik.kernel.expr.conditions import TRUE, all_of, cases, ge, gt, le, lt, negate
 from symlik.kernel.functions import call
+from symlik.kernel.numeric.balls import constant_value
 from symlik.kernel.prover.cases import attempt
 from symlik.writeup.notation.ordering import is_negative
 
@@ -292,10 +293,10 @@ def _is_one_plus(u: Expr) -> bool:
 
 
 def _power_in(term: Expr) -> Expr:
-    """Its exponentials and powers, without the whole part of each exponent."""
+    """Its exponentials and powers, without the whole part of each exponent. A negative constant has no logarithm."""
     powers = []
     for base, exponent in map(split_power, term.factors):
-        if base.free or exponent.free:
+        if base.free or (exponent.free and (constant_value(base, 64) or 0) > 0):
             powers.append(base ** add(*[part for part in exponent.terms if base is E or not part.is_integer]))
     return mul(ONE, *powers)
 
@@ -348,7 +349,7 @@ def _log_of(u: Expr) -> Expr:
             bases[step] = bases.get(step, ONE) * base ** (MINUS_ONE if is_negative(part) else ONE)
     for step, shared in bases.items():
         is_quotient = _excess(shared) is not None and _quotient(shared)[0] is not ONE
-        apart = [(shared, ONE)] if is_quotient else map(split_power, shared.factors)
+        apart = [(shared, ONE)] if is_quotient or is_negative(shared) else map(split_power, shared.factors)
         terms += [step * k * log(base) for base, k in apart]
     return add(*terms)
 
