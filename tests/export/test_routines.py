@@ -9,6 +9,7 @@ import pytest
 from scipy import special as scipy
 from scipy.optimize import minimize_scalar
 
+import symlik
 from symlik.export.routines import modes, order, roots, rounding, special, sums
 
 SHAPES = [0.01, 0.5, 1, 2.5, 40, 5000]
@@ -96,3 +97,36 @@ def test_the_scan_finds_the_highest_mode_of_a_cauchy_sample(seed):
 )
 def test_sums_and_rounding(value, expected):
     assert value() == pytest.approx(expected, rel=1e-7, abs=0)
+
+
+@pytest.mark.parametrize(
+    "rising",
+    [
+        lambda x: math.nan,
+        lambda x: 1 / (x - x),
+        lambda x: math.sqrt(x - 0.3),
+        lambda x: x - 2 + 0 * math.log(abs(x - 2) - 0.5),
+    ],
+)
+def test_no_root_is_found_where_the_function_has_no_value(rising):
+    assert math.isnan(roots.find_root(rising, 0, math.inf))
+
+
+def test_one_point_without_a_value_is_not_taken_for_the_root():
+    assert roots.find_root(lambda x: (x - 0.3) * x / x, -math.inf, math.inf) == pytest.approx(0.3)
+
+
+def test_a_function_with_no_value_has_neither_mode_nor_integral():
+    def nothing(x):
+        return math.nan
+
+    assert modes.highest_mode(nothing, nothing, lambda a, b: math.inf, lambda j: 1, 1, 0, 0, math.inf) == math.inf
+    assert math.isnan(sums.integral(nothing, 0, 1))
+
+
+@pytest.mark.parametrize(("base", "y", "line"), [(-1, [1, 5, 3], [1.5, 3.5]), (-0.5, [-1, 2, 0.5], [4, 1])])
+def test_a_power_of_a_negative_number_is_not_taken_by_logarithms(base, y, line):
+    result, namespace = symlik.estimate(f"y[i] ~ Normal(A*({base})^i+B,1)", ["A", "B"]), {}
+    exec(result.to_code(), namespace)
+    assert list(namespace["estimate"](y).values()) == pytest.approx(line)
+    assert list(result.at(y=y).estimate.values()) == line

@@ -82,6 +82,7 @@ def highest_mode(
     The scan visits a ladder of points and the landmarks, and refines each fall of the slope.
     It leaps over a stretch only if the ceiling there is below a height already reached.
     If `kinked` is 1, each landmark may be a maximum itself.
+    The result is infinity if the slope has no value where one is needed.
     """
     reach = ladder_reach(landmark, count)
     level = first_level(height, landmark, count, low, high)
@@ -89,6 +90,7 @@ def highest_mode(
     best_height = -inf
     rising_at = nan
     is_flat = 1
+    has_value = 0
     before = -inf
     after = next_landmark(landmark, count, low)
     x = low
@@ -111,12 +113,18 @@ def highest_mode(
             v = v + 1 / 256
         candidate = nan
         if low < x and x < high:
-            value = probe(slope, x, 0)
+            value = probe(slope, x, nan)
+            if isnan(value):
+                value = 0
+            else:
+                has_value = 1
             if value != 0:
                 is_flat = 0
             if value < 0 and not isnan(rising_at):
                 if may_reach(ceiling, rising_at, x, level) == 1:
                     candidate = bisect(slope, x, rising_at)
+                    if isnan(candidate):
+                        return inf
                 rising_at = nan
             if value > 0:
                 rising_at = x
@@ -129,6 +137,8 @@ def highest_mode(
         if x >= after:
             before = x
             after = next_landmark(landmark, count, x)
+    if has_value == 0 and low < high:
+        return inf
     if is_flat == 1 and isnan(best):
         return ladder(0, low, high)
     return best

@@ -20,10 +20,20 @@ def ladder(v: float, low: float, high: float) -> float:
 
 
 def bisect(f: Curve, negative: float, positive: float) -> float:
-    """Where f changes sign, between a point at which it is negative and one at which it is positive."""
+    """Where f changes sign, between a point at which it is negative and one at which it is positive.
+
+    It steps around one point at which f has no value, and gives NaN if there is a stretch of them.
+    """
     middle = negative / 2 + positive / 2
     while middle != negative and middle != positive:
-        value = probe(f, middle, 0)
+        value = probe(f, middle, nan)
+        if isnan(value):
+            if abs(positive - negative) < 1e-14 * abs(middle) + 1e-300:
+                return middle
+            middle = middle / 2 + positive / 2
+            value = probe(f, middle, nan)
+        if isnan(value):
+            return nan
         if value == 0:
             return middle
         if value < 0:
@@ -35,25 +45,33 @@ def bisect(f: Curve, negative: float, positive: float) -> float:
 
 
 def bracket(f: Curve, start: float, edge: float, side: float) -> float:
-    """A point from `start` toward `edge` at which f has the sign `side`, or NaN if there is none."""
+    """A point from `start` toward `edge` at which f has the sign `side`, or `edge` if there is none.
+
+    It is NaN if f has no value on a part of the way, except at the very end, where doubles may give out.
+    """
+    otherwise = edge
     x = start
     step = 1.0
     growth = 2.0
     while x != edge and step < 1e300:
-        if side * probe(f, x, 0) > 0:
+        value = probe(f, x, nan)
+        if isnan(value):
+            if step < 1e8:
+                otherwise = nan
+        elif side * value > 0:
             return x
         step = step * growth
         growth = growth * 1.1
         x = start + side * (step - 1) * max(1, abs(start))
         if not isinf(edge):
             x = edge + (start - edge) / step
-    return nan
+    return otherwise
 
 
 def find_root(rising: Curve, low: float, high: float) -> float:
     """The point of (low, high) at which `rising` turns from negative to positive.
 
-    The result is `low` if the function is never negative, and `high` if it is never positive.
+    The result is `low` if the function is never negative, `high` if it is never positive, and NaN if it lacks a value.
     """
     start = ladder(0, low, high)
     if start == low and isinf(high):
@@ -62,10 +80,12 @@ def find_root(rising: Curve, low: float, high: float) -> float:
         start = high - abs(high)
     negative = bracket(rising, start, low, -1)
     positive = bracket(rising, start, high, 1)
-    if isnan(negative) and isnan(positive):
+    if isnan(negative) or isnan(positive):
+        return nan
+    if negative == low and positive == high:
         return start
-    if isnan(negative):
+    if negative == low:
         return low
-    if isnan(positive):
+    if positive == high:
         return high
     return bisect(rising, negative, positive)

@@ -1,6 +1,6 @@
 """Integrals, infinite sums and sample sizes that have no closed form. Each gives NaN if it does not settle."""
 
-from math import cosh, exp, isinf, nan, sinh
+from math import cosh, exp, isinf, isnan, nan, sinh
 
 from symlik.export.routines.primitives import Curve, probe
 from symlik.export.routines.roots import ladder
@@ -53,6 +53,8 @@ def integral(f: Curve, low: float, high: float) -> float:
         stride = step
         step = step / 2
         v = step - 4.5
+    if total == 0 and low < high and isnan(probe(f, ladder(0, low, high), nan)):
+        return nan
     if change <= 1e-7 * abs(total):
         return total
     return nan
