@@ -16,6 +16,7 @@ from symlik.export.properties import add_properties
 from symlik.export.searches import Scan
 from symlik.inference.estimate.closure import with_closed_ends
 from symlik.inference.estimate.record import Case, Estimation, Requirement
+from symlik.inference.estimate.values import idle_rows, with_guards
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.errors import InputError, Unsolved
@@ -26,7 +27,7 @@ from symlik.kernel.numeric.columns import Values
 _ROUNDING = 1e-13  # in a logarithm near 0, whose terms may have cancelled
 NO_ESTIMATE = Fail("no_estimate", "no estimate exists: the supremum is not attained")
 _IMPOSSIBLE = Fail("invalid", "the data are impossible, whatever the parameter")
-_OUT_OF_RANGE = Fail("not_covered", "the estimate is beyond the range of doubles")
+_NO_VALUE = Fail("not_covered", "a formula has no value at these data, or none in the range of doubles")
 _SCAN = "The maximum has no closed form. This code scans for it, which unlike symlik's own search is not certified."
 
 
@@ -47,7 +48,9 @@ def opened(record: Estimation, values: Values) -> tuple[Interface, list[Requirem
         raise InputError(f"`{fixed[0]}` is estimated, so it cannot be set")
     interface = Interface(problem, observed(problem.model), values)
     checks, bake = interface.checks(with_closed_ends(record).requirements), interface.bake
-    guards = [(case, bake(case.guard)) for case in record.cases]
+    idle = idle_rows(record, bake.point)
+    safe = [with_guards(case, idle) for case in record.cases]
+    guards = [(case, bake(case.guard)) for case in safe]
     return interface, checks, [_baked(case, guard, bake) for case, guard in guards if guard is not FALSE]
 
 
@@ -150,17 +153,16 @@ class _Writer:
             else:
                 block.known[choice.variable] = block.term(value)
             if "root" in value.ops:
-                with block.branch(operation("not", call("isfinite", block.known[choice.variable]))) as inner:
-                    inner.statements.append(_OUT_OF_RANGE)
+                _fail_if(block, operation("not", call("isfinite", block.known[choice.variable])), _NO_VALUE)
         block.give({key: cases((e, domain(e)), (UNDEFINED, TRUE)) for key, e in self.results.items()})
 
     def one_mode(self, block: Block, search: Search) -> None:
         scan, x = Scan(block, search), search.variable
         found = block.assign(block.module.fresh("crossing") if search.whole else x.value, scan.only_mode())
+        _fail_if(block, call("isnan", found), _NO_VALUE)
         open_ends = [block.value(end) for _, end, is_closed in _ends(search.interval) if not is_closed]
         if open_ends:
-            with block.branch(operation("or", *[operation("==", found, end) for end in open_ends])) as inner:
-                inner.statements.append(NO_ESTIMATE)
+            _fail_if(block, operation("or", *[operation("==", found, end) for end in open_ends]), NO_ESTIMATE)
         block.assume(search.interval.condition(x))
         self.give(block, search.choices, (x, scan.rounded(found)))
 
@@ -168,12 +170,16 @@ class _Writer:
         height = peak.height
         for choice in reversed(peak.choices):
             height = substitute(height, {choice.variable: choice.value})
-        value = block.term(replace(block.doubles, is_height=True).value(height))
-        return _Candidate(_kept(block, "peak_height", value), peak.choices if peak.attained else None)
+        value = _kept(block, "peak_height", block.term(replace(block.doubles, is_height=True).value(height)))
+        if height.free:
+            _fail_if(block, call("isnan", value), _NO_VALUE)
+        return _Candidate(value, peak.choices if peak.attained else None)
 
     def modes(self, block: Block, search: Search) -> Iterator[_Candidate]:
         scan, x = Scan(block, search), search.variable
-        points = [("mode", block.assign(block.module.fresh("mode"), scan.highest_mode()))]
+        mode = block.assign(block.module.fresh("mode"), scan.highest_mode())
+        _fail_if(block, call("isinf", mode), _NO_VALUE)
+        points = [("mode", mode)]
         for side, end, is_closed in _ends(search.interval):
             stem = "lower_end" if side < 0 else "upper_end"
             if is_closed and is_finite(end):
@@ -194,14 +200,17 @@ class _Writer:
         limits = [candidate.height for candidate in candidates if candidate.choices is None]
         best = _kept(block, "best", _greatest([candidate.height for candidate in attained]))
         if limits:
-            with block.branch(operation(">", call("difference", _greatest(limits), best), number(_ROUNDING))) as inner:
-                inner.statements.append(NO_ESTIMATE)
-        with block.branch(operation("==", best, number(-math.inf))) as inner:
-            inner.statements.append(_IMPOSSIBLE)
+            _fail_if(block, operation(">", call("difference", _greatest(limits), best), number(_ROUNDING)), NO_ESTIMATE)
+        _fail_if(block, operation("==", best, number(-math.inf)), _IMPOSSIBLE)
         for candidate in attained[:-1]:
             with block.branch(operation("==", candidate.height, best)) as inner:
                 self.give(inner, candidate.choices or (), candidate.found)
         self.give(block, attained[-1].choices or (), attained[-1].found)
+
+
+def _fail_if(block: Block, condition: Term, failure: Fail) -> None:
+    with block.branch(condition) as inner:
+        inner.statements.append(failure)
 
 
 def _kept(block: Block, stem: str, value: Term) -> Term:

@@ -6,7 +6,7 @@ from symlik.export.doubles import Doubles
 from symlik.kernel.algebra.rewrite import rebuild
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import ONE, E, Expr, add, exp, is_finite, mul, partition
-from symlik.kernel.expr.conditions import ge, gt, le
+from symlik.kernel.expr.conditions import branches_of, cases, ge, gt, le
 from symlik.kernel.functions import call
 
 Range = tuple[Expr, Expr]
@@ -31,6 +31,9 @@ class Ranges:
         if e.op in ("sum", "mean") and is_finite(e.args[3]) and not add(*e.args[2:]).has(self.x):
             low, high = Ranges(self.x, self.span, self.doubles.inside(e)).of(e.args[0])
             return rebuild(e, (low, *e.args[1:])), rebuild(e, (high, *e.args[1:]))
+        if e.op == "cases" and not any(condition.has(self.x) for condition in e.args[1::2]):
+            bounds = [(Ranges(self.x, self.span, self.doubles.given(c)).of(value), c) for value, c in branches_of(e)]
+            return cases(*[(low, c) for (low, _), c in bounds]), cases(*[(high, c) for (_, high), c in bounds])
         if e.op == "abs":
             return _magnitude(self.of(e.args[0]))
         if e.op == "Q":

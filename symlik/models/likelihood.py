@@ -53,6 +53,7 @@ from symlik.kernel.functions import aggregate, call, total
 from symlik.kernel.prover.aggregates import canonical, counted
 from symlik.kernel.prover.cases import without_splits
 from symlik.kernel.prover.facts import Facts
+from symlik.models.idle_rows import IdleRows, covariates_in, where_zero
 from symlik.models.problem import EstimationProblem
 from symlik.models.statement import Statement
 from symlik.simplify.tidy import length
@@ -80,6 +81,7 @@ class Likelihood:
     provisos: tuple[Expr, ...]
     switches: tuple[Expr, ...]  # the provisos whose failure is an ordinary case too: 0^c with c >= 0
     closed_ends: bool
+    idle: tuple[IdleRows, ...]
     facts: Facts  # all that is known of the data
 
 
@@ -143,6 +145,7 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
         closed_ends=any(
             support is not s.for_each(s.support) for s, support in zip(problem.model, supports, strict=True)
         ),
+        idle=tuple(logs.idle),
         facts=facts.given(*needed),
     )
 
@@ -265,6 +268,7 @@ class _Logarithms:
     def __init__(self, names: frozenset[str], facts: Facts) -> None:
         self.names, self.facts = names, facts
         self.needs: list[Expr] = []
+        self.idle: list[IdleRows] = []
 
     def of_all(self, powers: list[Power]) -> list[Expr]:
         groups = groupby(powers, key=lambda power: power.span)
@@ -284,7 +288,17 @@ class _Logarithms:
 
     def _need(self, power: Power, condition: Expr) -> None:
         if not self.facts.proves(condition):
-            self.needs.append(power.for_each(any_of(condition, eq(power.exponent, 0))))
+            self.needs.append(power.for_each(any_of(condition, eq(split_coefficient(power.exponent)[1], 0))))
+
+    def _note_idle_rows(self, power: Power, factor: Expr) -> None:
+        """Those in which a factor that holds a parameter is 0 all the same."""
+        is_row = power.span is not None and factor.has(power.span[0]) and not self.names.isdisjoint(factor.free)
+        if not is_row or not self.names.isdisjoint(power.exponent.free):
+            return
+        is_live = negate(where_zero(factor, self.names, self.facts))
+        if is_live is not TRUE and not self.facts.proves(is_live):
+            self._need(power, is_live)
+            self.idle.append(IdleRows(power.exponent, covariates_in(factor, self.names), power.for_each(is_live)))
 
     def _terms(self, power: Power, facts: Facts) -> list[Expr]:
         base, exponent, _ = power
@@ -297,6 +311,8 @@ class _Logarithms:
             return self._branches(power, facts)
         terms, constants = [], []
         for factor, k in self._factors(power, facts):
+            if k.value > 0 and facts is self.facts:
+                self._note_idle_rows(power, factor)
             for term in self._logs(factor, facts):
                 c, atom = split_coefficient(term)
                 if not self.names.isdisjoint(term.free) or atom.op != "log" or not (c * k).is_integer:

@@ -11,6 +11,7 @@ from flint import arb
 
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import E, Expr, Undefined
+from symlik.kernel.expr.conditions import branches_of
 from symlik.kernel.functions.enclosures import FUNCTIONS, Imprecise
 from symlik.kernel.numeric.balls import Scope
 
@@ -102,6 +103,9 @@ class Ranger:
         if op == "polygamma" and args[0].value in (0, 1):
             shape = (-1, _NIL, _UP, _NIL) if args[0].value else (1, _NIL, _DOWN, _UP)
             return _monotone(lambda x: FUNCTIONS[op](self.scope.value(args[0]), x), shape, self.of(args[1]))
+        if op == "cases" and not any(condition.has(x) for condition in args[1::2] for x in self.box):
+            taken = (value for value, condition in branches_of(e) if self.scope.holds(condition))
+            return next(map(self.of, taken), EVERYTHING)
         if op == "sum":
             result = _NIL, _NIL
             for row, count in self.scope.rows(e):

@@ -46,6 +46,7 @@ def objective_of(
         support=all_of(*[_with_subject(c, names, facts) for c in support]),
         narrowing=all_of(*_beyond_the_priors(space, problem, facts)),
         closed_ends=likelihood.closed_ends,
+        idle=likelihood.idle,
         squares=_sum_of_squares(likelihood.height, problem.parameters, facts.given(*space)),
     )
 

@@ -11,6 +11,7 @@ from symlik.analysis.maxima.records import Ascent, Choice, Peak, Search
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.expr import Expr, by_key
 from symlik.kernel.expr.conditions import TRUE, conjuncts, whole
+from symlik.models.idle_rows import IdleRows
 from symlik.models.problem import EstimationProblem
 
 
@@ -111,6 +112,7 @@ class Objective:
     narrowing: Expr = TRUE  # the part of the space that the priors do not imply
     closed_ends: bool = False  # a strict end of a support, which moves with a parameter, was taken as closed
     squares: Expr | None = None  # a sum of squares, which the height decreases with, in the parameters maximised first
+    idle: tuple[IdleRows, ...] = ()  # rows whose terms are 0 log 0
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """The value of an estimation's answer on data. Nothing is derived again: the record is only read."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice, product
 from typing import Literal
 
 from symlik.analysis.charts.cells import Interval
-from symlik.analysis.maxima.records import Choice, Peak
+from symlik.analysis.maxima.records import Choice, Peak, Search
 from symlik.analysis.maxima.searching import compare_heights, search
 from symlik.inference.estimate.record import Case, Estimation, Requirement, explicit
 from symlik.kernel.effort import Seconds, budget
@@ -14,6 +14,7 @@ from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import MINUS_INF, ZERO, Expr, LogOfZero, TooLarge, Undefined, is_finite
 from symlik.kernel.expr.conditions import ge
 from symlik.kernel.prover.numbers import Point
+from symlik.models.idle_rows import IdleRows, guarded
 
 Outcome = Literal["unique", "several", "none"]
 _MOST_LISTED = 1024  # separate maximisers
@@ -51,17 +52,42 @@ def data_only(record: Estimation, point: Point) -> Point:
     return point if len(kept) == len(point.values) else Point(kept)
 
 
+def idle_rows(record: Estimation, point: Point) -> list[IdleRows]:
+    """The kinds that may be in these data. A guard slows a long sum, so it is left out where it is not needed."""
+    kinds = [rows for own in (record, *record.parts) for rows in own.objective.idle]
+    return [rows for rows in kinds if not (rows.absent.free <= point.values.keys() and point.holds(rows.absent))]
+
+
+def with_guards(case: Case, idle: Sequence[IdleRows]) -> Case:
+    """In a form that has a value on data with such rows."""
+
+    def choices(given: Sequence[Choice]) -> tuple[Choice, ...]:
+        return tuple(replace(choice, value=guarded(choice.value, idle)) for choice in given)
+
+    def peak(p: Peak) -> Peak:
+        return replace(p, choices=choices(p.choices), height=guarded(p.height, idle))
+
+    def task(s: Search) -> Search:
+        slope = s.slope and guarded(s.slope, idle, is_derivative=True)
+        return replace(s, choices=choices(s.choices), height=guarded(s.height, idle), slope=slope)
+
+    peaks, searches = tuple(map(peak, case.peaks)), tuple(map(task, case.searches))
+    return replace(case, guard=guarded(case.guard, idle), peaks=peaks, searches=searches)
+
+
 def maximisers(record: Estimation, point: Point) -> Maximisers | None:
     """For values that meet the requirements. None if the likelihood is 0 throughout."""
     try:
         with budget(Seconds.on_data):
-            case = next((case for case in record.cases if point.holds(case.guard)), None)
+            idle = idle_rows(record, point)
+            case = next((case for case in record.cases if point.holds(guarded(case.guard, idle))), None)
             if case is None or case.unproved is not None:
                 raise Unsolved(case.unproved if case else "no case of the answer covers these values")
             if case.is_apart:
                 return together(case, [maximisers(part, point) for part in record.parts])
-            peaks = list(case.peaks)
-            for task in case.searches:
+            safe = with_guards(case, idle)
+            peaks = list(safe.peaks)
+            for task in safe.searches:
                 peaks += [peak if task.attained else replace(peak, attained=False) for peak in search(task, point)]
             peaks = peaks if case.tied else _highest(peaks, point)
             attained = [peak for peak in peaks if peak.attained]
