@@ -9,6 +9,10 @@ class Unsolved(Exception):
     """The input is valid, but the answer could not be proved. The message names the claim left open."""
 
 
+class NoValue(ArithmeticError):
+    """The engine's own arithmetic gave no result. A caller sees it as Unsolved."""
+
+
 class Disagreement(RuntimeWarning):
     """An answer failed its check by a second route, and was withdrawn. That is a fault of symlik, not of the input."""
 

@@ -15,9 +15,8 @@ from typing import Any, TypeVar, cast
 
 from flint import ctx
 
-from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import TooLarge, Undefined, count_alive
-from symlik.kernel.functions.enclosures import Imprecise
+from symlik.kernel.errors import NoValue, Unsolved
+from symlik.kernel.expr import count_alive
 from symlik.kernel.memo import forget
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
@@ -53,7 +52,7 @@ def _outermost(function: Callable[..., Any], arguments: tuple[Any, ...], keyword
         _held_by_callers = count_alive()
     try:
         return function(*arguments, **keywords)
-    except (Undefined, TooLarge, Imprecise) as error:
+    except NoValue as error:
         reason = str(error) or "its digits could not be certified"
         raise Unsolved(f"a formula could not be evaluated: {reason}") from error
 

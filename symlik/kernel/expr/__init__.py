@@ -29,6 +29,7 @@ from weakref import WeakValueDictionary
 
 from flint import fmpz
 
+from symlik.kernel.errors import NoValue
 from symlik.kernel.memo import memo
 
 Rational = int | Fraction
@@ -40,7 +41,7 @@ _TINY_BITS = 12_000  # Python prints no integer much longer
 _UNFOLDED = 1000  # exp(c log u) is written u^c up to this c
 
 
-class Undefined(ArithmeticError):
+class Undefined(NoValue):
     """The expression has no real value."""
 
 
@@ -48,7 +49,7 @@ class LogOfZero(Undefined):
     """Kept apart because 0 log 0 is 0."""
 
 
-class TooLarge(ArithmeticError):
+class TooLarge(NoValue):
     """An exact number would need more than MAX_BITS bits."""
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from flint import arb, ctx, fmpq, fmpz
 
 from symlik.kernel.effort import spend
+from symlik.kernel.errors import NoValue
 from symlik.kernel.expr import LogOfZero, Undefined
 from symlik.kernel.functions.incomplete import beta_tail, binomial_tail, gamma_tail
 
@@ -15,7 +16,7 @@ _EXACT_BITS = 200_000
 _EXACT_TAIL_BITS = 10_000
 
 
-class Imprecise(ArithmeticError):
+class Imprecise(NoValue):
     """The working precision does not settle a comparison. It may be a tie."""
 
 
