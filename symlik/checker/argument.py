@@ -34,7 +34,7 @@ from symlik.kernel.expr import Expr, sym
 from symlik.latex.reading.clauses import SIGNS, Clause, Prose, Sign
 from symlik.latex.reading.documents import Heading, Part, Table
 from symlik.latex.reading.syntax import Node
-from symlik.latex.reading.tokens import Token
+from symlik.latex.tokens import Token
 
 _SAME_STATEMENT = Ruling("given", "part of the same statement")
 _QUOTED = Ruling("given", "it is quoted as a mistake, not claimed")

@@ -17,7 +17,7 @@ from symlik.kernel.expr import PI, Expr, exp, log, sqrt, sym
 from symlik.kernel.expr.conditions import indicator
 from symlik.kernel.functions import call
 from symlik.kernel.functions.derived import DERIVED
-from symlik.latex.reading.spelling import GREEK
+from symlik.latex.commands import NAMED_LETTERS
 from symlik.latex.reading.syntax import EMPTY, Node, Unread
 
 if TYPE_CHECKING:
@@ -101,7 +101,7 @@ def _is_call(lowering: Lowering, found: Call, alone: bool) -> bool:
         )
     if found.head in scope.functions or name.primes or name.stem in _STANDARD or name.stem in _USUAL_FUNCTIONS:
         return True
-    is_word = len(name.stem) > 1 and name.stem.lower() not in GREEK
+    is_word = len(name.stem) > 1 and name.stem.lower() not in NAMED_LETTERS
     return is_word or (is_simple and found.power is EMPTY and (alone or name.stem not in "nkmaxyb"))
 
 

@@ -12,7 +12,7 @@ from symlik.kernel.errors import InputError
 from symlik.kernel.exclusive import exclusive
 from symlik.kernel.expr import Expr, sym
 from symlik.latex.reading.documents import read_source
-from symlik.latex.reading.tokens import Source
+from symlik.latex.tokens import Source
 from symlik.models.problem import EstimationProblem
 from symlik.problems.formulas.reader import Formulas, name_of
 from symlik.problems.keys.problems import read_problem

@@ -21,7 +21,7 @@ from symlik.kernel.effort import budget
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import Expr, sym
 from symlik.kernel.expr.conditions import TRUE, all_of, any_of, conjuncts
-from symlik.latex.reading.tokens import Token
+from symlik.latex.tokens import Token
 
 Key = tuple[int, int]  # a part of the document, and a sign in it
 Rulings = dict[Key, tuple[Token, Ruling]]

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from symlik.kernel.expr import Expr, sym
-from symlik.latex.reading.spelling import GREEK
+from symlik.latex.commands import NAMED_LETTERS
 from symlik.latex.reading.syntax import EMPTY, Node
 
 _ESTIMATE_TAGS = {"ML": "", "MLE": "", "ml": "", "mle": "", "MV": "", "MAP": "MAP", "map": "MAP"}
@@ -115,7 +115,7 @@ def is_slack(name: str) -> bool:
 
 
 def is_greek(name: str) -> bool:
-    return re.split(r"[\d_^·]", name)[0] in GREEK
+    return re.split(r"[\d_^·]", name)[0] in NAMED_LETTERS
 
 
 @dataclass

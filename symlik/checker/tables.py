@@ -34,7 +34,7 @@ from symlik.kernel.expr.conditions import MASKS, TRUE, cases, gt, lt, negate, re
 from symlik.latex.reading.clauses import Clause
 from symlik.latex.reading.documents import Cell
 from symlik.latex.reading.syntax import EMPTY, Node, Unread
-from symlik.latex.reading.tokens import Token
+from symlik.latex.tokens import Token
 from symlik.models.likelihood import joint_density
 from symlik.models.problem import DecisionProblem
 

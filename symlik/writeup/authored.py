@@ -1,7 +1,7 @@
 r"""An author's Markdown as blocks.
 
 Mathematics between $ and $, $$ and $$, \( and \), or \[ and \] is kept if it is well formed and uses only the harmless
-commands of `tex.commands`. Anything else, raw HTML and LaTeX included, is shown as the text that was typed.
+commands of `latex.commands`. Anything else, raw HTML and LaTeX included, is shown as the text that was typed.
 """
 
 from __future__ import annotations

@@ -14,7 +14,7 @@ from symlik.kernel.numeric.columns import Column
 from symlik.kernel.prover.numbers import Point
 from symlik.latex.reading.clauses import Clause
 from symlik.latex.reading.documents import read_source
-from symlik.latex.reading.tokens import Source
+from symlik.latex.tokens import Source
 from symlik.writeup.document import Display
 from symlik.writeup.formats.layout import typeset
 from symlik.writeup.notation import Notation

@@ -1,1 +1,1 @@
-"""LaTeX formulas as data: the commands that we know, and a formula's tree, width, line breaks and plain text."""
+"""LaTeX formulas as data: a formula's tree, width, line breaks and plain text."""

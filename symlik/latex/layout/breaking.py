@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from symlik.latex.layout import commands as c
+from symlik.latex import commands as c
 from symlik.latex.layout.tree import Atom, Row, parse, source
 
 Joint = Callable[[Atom, Atom], bool]  # whether a line may break between two atoms

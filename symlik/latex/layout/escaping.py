@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from symlik.latex.layout.commands import SPELLINGS
+from symlik.latex.commands import SPELLINGS
 
 _TEXT = {
     **{character: "\\" + character for character in "%&#_${}"},

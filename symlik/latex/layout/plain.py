@@ -3,7 +3,7 @@ r"""A formula as one line of Unicode text: \frac{1}{n}\sum_{i=1}^n (x_i - \bar{x
 import re
 import unicodedata
 
-from symlik.latex.layout import commands as c
+from symlik.latex import commands as c
 from symlik.latex.layout.tree import Atom, Row, parse, source
 
 _RAISED = dict(zip("0123456789+-()in′", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ⁱⁿ′", strict=True))
@@ -13,6 +13,7 @@ _MATRICES = {"cases": "{}", "pmatrix": "()", "bmatrix": "[]", "vmatrix": "||", "
 _SEPARATORS = {*c.RELATIONS, *c.OPERATIONS, *c.TEXTS, ",", ";", ".", r"\quad", r"\qquad"} - {r"\cdot", r"\times"}
 _BEFORE_SIGN = {*c.RELATIONS, *c.TEXTS, ",", r"\qquad", r"\;"}
 _CALLED = (r"\Gamma", r"\Lambda", r"\ell", r"\psi", "L", "Q", "P", "f", "I", *c.FUNCTIONS)
+_STACKED = {*c.FRACTIONS, *c.BINOMIALS}
 _TAKES_ARGUMENT = {*c.FUNCTIONS, *c.OPERATORS, *c.NAMED}
 
 
@@ -57,7 +58,7 @@ def _needs_space(before: Atom, atom: Atom, text: str, tight: bool) -> bool:
         return False
     if before.head in _TAKES_ARGUMENT:
         return atom.head != "()" or before.sub is not None
-    if atom.head in _TAKES_ARGUMENT or atom.head in c.FRACTIONS or before.head in c.FRACTIONS | c.BINOMIALS:
+    if atom.head in _TAKES_ARGUMENT or atom.head in c.FRACTIONS or before.head in _STACKED:
         return before.head != "|"
     if atom.head == "()":
         return before.sup is not None and before.source.endswith(" ")

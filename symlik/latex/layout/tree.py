@@ -6,18 +6,20 @@ This is layout, not meaning. Only the commands of `commands.py` are read, so a f
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
 
-from symlik.latex.layout import commands as c
+from symlik.latex import commands as c
+from symlik.latex.tokens import Token, as_typed, cells, closing, joined
 
-_TOKEN = re.compile(
-    r"\\text(?:rm|bf|it|tt)?\s*\{(?:\\.|\{\}|[^\\{}])*\}|\\(?:begin|end)\{\w+\}|\\operatorname\*|\\[A-Za-z]+|\\.|\S",
-    re.S,
-)
 _DELIMITERS = {*c.OPENERS, *c.CLOSERS, "|", r"\|", ".", "/", r"\vert", r"\Vert"}
 _LEAVES = {*c.SYMBOLS, *c.SPACES, *c.SILENT, *".,;!?|/'\"@"} - {"(", "[", r"\{"}
 _COMMAND_FOR = {sign: command for sign, command in c.SPELLINGS.items() if command in c.SYMBOLS}
 _TEXT_ESCAPE = re.compile(r"\\(.)(?:\{\})?", re.S)
+_ROW_ENDS = frozenset({"", "}", "&", "\\\\", r"\right", r"\end"})
+_SCRIPT_MARKS = frozenset({"^", "_", "'", r"\limits", r"\nolimits"})
 _DEEPEST = 100
 
 
@@ -42,12 +44,9 @@ class Atom:
 Row = tuple[Atom, ...]
 
 
+@lru_cache(maxsize=512)  # a page measures, breaks and spells the same formula
 def parse(latex: str) -> Row:
-    parser = _Parser(latex)
-    row = parser.row()
-    if parser.peek():
-        raise Unreadable(f"unexpected {parser.peek()}")
-    return row
+    return _Parser(as_typed(latex), 0).whole()
 
 
 def source(row: Row) -> str:
@@ -56,71 +55,90 @@ def source(row: Row) -> str:
 
 
 class _Parser:
-    def __init__(self, latex: str) -> None:
-        self.latex = latex
-        matches = list(_TOKEN.finditer(latex))
-        self.tokens = [match[0] for match in matches] + [""]
-        self.starts = [match.start() for match in matches] + [len(latex)]
-        self.position = 0
-        self.depth = 0
-        self.stretching = False  # whether the row at hand is between \left and \right
+    """Reads a formula, or one group or cell of it. The space after a token is taken with it."""
 
-    def peek(self) -> str:
-        return self.tokens[self.position]
+    def __init__(self, tokens: Sequence[Token], depth: int) -> None:
+        self.tokens, self.texts = tokens, [token.text for token in tokens] + [""]
+        self.depth = depth
+        self.stretching = False  # whether the row at hand is between \left and \right
+        self.go_to(0)
+
+    def go_to(self, position: int) -> None:
+        self.position = position + self.texts[position].isspace()
+        self.next = self.texts[self.position]
 
     def take(self, expected: str = "") -> str:
-        token = self.tokens[self.position]
+        token = self.next
         if not token or (expected and token != expected):
             raise Unreadable(f"expected {expected or 'more'}")
-        self.position += 1
+        self.go_to(self.position + 1)
         return token
 
-    def since(self, position: int) -> str:
-        return self.latex[self.starts[position] : self.starts[self.position]]
+    def until(self, opener: str, closer: str) -> Sequence[Token]:
+        """Take the rest of a group whose opener has been taken, and its closer."""
+        start = self.position - self.texts[self.position - 1].isspace()
+        end = closing(self.tokens, start, opener, closer)
+        self.go_to(end)
+        self.take(closer)
+        return self.tokens[start:end]
 
-    def row(self, bracketed: bool = False, stretching: bool = False) -> Row:
+    def braced(self) -> Sequence[Token]:
+        self.take("{")
+        return self.until("{", "}")
+
+    def since(self, position: int) -> str:
+        return "".join(self.texts[position : self.position])
+
+    def descend(self) -> None:
         self.depth += 1
         if self.depth > _DEEPEST:
             raise Unreadable("nested too deeply")
+
+    def whole(self) -> Row:
+        row = self.row()
+        if self.next:
+            raise Unreadable(f"unexpected {self.next}")
+        return row
+
+    def row(self, bracketed: bool = False, stretching: bool = False) -> Row:
+        self.descend()
         atoms: list[Atom] = []
-        while not self._ends_row(bracketed):
+        while self.next not in _ROW_ENDS and not (bracketed and self._at_closer()):
             start, self.stretching = self.position, stretching
-            atom = Atom("{", args=((),)) if self.peek() in "^_" else self.nucleus()
+            atom = Atom("{", args=((),)) if self.next in "^_" else self.nucleus()
             if atom.head == "()" and not atom.fences[1]:  # never closed, as in a line broken by hand
                 atoms += [Atom(atom.fences[0], atom.source), *atom.args[0]]
                 continue
-            self.read_scripts(atom)
+            if self.next in _SCRIPT_MARKS:
+                self.read_scripts(atom)
             atom.source = self.since(start)
             atoms.append(atom)
         self.depth -= 1
         return tuple(atoms)
 
-    def _ends_row(self, bracketed: bool) -> bool:
-        token = self.tokens[self.position]
-        if bracketed and token in c.SIZES:
-            token = self.tokens[self.position + 1]
-            return token in c.CLOSERS
-        return token in ("", "}", "&", "\\\\", r"\right") or token[:5] == "\\end{" or (bracketed and token in c.CLOSERS)
+    def _at_closer(self) -> bool:
+        if self.next not in c.SIZES:
+            return self.next in c.CLOSERS
+        after = self.position + 1
+        return self.texts[after + self.texts[after].isspace()] in c.CLOSERS
 
     def read_scripts(self, atom: Atom) -> None:
-        start = self.position
-        while self.peek() in ("^", "_", "'", r"\limits", r"\nolimits"):
-            mark = self.take()
+        start, mark = self.position, ""
+        while self.next in _SCRIPT_MARKS:
+            follows_prime, mark = mark == "'", self.take()
             if mark == "_" and atom.sub is None:
                 atom.sub = self.argument()
-            elif mark in "^'" and (atom.sup is None or self.tokens[self.position - 2] == "'"):
+            elif mark in "^'" and (atom.sup is None or follows_prime):
                 atom.sup = (atom.sup or ()) + (self.argument() if mark == "^" else (Atom(r"\prime"),))
             elif len(mark) == 1 or atom.head not in (*c.OPERATORS, *c.FUNCTIONS, *c.NAMED, r"\mathop"):
                 raise Unreadable(f"misplaced {mark}")
-        if self.position > start:
-            atom.scripts = self.since(start)
+        atom.scripts = self.since(start)
 
     def argument(self) -> Row:
-        start = self.position
-        if self.peek() == "{":
+        start, token = self.position, self.next
+        if token == "{":
             return self.nucleus().args[0]
-        token = self.peek()
-        if token in c.OPENERS or token in c.SILENT or token in (r"\left", "'") or token.startswith(r"\begin"):
+        if token in c.OPENERS or token in c.SILENT or token in (r"\left", "'", r"\begin"):
             raise Unreadable(f"misplaced {token}")
         atom = self.nucleus()
         atom.source = self.since(start)
@@ -129,9 +147,9 @@ class _Parser:
     def nucleus(self) -> Atom:
         start = self.position
         token = self.take()
-        if token in c.SIZES and self.peek() in c.OPENERS:
+        if token in c.SIZES and self.next in c.OPENERS:
             token = self.take()
-        elif token in c.SIZES and self.peek() not in _DELIMITERS:
+        elif token in c.SIZES and self.next not in _DELIMITERS:
             raise Unreadable(f"{token} needs a bracket")
         if token in c.OPENERS:
             return self.brackets(token, start)
@@ -140,53 +158,56 @@ class _Parser:
         if token == r"\middle" and self.stretching:
             return Atom(self.delimiter())
         if token == "{":
-            inside = self.row()
-            self.take("}")
-            return Atom("{", args=(inside,))
+            return Atom("{", args=(_Parser(self.until("{", "}"), self.depth).whole(),))
         if token in c.ARGUMENTS:
             return self.command(token)
         if token == r"\left":
             left, inside = self.delimiter(), self.row(stretching=True)
             self.take(r"\right")
             return Atom("()", args=(inside,), fences=(left, self.delimiter()), stretched=True)
-        if token.startswith(r"\text") and token.endswith("}"):
-            command, _, words = token[:-1].partition("{")
-            return Atom(command.strip(), text=_TEXT_ESCAPE.sub(lambda m: " " if m[1] in ",;" else m[1], words))
-        if token[7:-1] in c.ENVIRONMENTS and token.startswith(r"\begin"):
-            return self.environment(token[7:-1])
+        if token in c.TEXTS:
+            return Atom(token, text=_words(self.braced()))
+        if token == r"\begin":
+            return self.environment(joined(self.braced()))
         raise Unreadable(f"unknown command {token}")
 
     def brackets(self, left: str, start: int) -> Atom:
         opening, inside = self.since(start), self.row(bracketed=True)
-        if self.peek() in c.SIZES:
+        if self.next in c.SIZES:
             self.take()
-        return Atom("()", opening, (inside,), fences=(left, self.take() if self.peek() in c.CLOSERS else ""))
+        return Atom("()", opening, (inside,), fences=(left, self.take() if self.next in c.CLOSERS else ""))
 
     def delimiter(self) -> str:
-        if self.peek() not in _DELIMITERS:
+        if self.next not in _DELIMITERS:
             raise Unreadable("expected a bracket")
         return self.take()
 
     def command(self, name: str) -> Atom:
-        if name == r"\sqrt" and self.peek() == "[":
+        if name == r"\sqrt" and self.next == "[":
             degree = self.nucleus().args[0]
             return Atom(name, args=(self.argument(), degree))
-        self.depth += 1
-        if self.depth > _DEEPEST:
-            raise Unreadable("nested too deeply")
+        if name == r"\operatorname" and self.next == "*":
+            name += self.take()
+        self.descend()
         args = tuple(self.argument() for _ in range(c.ARGUMENTS[name]))
         self.depth -= 1
         return Atom(name, args=args)
 
     def environment(self, name: str) -> Atom:
+        if name not in c.ENVIRONMENTS:
+            raise Unreadable(rf"unknown command \begin{{{name}}}")
         columns = source(self.argument()) if name == "array" else ""
-        lines: list[list[Row]] = [[self.row()]]
-        while self.peek() in ("&", "\\\\"):
-            if self.take() == "\\\\":
-                lines.append([])
-            lines[-1].append(self.row())
-        self.take(rf"\end{{{name}}}")
+        body = self.until(r"\begin", r"\end")
+        if joined(self.braced()) != name:
+            raise Unreadable(rf"expected \end{{{name}}}")
+        lines = [tuple(_Parser(cell, self.depth).whole() for cell in line) for line in cells(body)]
         most = {"cases": 2, "gathered": 1, "array": len(re.findall("[lcr]", columns))}.get(name, 10)
         if max(map(len, lines)) > most or columns.strip("lcr| "):
             raise Unreadable(f"the columns of {name} do not match")
-        return Atom(name, cells=tuple(tuple(line) for line in lines if any(line)))
+        return Atom(name, cells=tuple(line for line in lines if any(line)))
+
+
+def _words(tokens: Sequence[Token]) -> str:
+    if any(first.text == "{" and second.text != "}" for first, second in pairwise(tokens)):
+        raise Unreadable(r"\text may hold only words")
+    return _TEXT_ESCAPE.sub(lambda escape: " " if escape[1] in ",;" else escape[1], joined(tokens))

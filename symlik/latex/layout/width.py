@@ -2,7 +2,7 @@
 
 import re
 
-from symlik.latex.layout import commands as c
+from symlik.latex import commands as c
 from symlik.latex.layout.escaping import escaped
 from symlik.latex.layout.tree import Atom, Row
 

@@ -6,10 +6,11 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from symlik.latex.commands import words_in
 from symlik.latex.reading.formulas import BRACKETS, parse
-from symlik.latex.reading.spelling import TEXTS, environment_end, standardise
+from symlik.latex.reading.spelling import TEXTS, standardise
 from symlik.latex.reading.syntax import Node, Unread
-from symlik.latex.reading.tokens import Token, argument, spell, word, words_in
+from symlik.latex.tokens import Token, argument, between_dollars, environment_end, joined, spell, split, word
 
 ARROWS = frozenset({"\\implies", "\\iff", "\\impliedby"})
 SIGNS = words_in(r"= := =: \equiv \approx \propto < > \le \ge \ne \gtrless \lessgtr \sim \in \to \ll \gg")
@@ -117,24 +118,16 @@ def _flattened(tokens: list[Token]) -> list[Token]:
 
 def _rows(tokens: list[Token]) -> list[list[Token]]:
     """A row that only carries on the operand above is joined to it."""
-    rows: list[list[Token]] = [[]]
-    depth = 0
-    for token in tokens:
-        depth = max(0, depth + (token.text in ("{", "\\begin")) - (token.text in ("}", "\\end")))
-        if token.text == "\\\\" and depth == 0:
-            rows.append([])
-        else:
-            rows[-1].append(token)
-    joined: list[list[Token]] = []
-    for row in rows:
-        if joined and _carries_on(joined[-1], row):
-            above, row = joined[-1], _stripped(row)
+    rows: list[list[Token]] = []
+    for row in split(tokens, "\\\\"):
+        if rows and _carries_on(rows[-1], row):
+            above, row = rows[-1], _stripped(row)
             while above[-1].text in ("&", "\\quad"):
                 above.pop()
             above += row[1:] if row[0].text == above[-1].text in _JOINERS else row
         elif _stripped(row):
-            joined.append(row)
-    return joined
+            rows.append(row)
+    return rows
 
 
 def _stripped(row: list[Token]) -> list[Token]:
@@ -214,7 +207,7 @@ class _Splitter:
 
     def _is_name(self, inside: Sequence[Token], rest: list[Token], current: list[Token]) -> bool:
         """Whether \\text{...} names a quantity, as in \\text{Var}(X), or is prose."""
-        spelt = "".join(token.text for token in inside)
+        spelt = joined(inside)
         words = spelt.strip(" .,:").split()
         if not words or words[0].lower() in _LINKING_WORDS or "$" in spelt or spelt.strip()[0] == "(" or ":" in spelt:
             return False
@@ -226,15 +219,12 @@ class _Splitter:
         return not current and (following in SIGNS or (bool(self.clause.signs) and len(words) == 1))
 
     def _read_words(self, inside: Sequence[Token]) -> None:
-        pieces: list[list[Token]] = [[]]
-        for token in inside:
-            pieces.append([]) if token.text in ("$", "\\(", "\\)") else pieces[-1].append(token)
-        for position, piece in enumerate(pieces):
+        for position, piece in enumerate(between_dollars(inside)):
             if position % 2:
                 self.parts += read_clauses(piece, False)
             elif piece:
                 self.close("words")
-                self.parts.append(Prose(" " + "".join(token.text for token in piece) + " "))
+                self.parts.append(Prose(" " + joined(piece) + " "))
 
     def _read_sign(self, sign: Sign) -> None:
         if sign.text in ARROWS:
@@ -285,7 +275,7 @@ def _sign(row: Sequence[Token], at: int, depth: int = 0) -> tuple[Sign, int] | N
 
 def _stacked(row: Sequence[Token], at: int, after: int) -> tuple[Sign, int] | None:
     """A hand-made \\gtrless: > over <, with the hypotheses above and below."""
-    spelt = _STACKED.sub("", "".join(token.text for token in row[at:after]))
+    spelt = _STACKED.sub("", joined(row[at:after]))
     if match := re.fullmatch(r"(H_\d)?(><|<>|\\gtrless|\\lessgtr)(H_\d)?", spelt):
         sign = Sign("\\gtrless" if match[2] in ("><", "\\gtrless") else "\\lessgtr", row[at])
         return _noted(sign, match[1] or "", match[3] or ""), after

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from symlik.kernel.errors import InputError
+from symlik.latex.commands import words_in
 from symlik.latex.reading.clauses import ALIGNMENTS, Clause, Prose, read_clauses
 from symlik.latex.reading.macros import Expander
 from symlik.latex.reading.markdown import tokenise_markdown
-from symlik.latex.reading.spelling import cells, environment_end, standardise
-from symlik.latex.reading.tokens import PARAGRAPH, Source, Token, argument, past_option, tokenise, word, words_in
+from symlik.latex.reading.spelling import filled_rows, standardise
+from symlik.latex.tokens import PARAGRAPH, Source, Token, argument, environment_end, past_option, tokenise, word
 
 SUFFIXES = (".tex", ".md", ".qmd", ".txt", ".markdown", ".rmd", ".ltx")
 
@@ -95,7 +96,7 @@ def _formula(tokens: Sequence[Token], display: bool) -> Sequence[Part]:
 
 
 def _table(tokens: Sequence[Token], is_mathematics: bool) -> Table:
-    rows = [[_cell(cell, is_mathematics) for cell in row] for row in cells(tokens)]
+    rows = [[_cell(cell, is_mathematics) for cell in row] for row in filled_rows(tokens)]
     return Table(
         [row for row in rows if not all(re.fullmatch(r":?-+:?|", cell.text) and cell.text != "-" for cell in row)]
     )
@@ -107,17 +108,11 @@ def _cell(tokens: list[Token], is_mathematics: bool) -> Cell:
     text = "".join(token.text for token in plain if token.text not in "{}")
     if _NUMBER.fullmatch(text.replace("\\text", "")):
         parts: Sequence[Part] = read_clauses([t for t in plain if t.text not in ("{", "}", "\\text")], False)
+    elif is_mathematics:
+        parts = read_clauses(tokens, False)
     else:
-        parts = (
-            read_clauses(tokens, False)
-            if is_mathematics
-            else read_parts([t for t in tokens if t.text not in ("\\begin", "\\end")])
-        )
-    return Cell(
-        text,
-        next((t for t in plain if t.text != "{"), None),
-        parts,
-    )
+        parts = read_parts([t for t in tokens if t.text not in ("\\begin", "\\end")])
+    return Cell(text, next((t for t in plain if t.text != "{"), None), parts)
 
 
 class _Reader:

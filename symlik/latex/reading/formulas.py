@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from symlik.latex.commands import NAMED_LETTERS, words_in
 from symlik.latex.reading.leibniz import as_derivative, with_slashed_derivative
-from symlik.latex.reading.spelling import GREEK, cells, environment_end, standardise
+from symlik.latex.reading.spelling import filled_rows, standardise
 from symlik.latex.reading.syntax import EMPTY, Node, Unread, term
-from symlik.latex.reading.tokens import Token, argument, word, words_in
+from symlik.latex.tokens import Token, argument, between_dollars, environment_end, joined, word
 
 MAX_NESTING = 40
 MAX_TOKENS = 5000
@@ -185,7 +186,7 @@ class _Parser:
 
     def script(self) -> Node:
         inside, after = argument(self.tokens, self.at)
-        spelt = "".join(token.text for token in inside)
+        spelt = joined(inside)
         if spelt in ("*", "+", "-", "\\top", "\\complement") or set(spelt) <= {"'"}:
             self.at = after
             return Node("prime", spelt) if "'" in spelt else Node("star", spelt) if spelt else EMPTY
@@ -222,7 +223,7 @@ class _Parser:
             return self.group(text)
         if text in _ATOMS:
             return Node(_ATOMS[text])
-        if text[1:] in GREEK or text[1:] in OPERATORS or text == "\\partial":
+        if text[1:] in NAMED_LETTERS or text[1:] in OPERATORS or text == "\\partial":
             return _named(text[1:])
         if text in _FONTS:
             return self.font(text)
@@ -282,13 +283,13 @@ class _Parser:
 
     def font(self, command: str) -> Node:
         inside, after = argument(self.tokens, self.at)
-        spelt = "".join(token.text for token in inside).strip()
-        joined = spelt.replace("\\,", "").replace(" ", "").rstrip(".")
-        if joined.isascii() and joined.isalnum() and (" " not in spelt or joined in OPERATORS):
+        spelt = joined(inside).strip()
+        letters = spelt.replace("\\,", "").replace(" ", "").rstrip(".")
+        if letters.isascii() and letters.isalnum() and (" " not in spelt or letters in OPERATORS):
             self.at = after
-            return (
-                Node("number", joined) if joined.isdigit() and not _FONTS[command] else _named(_FONTS[command] + joined)
-            )
+            if letters.isdigit() and not _FONTS[command]:
+                return Node("number", letters)
+            return _named(_FONTS[command] + letters)
         if command == "\\text":
             self.at = after
             return Node("words", spelt)
@@ -312,7 +313,7 @@ class _Parser:
             start = argument(self.tokens, start)[1]
         end, self.at = environment_end(self.tokens, start)
         parts = []
-        for value, *rest in cells(self.tokens[start:end]):
+        for value, *rest in filled_rows(self.tokens[start:end]):
             condition = _without_words([token for cell in rest for token in cell])
             parts += [parse(_trimmed(value), self.depth), parse(condition, self.depth) if condition else EMPTY]
         return Node("cases", "", tuple(parts))
@@ -335,11 +336,8 @@ def _without_words(tokens: list[Token]) -> list[Token]:
             kept.append(token)
             continue
         inside, at = argument(tokens, at)
-        pieces: list[list[Token]] = [[]]
-        for part in inside:
-            pieces.append([]) if part.text == "$" else pieces[-1].append(part)
-        for position, piece in enumerate(pieces):
-            words = "".join(part.text for part in piece).strip(" ,.;")
+        for position, piece in enumerate(between_dollars(inside, ("$",))):
+            words = joined(piece).strip(" ,.;")
             if position % 2:
                 kept += standardise(piece)
             elif words in ("and", "or"):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from symlik.latex.reading.tokens import Source, Token, tokenise
+from symlik.latex.tokens import Source, Token, joined, tokenise
 
 MAX_DEPTH = 40  # of macros within macros, and of files within files
 MAX_GROWTH = 20  # how many tokens expansion may make for each one read, beyond the first ALLOWANCE
@@ -114,11 +114,11 @@ class Expander:
 
     def _name(self) -> str:
         self._take("*")
-        return "".join(token.text for token in self._argument()).strip()
+        return joined(self._argument()).strip()
 
     def _newcommand(self, definer: str) -> None:
         name, count, default, body = self._name(), self._option(), self._option(), self._argument()
-        digits = "".join(token.text for token in count or ()).strip()
+        digits = joined(count or ()).strip()
         if definer != "\\providecommand" or name not in self.macros:
             self.macros[name] = Macro(body, int(digits) if digits in tuple("123456789") else 0, default)
 
@@ -165,7 +165,7 @@ class Expander:
         self.pending += [(token, depth + 1) for token in reversed(tokens)]
 
     def _input(self, use: Token, depth: int) -> None:
-        name = "".join(token.text for token in (self._until("}") if self._take("{") else self._bare_name())).strip()
+        name = joined(self._until("}") if self._take("{") else self._bare_name()).strip()
         folders = (use.source.path.parent, self.root)
         try:
             paths = [folder / (name + suffix) for folder in folders[::-1] for suffix in (".tex", "")]

@@ -2,7 +2,7 @@
 
 import re
 
-from symlik.latex.reading.tokens import PARAGRAPH, Source, Token, tokenise
+from symlik.latex.tokens import PARAGRAPH, Source, Token, tokenise
 
 _LINE = r"(?:[^$\n\\]|\\.|\n(?![ \t]*\n))"
 _PIECE = re.compile(

@@ -24,9 +24,10 @@ from symlik.kernel.expr.conditions import (
 )
 from symlik.kernel.functions import aggregate
 from symlik.kernel.prover.facts import Facts
+from symlik.latex.commands import ALPHABET
 from symlik.problems.formulas.grammar import Grammar
 from symlik.problems.formulas.indices import Span
-from symlik.problems.formulas.tokens import GREEK, Token
+from symlik.problems.formulas.tokens import Token
 from symlik.problems.formulas.vocabulary import AGGREGATES, FUNCTIONS, RESERVED
 from symlik.problems.limits import MAX_FORMULA, MAX_TERMS, check_numbers, exact_decimal
 from symlik.problems.mistakes import closest, pointing, quoted
@@ -166,7 +167,7 @@ class Parser(Grammar):
         if name == "I" and not {"<", "<=", ">", ">=", "=", "!=", "in"}.isdisjoint(inside):
             return True
         stem = name.partition("_")[0].rstrip("0123456789")
-        is_letter = len(stem) == 1 or stem in GREEK
+        is_letter = len(stem) == 1 or stem in ALPHABET.values()
         if "," not in inside and (name in self._uncalled or (is_letter and len(inside) > 1)):
             return False
         match = closest(name, [*FUNCTIONS, *AGGREGATES, "Piecewise"]) if len(name) > 1 else None

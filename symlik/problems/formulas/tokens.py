@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from symlik.kernel.errors import InputError
+from symlik.latex.commands import ALPHABET
 from symlik.problems.limits import MAX_NESTING, MAX_TEXT
 from symlik.problems.mistakes import pointing, quoted
 
@@ -17,11 +18,6 @@ class Token(NamedTuple):
     start: int
     end: int
 
-
-_LOWER = "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau upsilon"
-_LETTERS = dict(zip("αβγδεζηθικλμνξοπρστυφχψω", f"{_LOWER} phi chi psi omega".split(), strict=True))
-_LETTERS |= {letter.upper(): name.title() for letter, name in _LETTERS.items()}
-GREEK = frozenset(_LETTERS.values())
 
 _SUPERSCRIPTS, _SUBSCRIPTS, _INDICES, _FRACTIONS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺⁽⁾ⁿᵏˣⁱ", "₀₁₂₃₄₅₆₇₈₉", "ᵢⱼₖ", "½⅓⅔¼¾"
 _SIGNS = {
@@ -46,7 +42,7 @@ _WORDS = frozenset({"and", "or", "not", "in"})
 _TOKEN = re.compile(
     rf"""(?P<space>[\s\u200b\ufeff]+)
     |(?P<number>(?:[0-9]+(?:\.(?!\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+−]?[0-9]+)?)
-    |(?P<name>(?:[A-Za-z][A-Za-z0-9]*|[{"".join(_LETTERS)}][0-9]*)[{_SUBSCRIPTS}]*(?:_[A-Za-z0-9]+)*_?)
+    |(?P<name>(?:[A-Za-z][A-Za-z0-9]*|[{"".join(ALPHABET)}][0-9]*)[{_SUBSCRIPTS}]*(?:_[A-Za-z0-9]+)*_?)
     |(?P<sign>\*\*|[<>=!]=|&&|\.\.\.?|[-+*/^!<>=~,:|()\[\]{{}}√{_SINGLE_SIGNS}])
     |(?P<superscript>[{_SUPERSCRIPTS}]+)|(?P<index>[{_INDICES}])|(?P<fraction>[{_FRACTIONS}])|(?P<infinity>∞)
     |(?P<other>.)""",
@@ -64,7 +60,7 @@ _HINTS = {
 def plain_name(text: str) -> str:
     """A name in its one spelling: `λ₀` is `lambda0`, and `lambda_` is `lambda`."""
     if not text.isascii():
-        text = "".join(_LETTERS.get(letter, letter) for letter in unicodedata.normalize("NFKC", text))
+        text = "".join(ALPHABET.get(letter, letter) for letter in unicodedata.normalize("NFKC", text))
     return text[:-1] if text.endswith("_") and keyword.iskeyword(text[:-1]) else text
 
 

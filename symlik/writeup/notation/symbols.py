@@ -6,7 +6,7 @@ from flint import fmpz
 
 from symlik.kernel.expr import Rational, small_factors
 from symlik.kernel.memo import memo
-from symlik.latex.layout.commands import GREEK, SPELLINGS
+from symlik.latex.commands import GREEK, SPELLINGS
 
 LONGEST_INTEGER = 24  # digits
 _SUBSCRIPTED = re.compile(r"([^\W\d_]+)(?:_(\w+)|(\d+))|(x)(m)|([a-z])(min|max)")

@@ -1,4 +1,4 @@
-"""TeX's tokens, each with the place that it came from."""
+"""TeX's tokens, each with the place that it came from, and how braces and environments group them."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from symlik.kernel.errors import InputError
 
 MAX_BYTES = 5_000_000
 _LONGEST_LINE = 5000
+_NO_FILE = Path()
 PARAGRAPH = "\n\n"
 
 _TOKEN = re.compile(
@@ -22,6 +23,7 @@ _TOKEN = re.compile(
       | \\[a-zA-Z]+ | \\. | .""",
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_NESTING = {"{": 1, "\\begin": 1, "\\(": 1, "}": -1, "\\end": -1, "\\)": -1}
 _SETUP = re.compile(r"%+\s*symlik:(.*)")
 
 
@@ -84,8 +86,14 @@ def tokenise(source: Source, start: int = 0, end: int | None = None, line: int =
     return tokens
 
 
-def words_in(text: str) -> frozenset[str]:
-    return frozenset(text.split())
+def as_typed(formula: str) -> list[Token]:
+    """Spaces and comments stay as they are, so that the tokens, joined, are the formula again."""
+    source = Source(_NO_FILE, formula)
+    return [Token(match[0], source, 1, match.start()) for match in _TOKEN.finditer(formula)]
+
+
+def joined(tokens: Iterable[Token]) -> str:
+    return "".join([token.text for token in tokens])
 
 
 def spell(tokens: Iterable[Token]) -> str:
@@ -94,24 +102,32 @@ def spell(tokens: Iterable[Token]) -> str:
     return re.sub(r" +(?![a-zA-Z])(?<=[a-zA-Z] )|(?<= ) +", "", text).strip()
 
 
+def closing(tokens: Sequence[Token], at: int, opener: str = "{", closer: str = "}") -> int:
+    """The position of the closer of a group whose contents start at `at`, or the end if there is none."""
+    depth = 0
+    for end in range(at, len(tokens)):
+        text = tokens[end].text
+        if text == opener:
+            depth += 1
+        elif text == closer and (depth := depth - 1) < 0:
+            return end
+    return len(tokens)
+
+
 def argument(tokens: Sequence[Token], at: int) -> tuple[Sequence[Token], int]:
     """The braced group or single token at `at`, and the position after it."""
     while at < len(tokens) and tokens[at].text == " ":
         at += 1
     if at >= len(tokens) or tokens[at].text != "{":
         return tokens[at : at + 1], min(at + 1, len(tokens))
-    depth = 0
-    for end in range(at, len(tokens)):
-        depth += (tokens[end].text == "{") - (tokens[end].text == "}")
-        if depth == 0:
-            return tokens[at + 1 : end], end + 1
-    return tokens[at + 1 :], len(tokens)
+    end = closing(tokens, at + 1)
+    return tokens[at + 1 : end], min(end + 1, len(tokens))
 
 
 def word(tokens: Sequence[Token], at: int) -> tuple[str, int]:
     """The argument at `at` as plain text, such as an environment's name."""
     inside, after = argument(tokens, at)
-    return "".join(token.text for token in inside).strip(), after
+    return joined(inside).strip(), after
 
 
 def past_option(tokens: Sequence[Token], at: int) -> int:
@@ -121,3 +137,38 @@ def past_option(tokens: Sequence[Token], at: int) -> int:
     if at < len(tokens) and tokens[at].text == "[":
         return next((k + 1 for k in range(at, min(at + 200, len(tokens))) if tokens[k].text == "]"), at)
     return at
+
+
+def environment_end(tokens: Sequence[Token], at: int) -> tuple[int, int]:
+    """Where the body that starts at `at` ends, and the position after its \\end{...}."""
+    end = closing(tokens, at, "\\begin", "\\end")
+    return end, word(tokens, end + 1)[1]
+
+
+def split(tokens: Iterable[Token], separator: str) -> list[list[Token]]:
+    """The pieces between the separators that lie in no group, environment or inner formula."""
+    pieces: list[list[Token]] = [[]]
+    depth = 0
+    for token in tokens:
+        if depth == 0 and token.text == separator:
+            pieces.append([])
+        else:
+            pieces[-1].append(token)
+            depth = max(0, depth + _NESTING.get(token.text, 0))
+    return pieces
+
+
+def between_dollars(tokens: Iterable[Token], marks: tuple[str, ...] = ("$", "\\(", "\\)")) -> list[list[Token]]:
+    """Words and formulas by turns, as in the argument of \\text."""
+    pieces: list[list[Token]] = [[]]
+    for token in tokens:
+        if token.text in marks:
+            pieces.append([])
+        else:
+            pieces[-1].append(token)
+    return pieces
+
+
+def cells(tokens: Iterable[Token]) -> list[list[list[Token]]]:
+    """The body of a table, a matrix or `cases`, by row and column."""
+    return [split(row, "&") for row in split(tokens, "\\\\")]
