@@ -9,7 +9,7 @@ from symlik.inference.decide.record import Decision
 from symlik.inference.estimate.estimators import equation, estimator
 from symlik.inference.estimate.record import Estimation
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import UNDEFINED, Expr, sym
+from symlik.kernel.expr import UNDEFINED, Expr
 from symlik.kernel.expr.conditions import TRUE, all_of, any_of, cases
 from symlik.kernel.numeric.columns import Values
 from symlik.writeup.passages.phrases import notation_for
@@ -28,7 +28,8 @@ def source(record: Estimation | Decision, values: Values, language: str) -> str:
         return _sympy(formulas)
     tex = notation_for(record.problem)
     labels = {key: _LATEX.get(key, rf"\text{{{key.replace('_', ' ')}}} =") for key in formulas}
-    labels |= {key: f"{tex.hat(sym(key.removesuffix('_hat')))} =" for key in formulas if key.endswith("_hat")}
+    if isinstance(record, Estimation):
+        labels |= {f"{parameter.value}_hat": f"{tex.hat(parameter)} =" for parameter in record.problem.parameters}
     return "".join(f"{labels[key]} {tex(e)}".strip() + "\n" for key, e in formulas.items())
 
 
