@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from symlik.analysis.integrals import integrate
 from symlik.analysis.series import summed
-from symlik.checker.names import estimated, is_opaque, name_of
+from symlik.checker.names import name_of
 from symlik.checker.scope import DUMMY, Scope, at_face_value, symbols_of
+from symlik.checker.symbols import constant_of_integration, estimated, is_opaque, opaque, unmarked
 from symlik.kernel.algebra.calculus import derivative, domain
 from symlik.kernel.algebra.rewrite import outermost, substitute
 from symlik.kernel.effort import Seconds
@@ -69,7 +70,7 @@ def slope(lowering: Lowering, e: Expr, variable: Expr) -> Expr:
     """The derivative in a symbol, an observation, or a function of one symbol such as sigma^2."""
     if variable.op == "item":
         sums = [found for found in outermost(e, frozenset({"sum", "product"})) if found.has(variable)]
-        marks = {found: sym(f"?sum {k}") for k, found in enumerate(sums)}
+        marks = {found: sym(opaque(f"sum {k}")) for k, found in enumerate(sums)}
         if any(found.op == "product" or "sum" in found.args[0].ops for found in sums):
             raise Unread("the derivative of a product in one of its terms is not read")
         outer = substitute(e, marks)
@@ -95,11 +96,11 @@ def _piecewise_slope(e: Expr, x: Expr) -> Expr:
     """Away from the jumps. A product over the sample goes by its logarithm."""
     if e.op == "cases":
         return cases(*[(_piecewise_slope(value, x), condition) for value, condition in branches_of(e)])
-    marks = {found: sym(f"?jump {k}") for k, found in enumerate(outermost(e, frozenset({"indicator"})))}
+    marks = {found: sym(opaque(f"jump {k}")) for k, found in enumerate(outermost(e, frozenset({"indicator"})))}
     products = [
         found for found in outermost(e, frozenset({"product", "indicator"})) if found.op == "product" and found.has(x)
     ]
-    marks |= {found: sym(f"?product {k}") for k, found in enumerate(products)}
+    marks |= {found: sym(opaque(f"product {k}")) for k, found in enumerate(products)}
     outer = substitute(e, marks)
     rates = [aggregate("sum", _piecewise_slope(log(p.args[0]), x), p.args[1], p.args[3], p.args[2]) for p in products]
     inner = [derivative(outer, marks[p]) * marks[p] * rate for p, rate in zip(products, rates, strict=True)]
@@ -171,7 +172,7 @@ def integral(lowering: Lowering, node: Node) -> Expr:
         primitive = attempt(lambda: integrate(substitute(at_face_value(e), {x: t}), t, start, x, facts))
         if primitive is None or not is_finite(primitive):
             raise Unread("no rule evaluates this integral")
-        return primitive + sym(f"~in {x.value}")
+        return primitive + constant_of_integration(x)
     low, high = (lowering.end(below), lowering.end(above)) if above is not EMPTY else _whole_range(lowering, e, x)
     if depends(lowering.scope, e, x):
         return lowering.opaque("the integral", e, low, high)
@@ -229,7 +230,7 @@ def evaluated(lowering: Lowering, node: Node) -> Expr:
         values = [lowering.expr(part.args[1] if part.kind == "relation" else part) for part in settings]
         return put(lowering, e, list(zip(named or map(unhatted, values), values, strict=False)))
     low, high = (lowering.end(end.args[1] if end.kind == "relation" else end) for end in (below, above))
-    variables = named[:1] or [sym(n) for n in sorted(symbols_of(e) - low.free - high.free) if n.rstrip("·") in "xtuyz"]
+    variables = named[:1] or [sym(n) for n in sorted(symbols_of(e) - low.free - high.free) if unmarked(n) in "xtuyz"]
     if len(variables) != 1:
         raise Unread("it is not clear which variable these limits are for")
     x, e = variables[0], at_face_value(e)

@@ -17,7 +17,7 @@ from symlik.checker.inequalities import CONDITION, closing_inequality, compariso
 from symlik.checker.links import later_equality
 from symlik.checker.lowering import RELATIONS
 from symlik.checker.model import Model
-from symlik.checker.names import Survey, estimate, is_decimal, name_of
+from symlik.checker.names import Survey, name_of
 from symlik.checker.prose import Context
 from symlik.checker.regions import conditions_of, joined_clauses, tree_of
 from symlik.checker.report import Finding, Ruling
@@ -25,6 +25,7 @@ from symlik.checker.rules import rule_on_region
 from symlik.checker.scope import Premise, Scope, symbols_of
 from symlik.checker.sides import Side, Step
 from symlik.checker.suppositions import suppose, suppose_in_words
+from symlik.checker.symbols import decimal, estimate, is_decimal, unmarked
 from symlik.checker.tables import rule_on_table
 from symlik.checker.targets import Target, target_of
 from symlik.checker.thresholds import inequality_from_above
@@ -80,7 +81,7 @@ class Argument:
         self.conclusions.hear(text)
         scope.cases_mentioned |= prose.SETS_APART.search(text) is not None
         scope.counts_mentioned |= prose.COUNTS.search(text) is not None
-        scope.exact_decimals |= {"#" + digits for digits in re.findall(r"\d{0,40}\.\d+", text)} - scope.rounded_decimals
+        scope.exact_decimals |= set(map(decimal, re.findall(r"\d{0,40}\.\d+", text))) - scope.rounded_decimals
 
     def _clause(self, position: int, clause: Clause) -> None:
         if self.sentences[position] > self.sentence:
@@ -281,7 +282,7 @@ class Argument:
 
     def _note_numbers(self, sides: list[Side]) -> None:
         names = symbols_of(*[version for side in sides for version in side.versions[:1]])
-        self.scope.scalars |= {name.rstrip("·") for name in names} - _NEVER_NUMBERS
+        self.scope.scalars |= {unmarked(name) for name in names} - _NEVER_NUMBERS
 
 
 def _shared(ruling: Ruling) -> Ruling:

@@ -13,6 +13,7 @@ from symlik.checker.families import chi_squared_freedom
 from symlik.checker.names import DENSITIES, LIKELIHOODS, LOG_LIKELIHOODS, Name, name_of
 from symlik.checker.overloads import implied_definitions, is_variable, lookup, main_variable
 from symlik.checker.scope import DUMMY, Definition, symbols_of
+from symlik.checker.symbols import opaque
 from symlik.kernel.expr import PI, Expr, exp, log, sqrt, sym
 from symlik.kernel.expr.conditions import indicator
 from symlik.kernel.functions import call
@@ -164,7 +165,7 @@ def signature(lowering: Lowering, found: Call) -> tuple[str, tuple[Expr, ...]]:
         try:
             slots.append(lowering.expr(node))
         except Unread:
-            slots.append(sym("?" + repr(node)))
+            slots.append(sym(opaque(repr(node))))
     return shape, tuple(slots)
 
 

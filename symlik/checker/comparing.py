@@ -32,20 +32,27 @@ JUMPS = frozenset({"indicator", "cases", "max", "min", "abs", "floor", "ceil", "
 
 # "rounded" holds within the rounding of its decimals. "mixed" holds at some points and fails at others.
 Status = Literal["proved", "tested", "rounded", "fails", "mixed", "unknown"]
+# How a claim stands to its premise: it holds at only some of the roots, there is no root to try it at, it follows
+# from the premise or implies it but not both, or it is the opposite.
+Relation = Literal["partial", "rootless", "weaker", "stronger", "reversed"]
+Gap = Literal["ratio", "difference"]
 
 
 class Outcome(NamedTuple):
     status: Status
     witness: Point | None = None
-    remark: str = ""
+    reason: str = ""  # why it is unknown
+    relation: Relation | None = None
     statistic: Expr | None = None  # what the witness gives a value in place of a sample
+    gap: Gap | None = None  # if the sides need not be equal: what has to be free of the variables
+    variables: frozenset[str] = frozenset()
 
     @property
     def holds(self) -> bool:
         return self.status in ("proved", "tested", "rounded")
 
 
-Trial = Callable[[Point], Status]  # "tested", "rounded", "fails" or "unknown" at one point
+Probe = Callable[[Point], Status]  # "tested", "rounded", "fails" or "unknown" at one point
 
 
 def value(point: Point, e: Expr) -> arb | None:
@@ -95,7 +102,7 @@ def equal_at(point: Point, left: Expr, right: Expr, domain: Domain) -> Status:
     return "rounded" if within_rounding(left - right, point, domain) else "fails"
 
 
-def survey(trial: Trial, drawn: Iterable[Point], proof: Callable[[], bool], share: float = 0.85) -> Outcome:
+def survey(trial: Probe, drawn: Iterable[Point], proof: Callable[[], bool], share: float = 0.85) -> Outcome:
     drawn = iter(drawn)
     results = [(trial(point), point) for point in islice(drawn, FIRST_POINTS)]
     if all(status in ("tested", "unknown") for status, _ in results) and results and attempt(proof):
@@ -109,7 +116,7 @@ def survey(trial: Trial, drawn: Iterable[Point], proof: Callable[[], bool], shar
         witness = next(point for status, point in results if status == "fails")
         return Outcome("fails" if statuses.count("fails") >= share * len(statuses) else "mixed", witness)
     if not statuses or len(statuses) < min(len(results), 4):
-        return Outcome("unknown", remark="it could not be evaluated" if results else "no point meets its conditions")
+        return Outcome("unknown", reason="it could not be evaluated" if results else "no point meets its conditions")
     return Outcome("rounded" if "rounded" in statuses else "tested")
 
 
@@ -117,7 +124,7 @@ def identical(left: Expr, right: Expr, domain: Domain) -> Outcome:
     if left is right:
         return Outcome("proved")
     if not (is_finite(left) and is_finite(right)):
-        return Outcome("unknown", remark="one side is infinite")
+        return Outcome("unknown", reason="one side is infinite")
     domain = domain.near(left, right)
     gap = domain.exact(left - right)
     is_smooth = JUMPS.isdisjoint(gap.ops) and not any(

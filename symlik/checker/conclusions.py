@@ -10,12 +10,13 @@ from symlik.checker.analysis import unhatted
 from symlik.checker.chains import Chain
 from symlik.checker.estimates import Agreement, compare
 from symlik.checker.model import Model
-from symlik.checker.names import estimate, estimated, is_decimal, name_of
+from symlik.checker.names import name_of
 from symlik.checker.prose import Context
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain
 from symlik.checker.scope import Scope, at_face_value, symbols_of
 from symlik.checker.sides import data_for
+from symlik.checker.symbols import estimate, estimated, is_decimal, tag_of
 from symlik.checker.wording import at_point, number, shown, tidied
 from symlik.kernel.effort import budget
 from symlik.kernel.errors import Unsolved
@@ -64,7 +65,7 @@ class Conclusions:
         scope, target = self.scope, chain.target
         assert target is not None and target.parameter is not None
         is_noted = any(entry.chain is chain for entry in self.estimates[-3:])
-        if is_noted or not chain.last.versions or not target.key.value.endswith(("^", "^MAP")):
+        if is_noted or not chain.last.versions or tag_of(target.key.value) not in ("", "MAP"):
             return
         entry = _Estimate(key, chain, sym(target.parameter), context, scope.has_slipped, bool(scope.cases_at_hand))
         self.estimates.append(entry)

@@ -15,13 +15,14 @@ from symlik.checker.diagnosis import repair_of
 from symlik.checker.doubts import doubt_about_consequence
 from symlik.checker.identities import verified
 from symlik.checker.lowering import readings
-from symlik.checker.names import LIKELIHOODS, LOG_LIKELIHOODS, estimate, estimated, is_greek, is_opaque
+from symlik.checker.names import LIKELIHOODS, LOG_LIKELIHOODS
 from symlik.checker.overloads import variables_of
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain
 from symlik.checker.scope import Premise, Scope, at_face_value, symbols_of
 from symlik.checker.sides import Step, Trial, loose_decimals, record_decimals, search
 from symlik.checker.solving import equation_follows, is_a_root, solution
+from symlik.checker.symbols import estimate, estimated, is_greek, is_opaque
 from symlik.checker.wording import at_point, number, shown, tidied
 from symlik.kernel.algebra.rewrite import outermost, substitute
 from symlik.kernel.expr import AGGREGATES, Expr, Undefined, log, sym
@@ -36,6 +37,7 @@ class Consequence(NamedTuple):
     ruling: Ruling
     premise: Premise  # that it rests on
     unknown: Expr
+    is_rootless: bool = False  # the premise has no root to try it at
 
 
 def unknown_of(scope: Scope, claim: Expr, premise: Premise) -> Expr | None:
@@ -199,7 +201,7 @@ def _try_equation(step: Step, claims: list[Expr], premise: Premise) -> tuple[Tri
     def test(first: Expr, second: Expr, domain: Domain) -> Outcome:
         first, second = unhatted(first), unhatted(second)
         if not (first.has(x) and second.has(x)):
-            return Outcome("unknown", remark=f"it does not hold {shown(x)}")
+            return Outcome("unknown", reason=f"it does not hold {shown(x)}")
         domain = replace(domain, data={name: v for name, v in domain.data.items() if name != x.value})
         outcome = equation_follows(first, second, x, domain)
         if outcome.holds:
@@ -209,10 +211,10 @@ def _try_equation(step: Step, claims: list[Expr], premise: Premise) -> tuple[Tri
         try:
             changes = _eliminations(scope, (x, premise.unknown or x), [first, second])
             if changes is None:
-                return Outcome("unknown", remark="the equations for the other unknowns could not be solved")
+                return Outcome("unknown", reason="the equations for the other unknowns could not be solved")
             return equation_follows(_after(first, changes), _after(second, changes), x, domain) if changes else outcome
         except Undefined:
-            return Outcome("unknown", remark="the equations for the other unknowns could not be solved")
+            return Outcome("unknown", reason="the equations for the other unknowns could not be solved")
 
     return search(scope, sides, test, loose, keep=(x, *scope.slopes)), x
 
@@ -230,18 +232,14 @@ def equation_from_above(
         if trial.outcome.holds:
             record_decimals(step.scope, step.right, trial)
             is_chosen = any(map(estimated, claims[0].free)) or "\\pm" in step.right.text or _is_an_alternative(step)
-            if trial.outcome.remark == "partial" and not is_chosen:
+            if trial.outcome.relation == "partial" and not is_chosen:
                 return Consequence(
                     Ruling("unchecked", f"it gives only some of the roots of {_origin(premise)}"), premise, x
                 )
             return Consequence(verified(trial, f"it follows from {_origin(premise)}"), premise, x)
-        if first is None or (
-            first[0].verdict != "wrong"
-            and premise.is_stationary
-            and first[1].is_stationary
-            and "to try it at" in first[0].message
-        ):
-            first = Consequence(_failed_equation(step, trial, premise, x), premise, x)
+        if first is None or (first.is_rootless and first.premise.is_stationary and premise.is_stationary):
+            is_rootless = trial.outcome.relation == "rootless"
+            first = Consequence(_failed_equation(step, trial, premise, x), premise, x, is_rootless)
     return first
 
 

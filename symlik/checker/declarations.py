@@ -15,6 +15,7 @@ from symlik.checker.names import name_of
 from symlik.checker.prose import Context
 from symlik.checker.report import Ruling
 from symlik.checker.scope import INDEX, Definition, Scope, at_face_value
+from symlik.checker.symbols import is_decimal
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.expr import Expr, item, num, sym
 from symlik.kernel.expr.conditions import conjuncts
@@ -153,7 +154,7 @@ def _distribution(lowering: Lowering, subject: Node, family: Node, context: Cont
         scope.scalars |= statements[0].density.free
         if statements[0].support.op == "true":
             scope.real |= {x.value, x.value.lower()} | statements[0].arguments[0][1].free
-            scope.real -= {name for name in scope.real if name.startswith("#")}
+            scope.real -= {name for name in scope.real if is_decimal(name)}
 
 
 def _range(lowering: Lowering, subject: Node, place: Node, context: Context) -> None:

@@ -11,13 +11,15 @@ from dataclasses import replace
 from symlik.checker import prose
 from symlik.checker.chains import DEFINITION, Opening
 from symlik.checker.consequences import profiled, scores
+from symlik.checker.diagnosis import SIDES
 from symlik.checker.expectations import expected_of
 from symlik.checker.identities import rule_on_identity, try_identity, up_to_a_constant, verified
 from symlik.checker.moments import MOMENTS
-from symlik.checker.names import DENSITIES, LIKELIHOODS, LOG_LIKELIHOODS, is_decimal, is_opaque, is_slack
+from symlik.checker.names import DENSITIES, LIKELIHOODS, LOG_LIKELIHOODS
 from symlik.checker.report import Ruling
 from symlik.checker.scope import Definition, Scope, symbols_of
 from symlik.checker.sides import Step, Trial
+from symlik.checker.symbols import SCALE, is_decimal, is_opaque, is_slack
 from symlik.checker.targets import STANDARD_LETTERS, Target
 from symlik.kernel.expr import Expr, is_finite, log, sym
 
@@ -31,7 +33,7 @@ def define(opening: Opening, target: Target, ruling: Ruling = DEFINITION) -> Rul
     step, chain = opening.step, opening.chain
     scope, values = step.scope, step.right.versions
     if step.sign == "\\propto":
-        values = [sym("~scale") * value for value in values if is_finite(value)]
+        values = [SCALE * value for value in values if is_finite(value)]
     if target.call is None and values and _is_a_model(scope, target, values[0]):
         return Ruling("given", "a model")
     decimals = {name for value in values for name in value.free if is_decimal(name)}
@@ -164,7 +166,7 @@ def _disputed(opening: Opening, target: Target, trial: Trial) -> Ruling | None:
         return None
     if ruling := _but_for_a_constant(step, target):
         return define(opening, target, ruling)
-    ruling = rule_on_identity(step, trial, "the left side" if known else "it")
+    ruling = rule_on_identity(step, trial, SIDES if known else ("it is", SIDES[1]))
     is_remote = (
         known is not None and known.line > 0 and known.passage != step.scope.passage and ruling.verdict != "wrong"
     )

@@ -13,6 +13,7 @@ from symlik.kernel.algebra.rewrite import rebuild
 from symlik.kernel.expr import BINDERS, HALF, TWO, ZERO, E, Expr, add, log, sym
 from symlik.kernel.prover.numbers import Point
 
+SIDES = ("the left side is", "the right side is")  # how a message brings in the two values
 _MAX_REPAIRS = 400
 
 
@@ -75,10 +76,10 @@ def repair_of(e: Expr, is_right: Callable[[Expr], bool], names: frozenset[str]) 
 
 
 def wrong_identity(
-    left: Expr, right: Expr, witness: Point, domain: Domain, is_derivative: bool, what: str = "the left side"
+    left: Expr, right: Expr, witness: Point, domain: Domain, is_derivative: bool, sides: tuple[str, str]
 ) -> Ruling:
     where, values = at_point(witness, left, right), (number(witness, left), number(witness, right))
-    message = f"{where}{what} is {values[0]}, but the right side is {values[1]}"
+    message = f"{where}{sides[0]} {values[0]}, but {sides[1]} {values[1]}"
     if not symbols_of(left, right):
         return Ruling("wrong", message, "arithmetic")
     near = domain.near(left, right)

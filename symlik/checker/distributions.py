@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symlik.checker import prose
+from symlik.checker.diagnosis import SIDES
 from symlik.checker.families import statements_of
 from symlik.checker.identities import rule_on_identity, try_identity
 from symlik.checker.lowering import Lowering
@@ -46,7 +47,7 @@ def rule_on_distribution(scope: Scope, subject: Node, family: Node, context: Con
     conditions = scope.conditions
     scope.conditions = conditions | dict.fromkeys(conjuncts(at_face_value(claimed[0].support)), False)
     step = Step(scope, context, Side(EMPTY, [truth]), "=", Side(family, tails), symbols_of(truth, *tails))
-    ruling = rule_on_identity(step, try_identity(step), "the chance that it exceeds t′")
+    ruling = rule_on_identity(step, try_identity(step), ("the chance that it exceeds t′ is", SIDES[1]))
     scope.conditions = conditions
     return ruling._replace(message="that is its distribution") if ruling.holds else ruling
 
@@ -84,7 +85,7 @@ def rule_on_interval(scope: Scope, sides: list[Side], signs: list[str], context:
     for end, side in zip(ends, sides[::2], strict=True):
         side = replace(side, versions=[substitute(e, observed) for e in side.versions])
         step = Step(scope, context, Side(EMPTY, [end]), "=", side, model.names)
-        ruling = rule_on_identity(step, try_identity(step), "this end of the interval")
+        ruling = rule_on_identity(step, try_identity(step), ("this end of the interval is", SIDES[1]))
         if ruling.verdict == "wrong" and (scope.has_slipped or not context.says(prose.EXACT)):
             ruling = Ruling("unchecked", "it is not the interval that symlik derives, and may be another")
         rulings.append(ruling._replace(message="it is that end of the interval") if ruling.holds else ruling)

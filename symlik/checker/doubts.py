@@ -11,9 +11,9 @@ from itertools import product
 from symlik.checker import prose
 from symlik.checker.analysis import unhatted
 from symlik.checker.comparing import identical
-from symlik.checker.names import estimated, is_slack
 from symlik.checker.scope import symbols_of
 from symlik.checker.sides import Step, Trial
+from symlik.checker.symbols import estimated, is_scalar, is_slack, unmarked
 from symlik.checker.wording import at_point, names_of
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.expr import HALF, ONE, ZERO, Expr, Undefined, sym
@@ -43,10 +43,10 @@ def doubt_about_identity(step: Step, trial: Trial) -> str | None:
     if unknown := scope.without_formula(names):
         return unknown
     if outcome.status == "unknown" or outcome.witness is None:
-        return outcome.remark or "it could not be decided"
+        return outcome.reason or "it could not be decided"
     if step.left.is_stale or step.right.is_stale or scope.is_stale(*trial.chosen):
         return _ELSEWHERE
-    if both := {name for name in names if name.endswith("·") and name[:-1] in names}:
+    if both := {name for name in names if is_scalar(name) and unmarked(name) in names}:
         return f"{names_of(both)} stands both for the sample and for one number"
     has_switches = [not _SWITCHES.isdisjoint(e.ops) for e in trial.expanded]
     if (
@@ -55,7 +55,7 @@ def doubt_about_identity(step: Step, trial: Trial) -> str | None:
         or (scope.model and not (scope.model.is_regular or scope.model.parameters) and sum(has_switches) == 1)
     ):
         return "it may be meant for some cases only"
-    constants = {"c", "C", "K"} if outcome.remark.startswith("difference") else set()
+    constants = {"c", "C", "K"} if outcome.gap == "difference" else set()
     left, right = (_varying(step, trial, e) - constants for e in trial.expanded)
     if doubt := _about_new(step, right - left, left - right) or _about_gone(step, trial, left - right, right):
         return doubt
@@ -85,7 +85,7 @@ def _about_gone(step: Step, trial: Trial, gone: frozenset[str], right: frozenset
     if scope.is_in_some_case and step.left.functions:
         return "it may be meant for some cases only"
     pending = scope.tied | (scope.survey.named - {key.value for key in scope.values})
-    is_loose = trial.outcome.remark.startswith(("ratio", "difference"))
+    is_loose = trial.outcome.gap is not None
     is_numeric = not right or (not is_loose and _are_new(step.right.numerals - step.left.numerals, trial.expanded[0]))
     if is_numeric or (gone & pending and not trial.domain.complete):
         return f"the value of {names_of(gone)} is not given as a formula"
@@ -118,7 +118,7 @@ def _sample_may_be_constrained(step: Step, trial: Trial) -> bool:
 def doubt_about_consequence(step: Step, trial: Trial) -> str | None:
     scope, outcome = step.scope, trial.outcome
     if outcome.status == "unknown" or outcome.witness is None:
-        return outcome.remark or "it could not be decided"
+        return outcome.reason or "it could not be decided"
     above, here = (_varying(step, trial, unhatted(e)) for e in trial.expanded)
     if unknown := scope.without_formula(above ^ here):
         return unknown

@@ -8,10 +8,10 @@ from symlik.checker.consequences import Consequence, equation_from_above
 from symlik.checker.definitions import define, rule_on_name
 from symlik.checker.identities import rule_on_identity, try_identity, verified
 from symlik.checker.maximisers import is_a_peak, rule_on_estimate
-from symlik.checker.names import estimate, estimated
 from symlik.checker.report import Ruling
 from symlik.checker.scope import Premise, symbols_of
 from symlik.checker.sides import Side, Trial
+from symlik.checker.symbols import estimate, estimated
 from symlik.checker.targets import Target, statistic_of, target_of
 from symlik.kernel.expr import sym
 
@@ -107,14 +107,14 @@ def _continues(opening: Opening, premise: Premise) -> bool:
 
 
 def _solved(opening: Opening, found: Consequence) -> Ruling:
-    step, chain, (ruling, premise, x) = opening.step, opening.chain, found
+    step, chain, premise, x = opening.step, opening.chain, found.premise, found.unknown
     chain.pose(step.scope, opening.claims, premise.unknown or x, premise.is_stationary)
     target = target_of(step.left, step.scope)
     if target and target.key is x and not step.right.versions[0].has(x):
         target.key = estimate(x.value) if premise.is_stationary else x
         chain.target = target
         chain.take(step.scope, step.right.versions)
-    return ruling
+    return found.ruling
 
 
 def _is_identity(opening: Opening, trial: Trial, is_worked: bool) -> bool:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from symlik.checker.comparing import JUMPS, Status, equal_at, value, vanishes
 from symlik.checker.model import reindexed
-from symlik.checker.names import estimated
 from symlik.checker.sampling import Domain, holds, moved, points
 from symlik.checker.scope import are_inconsistent
+from symlik.checker.symbols import estimated
 from symlik.inference.estimate.record import Case, Estimation, explicit
 from symlik.inference.estimate.values import maximisers
 from symlik.kernel.algebra.rewrite import substitute

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symlik.checker import prose
-from symlik.checker.comparing import Outcome, constant_in, identical, value
-from symlik.checker.diagnosis import wrong_identity
+from symlik.checker.comparing import Gap, Outcome, constant_in, identical, value
+from symlik.checker.diagnosis import SIDES, wrong_identity
 from symlik.checker.doubts import doubt_about_identity
-from symlik.checker.names import estimate, is_greek, is_opaque, is_slack
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain
 from symlik.checker.scope import symbols_of
 from symlik.checker.sides import Step, Trial, loose_decimals, record_decimals, search
+from symlik.checker.symbols import CONSTANT, SCALE, decimal, estimate, integrated, is_greek, is_opaque, is_slack
 from symlik.checker.wording import at_point, names_of, number, tidied
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.expr import ONE, ZERO, Expr, is_finite, sym
@@ -39,17 +39,17 @@ def try_identity(step: Step) -> Trial:
         and int(whole)
         and (step.sign == "\\approx" or step.right.contains("percent"))
     ):
-        loose, right = loose | {"#" + whole}, [right[0] * sym("#" + whole) / int(whole)]
+        loose, right = loose | {decimal(whole)}, [right[0] * sym(decimal(whole)) / int(whole)]
     trial = search(scope, [left, right], identical, loose)
     if trial.outcome.holds:
         record_decimals(scope, step.right, trial)
         return trial
-    if any(name.startswith("~in ") and name[4:] in symbols_of(*right) for name in symbols_of(*left)):
+    if not symbols_of(*right).isdisjoint(integrated(symbols_of(*left))):
         primitives = [e for e in left if any(map(is_slack, e.free))]
         return _loosely(replace(step, left=replace(step.left, versions=primitives)), (False,))
     if _has_a_constant(step, trial):
-        return _loosely(step, (False, True) if "~scale" in symbols_of(*trial.expanded) else (False,))
-    spent = {"#" + digits for digits in step.right.numerals} & scope.rounded_decimals - right[0].free
+        return _loosely(step, (False, True) if SCALE.value in symbols_of(*trial.expanded) else (False,))
+    spent = set(map(decimal, step.right.numerals)) & scope.rounded_decimals - right[0].free
     if spent and trial.outcome.status == "fails" and not symbols_of(*trial.expanded) and _is_close(trial, 100):
         return trial._replace(outcome=Outcome("rounded"))  # a rounded limit of an integral, or end of an event
     return _at_the_estimate(step, trial, loose) or trial
@@ -91,18 +91,14 @@ def _loosely(step: Step, ratios: tuple[bool, ...]) -> Trial:
     """Equal but for a factor, or a term, that is free of the variables."""
     trials = []
     for ratio in ratios:
-        primitive = [
-            frozenset({name[4:]})
-            for name in symbols_of(*step.left.versions, *step.right.versions)
-            if name.startswith("~in ")
-        ]
+        primitive = [frozenset({x}) for x in integrated(symbols_of(*step.left.versions, *step.right.versions))]
         for names in primitive or step.variables or [_likely_variables(step)]:
 
             def test(
                 left: Expr, right: Expr, domain: Domain, names: frozenset[str] = names, ratio: bool = ratio
             ) -> Outcome:
                 if not names & (left.free | right.free) or not (is_finite(left) and is_finite(right)) or right is ZERO:
-                    return Outcome("unknown", remark="it is not clear what is held constant")
+                    return Outcome("unknown", reason="it is not clear what is held constant")
                 if any(
                     names & step.scope.opaque[n][1]
                     for n in (left / right if ratio else left - right).free
@@ -110,9 +106,9 @@ def _loosely(step: Step, ratios: tuple[bool, ...]) -> Trial:
                 ):
                     return Outcome("fails")
                 outcome = constant_in(names, left, right, domain, ratio)
-                return outcome._replace(
-                    remark=outcome.remark or f"{'ratio' if ratio else 'difference'} {' '.join(sorted(names))}"
-                )
+                if outcome.status == "unknown":
+                    return outcome
+                return outcome._replace(gap="ratio" if ratio else "difference", variables=names)
 
             trials.append(
                 search(step.scope, [step.left.versions, step.right.versions], test, keep=tuple(map(sym, names)))
@@ -135,17 +131,12 @@ def up_to_a_constant(step: Step, ratio: bool) -> Trial:
     return _loosely(step, (ratio,))
 
 
-def rule_on_identity(step: Step, trial: Trial, what: str = "the left side") -> Ruling:
+def rule_on_identity(step: Step, trial: Trial, sides: tuple[str, str] = SIDES) -> Ruling:
     outcome = trial.outcome
-    kind, _, names = outcome.remark.partition(" ")
-    is_loose = kind in ("ratio", "difference")
+    if outcome.holds and outcome.gap:
+        return verified(trial, f"the {outcome.gap} of the two sides is free of {names_of(outcome.variables)}")
     if outcome.holds:
-        return verified(
-            trial,
-            f"the {kind} of the two sides is free of {names_of(set(names.split()))}"
-            if is_loose
-            else "the two sides are equal",
-        )
+        return verified(trial, "the two sides are equal")
     if doubt := doubt_about_identity(step, trial):
         return Ruling("unchecked", doubt)
     assert outcome.witness is not None
@@ -154,14 +145,14 @@ def rule_on_identity(step: Step, trial: Trial, what: str = "the left side") -> R
         return Ruling("unchecked", "an approximation that is not a rounding is not judged")
     if step.sign == "\\approx" and step.context.mentions(prose.APPROXIMATES) and _is_close(trial):
         return Ruling("unchecked", "an approximation that is not a rounding is not judged")
-    if is_loose:
-        return _wrong_loosely(step, trial, kind, frozenset(names.split()))
-    return wrong_identity(left, right, outcome.witness, trial.domain, step.left.contains("derivative", "prime"), what)
+    if outcome.gap:
+        return _wrong_loosely(step, trial, outcome.gap, outcome.variables)
+    return wrong_identity(left, right, outcome.witness, trial.domain, step.left.contains("derivative", "prime"), sides)
 
 
 def _is_arithmetic(step: Step) -> bool:
     """Whether the right side puts decimals for the parts of the left, and is no other formula."""
-    return any("." in digits for digits in step.right.numerals) and not step.context.says(prose.APPROXIMATES)
+    return bool(step.right.decimals) and not step.context.says(prose.APPROXIMATES)
 
 
 def _is_close(trial: Trial, parts: int = 5) -> bool:
@@ -170,8 +161,8 @@ def _is_close(trial: Trial, parts: int = 5) -> bool:
     return left is not None and right is not None and bool(abs(left - right) < abs(left) / parts)
 
 
-def _wrong_loosely(step: Step, trial: Trial, kind: str, names: frozenset[str]) -> Ruling:
-    left, right = (substitute(e, {sym("~const"): ZERO, sym("~scale"): ONE}) for e in trial.expanded)
+def _wrong_loosely(step: Step, trial: Trial, kind: Gap, names: frozenset[str]) -> Ruling:
+    left, right = (substitute(e, {CONSTANT: ZERO, SCALE: ONE}) for e in trial.expanded)
     if (
         len(names) > 1
         and any(constant_in(frozenset({n}), left, right, trial.domain, kind == "ratio").holds for n in names)

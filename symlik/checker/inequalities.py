@@ -9,10 +9,10 @@ from symlik.checker.chains import Chain, Opening, pose
 from symlik.checker.comparing import ordered
 from symlik.checker.identities import verified
 from symlik.checker.lowering import RELATIONS
-from symlik.checker.names import estimated, is_opaque
 from symlik.checker.report import Ruling
 from symlik.checker.scope import Premise, are_inconsistent, at_face_value, symbols_of
 from symlik.checker.sides import Side, Step, loose_decimals, search
+from symlik.checker.symbols import estimated, is_opaque
 from symlik.checker.thresholds import TWO_SIDED, inequality_from_above
 from symlik.checker.wording import at_point, number
 from symlik.kernel.expr import Expr

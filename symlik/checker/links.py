@@ -9,12 +9,12 @@ from symlik.checker.analysis import unhatted
 from symlik.checker.chains import DEFINITION, POSED, Chain, equations_of, is_defining, is_posing
 from symlik.checker.consequences import equation_from_above
 from symlik.checker.identities import rule_on_identity, try_identity
-from symlik.checker.names import is_opaque
 from symlik.checker.report import Ruling
 from symlik.checker.scope import symbols_of
 from symlik.checker.sides import Step, Trial
+from symlik.checker.symbols import SCALE, is_opaque
 from symlik.checker.targets import Target, target_of
-from symlik.kernel.expr import Expr, is_finite, sym
+from symlik.kernel.expr import Expr, is_finite
 from symlik.kernel.expr.conditions import MASKS, relation
 from symlik.latex.reading.clauses import Sign
 
@@ -63,7 +63,7 @@ def _held(step: Step, chain: Chain, trial: Trial) -> Ruling:
     chain.last = replace(step.right, versions=chosen)
     if trial.outcome.status == "rounded" or trial.stage == 2:
         _carry_on(step, chain, chain.values + chosen)
-    elif not trial.outcome.remark.startswith("ratio"):
+    elif trial.outcome.gap != "ratio":
         _carry_on(step, chain, chosen + chain.values * chain.is_split)
     return rule_on_identity(step, trial)
 
@@ -83,7 +83,7 @@ def _failed(step: Step, chain: Chain, trial: Trial) -> Ruling:
         ruling = found.ruling if found and found.ruling.holds else ruling
     vague, still_vague = (sum(map(is_opaque, symbols_of(*trial.expanded[k : k + 1]))) for k in (0, 1))
     spells_out = bool(vague) and not still_vague
-    scaled = [sym("~scale") * v for v in right.versions if is_finite(v)] if step.sign == "\\propto" else right.versions
+    scaled = [SCALE * v for v in right.versions if is_finite(v)] if step.sign == "\\propto" else right.versions
     chain.last, chain.is_split = right, not spells_out
     _carry_on(step, chain, scaled + ([] if spells_out else chain.values or left.versions))
     own = target_of(left, scope) if spells_out and vague == 1 and not left.is_derivative else None

@@ -13,8 +13,9 @@ from typing import TypeVar
 
 from symlik.checker import analysis, terms
 from symlik.checker.calls import bare_function
-from symlik.checker.names import Name, estimate, is_transpose, name_of, with_accent_inside
+from symlik.checker.names import Name, is_transpose, name_of, with_accent_inside
 from symlik.checker.scope import INDEX, MAX_VERSIONS, Scope
+from symlik.checker.symbols import CONSTANT, decimal, estimate, opaque, scalar
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import INF, ONE, PI, UNDEFINED, ZERO, E, Expr, conditions, is_finite, item, num, sqrt, sym
@@ -64,7 +65,7 @@ def readings(scope: Scope, work: Callable[[Lowering], Expr]) -> Readings:
             options = [{**choices, key: k} for k in range(1, count) if key not in choices]
             pending += [option for option in options if option not in pending and len(pending) < _MAX_READINGS]
     if not found.versions:
-        raise Unread(str(trouble))
+        raise trouble if isinstance(trouble, Unread) else Unread(str(trouble))
     del found.versions[2 * MAX_VERSIONS :]
     return found
 
@@ -110,7 +111,7 @@ class Lowering:
         if kind == "number":
             if len(node.text) > _MAX_DIGITS:
                 raise Unread(f"a number has more than {_MAX_DIGITS} digits")
-            return sym("#" + node.text) if "." in node.text else num(int(node.text))
+            return sym(decimal(node.text)) if "." in node.text else num(int(node.text))
         if kind == "terms":
             return terms.lower_sum(self, node)
         if kind in ("term", "derivative", "operator"):
@@ -137,11 +138,7 @@ class Lowering:
             e, scope = self.expr(args[0]), self.scope
             return substitute(e, {sym(n): estimate(n) for n in e.free if estimate(n) in scope.values})
         if kind == "words":
-            return (
-                sym("~const")
-                if node.text.partition(" ")[0].strip("(.") in (*_SLACK, "terms")
-                else self.opaque(node.text)
-            )
+            return CONSTANT if node.text.partition(" ")[0].strip("(.") in (*_SLACK, "terms") else self.opaque(node.text)
         raise Unread(_UNREAD.get(kind, "this notation is not read"))
 
     def raised(self, base: Expr, exponent: Node) -> Expr:
@@ -164,7 +161,7 @@ class Lowering:
             *[self.scope.opaque.get(n, ("", frozenset({n})))[1] for a in arguments for n in a.free]
         )
         indices = [v for v in (*self.bound.values(), INDEX) if any(a.has(v) for a in arguments)]
-        name = "?" + text + "".join(" " + a.key for a in arguments)
+        name = opaque(" ".join([text, *(a.key for a in arguments)]))
         self.scope.opaque.setdefault(name, (text.partition(" ")[0] if arguments else text, depends))
         return item(name, indices[0]) if indices else sym(name)
 
@@ -207,10 +204,11 @@ class Lowering:
         if plain in ("e", "pi") and name == Name(stem) and plain not in scope.scalars:
             return E if plain == "e" else PI
         if plain in _SLACK:
-            return sym("~const")
+            return CONSTANT
         if name.accent == "bar":
             return sym(f"{plain}_bar")
-        return sym(plain + "'" * name.primes + "·" * (plain in scope.sizes))
+        primed = plain + "'" * name.primes
+        return sym(scalar(primed) if plain in scope.sizes else primed)
 
     def mean(self, column: str) -> Expr:
         size = self.scope.size_of(column)
@@ -248,7 +246,8 @@ class Lowering:
             or (name.stem == "S" and subscript.kind == "number")
         ):
             return None  # S_1 is a sum, and no entry of the sample s
-        column += "^" * name.is_estimate
+        if name.is_estimate:
+            column = estimate(column).value
         if subscript is EMPTY:
             return item(column, self.implicit) if self.implicit and not name.accent else None
         term = item(column, INDEX)

@@ -10,10 +10,10 @@ from symlik.checker.analysis import unhatted
 from symlik.checker.chains import DEFINITION, Opening
 from symlik.checker.consequences import equation_from_above
 from symlik.checker.identities import rule_on_identity, try_identity, verified
-from symlik.checker.names import estimated
 from symlik.checker.report import Ruling
 from symlik.checker.scope import Premise, symbols_of
 from symlik.checker.sides import Step
+from symlik.checker.symbols import estimated, tag_of
 from symlik.checker.targets import Target
 from symlik.kernel.expr import Expr
 
@@ -49,7 +49,7 @@ def _from_an_equation(opening: Opening, target: Target, parameter: Expr) -> Ruli
     found = equation_from_above(opening.step, opening.claims, parameter, opening.is_linked)
     if found is None:
         return None
-    ruling, premise, _ = found
+    ruling, premise = found.ruling, found.premise
     if ruling.holds or opening.is_linked:
         return ruling
     if prose.OTHER_ESTIMATOR.search(opening.step.context.lead):
@@ -68,7 +68,7 @@ def _may_be_another(opening: Opening, target: Target, parameter: Expr, premise: 
     is_evaluated = opening.step.right.is_number and not opening.step.right.is_zero and opening.step.sign == "\\approx"
     is_for_a_case = (context.says(prose.CONDITIONAL) and not is_evaluated) or opening.chain.is_passing
     return (
-        not target.key.value.endswith(("^", "^MAP", "^star"))
+        tag_of(target.key.value) not in ("", "MAP", "star")
         or prose.OTHER_ESTIMATE.search(context.before + context.after[:30]) is not None
         or any(sibling.line > premise.line for sibling in siblings)
         or (is_for_a_case and not prose.ROOT.search(context.lead))
@@ -96,7 +96,7 @@ def _as_before(opening: Opening, line: int) -> Ruling | None:
 
 def _unsupported(opening: Opening) -> Ruling:
     step = opening.step
-    if "arg m" in step.right.trouble:
+    if step.right.is_arg_max:
         return DEFINITION
     is_derived = opening.follows and bool(step.scope.functions) and not step.context.says(prose.ANNOUNCES)
     return step.unread or (Ruling("unchecked", "no equation above leads to this estimate") if is_derived else STATED)

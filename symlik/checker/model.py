@@ -5,8 +5,9 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import cached_property
 
-from symlik.checker.names import LIKELIHOODS, LOG_LIKELIHOODS, estimate
+from symlik.checker.names import LIKELIHOODS, LOG_LIKELIHOODS
 from symlik.checker.scope import INDEX, Definition, Scope
+from symlik.checker.symbols import estimate, scalar, unmarked
 from symlik.inference.decide import solving as decision
 from symlik.inference.decide.record import Decision
 from symlik.inference.estimate import solving as estimation
@@ -200,14 +201,14 @@ class Model:
         else:
             versions = [self.ratio] * (head in ("Lambda", "L", "LR")) + [log(self.ratio)] * (head in ("LLR", "ell"))
             variables = [v for s in problem.h1 for v in s.variables]
-            slots = tuple(v if v.op == "sym" else sym(v.value + "·") for v in variables)
+            slots = tuple(v if v.op == "sym" else sym(scalar(v.value)) for v in variables)
         return (
             [Definition(versions, " " + "," * (len(slots) - 1), slots)] if versions and head not in self.names else []
         )
 
     def single(self, hypothesis: str, x: Expr) -> list[Expr]:
         """The density of one observation, at x."""
-        stem = x.value.rstrip("·").lower() if x.op in ("sym", "item") else None
+        stem = unmarked(x.value).lower() if x.op in ("sym", "item") else None
         statements = self.hypotheses[hypothesis]
         found = [
             s

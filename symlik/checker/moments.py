@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from symlik.checker.analysis import generic, unhatted
 from symlik.checker.families import as_a_sample
-from symlik.checker.names import is_opaque
 from symlik.checker.scope import INDEX, Scope, at_face_value
+from symlik.checker.symbols import estimated, is_opaque, is_scalar, unmarked
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.expr import ONE, Expr, is_finite, item, sym
 from symlik.kernel.expr.conditions import all_of, conjuncts, ge, whole
@@ -55,7 +55,7 @@ def _in_the_first(e: Expr, s: Statement) -> Expr:
     x = s.variables[0]
     if s.index is None or e.has(x):
         return e
-    spellings = [name for name in e.free if name.rstrip("·").lower() == x.value.lower()]
+    spellings = [name for name in e.free if unmarked(name).lower() == x.value.lower()]
     return substitute(e, dict.fromkeys(map(sym, spellings), item(x.value, ONE)))
 
 
@@ -66,7 +66,9 @@ def _may_be_random(scope: Scope, e: Expr, statements: Statements) -> bool:
         return True
     others = e.free - _observed(statements)
     is_capital = any(name[0].isupper() for name in others - names - {"N"})
-    return is_capital or any(is_opaque(n) or "^" in n or n in scope.laws or n.endswith(("_bar", "·")) for n in others)
+    return is_capital or any(
+        is_opaque(n) or estimated(n) or is_scalar(n) or n in scope.laws or n.endswith("_bar") for n in others
+    )
 
 
 def _by_law(scope: Scope, statements: Statements, e: Expr, rule: Rule) -> Expr | None:

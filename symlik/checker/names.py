@@ -8,8 +8,6 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from symlik.kernel.expr import Expr, sym
-from symlik.latex.commands import NAMED_LETTERS
 from symlik.latex.reading.syntax import EMPTY, Node
 
 _ESTIMATE_TAGS = {"ML": "", "MLE": "", "ml": "", "mle": "", "MV": "", "MAP": "MAP", "map": "MAP"}
@@ -89,33 +87,6 @@ def with_accent_inside(node: Node) -> Node:
 
 def is_transpose(node: Node) -> bool:
     return node.kind == "sup" and node.args[1] in _TRANSPOSES
-
-
-def estimate(parameter: str, tag: str = "") -> Expr:
-    return sym(f"{parameter}^{tag}")
-
-
-def estimated(name: str) -> str | None:
-    """The parameter that a name is an estimate of."""
-    return name.partition("^")[0] if "^" in name and not is_opaque(name) else None
-
-
-def is_opaque(name: str) -> bool:
-    """A quantity that has a name but no formula, such as P(A | B)."""
-    return name.startswith("?")
-
-
-def is_decimal(name: str) -> bool:
-    return name.startswith("#")
-
-
-def is_slack(name: str) -> bool:
-    """The unnamed constant of `+ const` or of a proportionality."""
-    return name.startswith("~")
-
-
-def is_greek(name: str) -> bool:
-    return re.split(r"[\d_^·]", name)[0] in NAMED_LETTERS
 
 
 @dataclass

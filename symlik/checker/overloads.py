@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING
 
 from symlik.checker.analysis import unhatted
 from symlik.checker.families import likelihoods_in
-from symlik.checker.names import DENSITIES, LIKELIHOODS, LOG_LIKELIHOODS, is_greek, is_opaque
+from symlik.checker.names import DENSITIES, LIKELIHOODS, LOG_LIKELIHOODS
 from symlik.checker.scope import Definition, symbols_of
+from symlik.checker.symbols import is_greek, is_opaque, is_scalar, letter_of, scalar, unmarked
 from symlik.kernel.expr import Expr, exp, log
 from symlik.latex.reading.syntax import EMPTY, Unread
 
@@ -27,7 +28,7 @@ def variables_of(definition: Definition) -> list[Expr]:
         for slot in definition.slots
         if is_variable(slot)
         and (
-            body.free & {*slot.free, *(name.rstrip("·") for name in slot.free if is_greek(name) or name == "p·")}
+            body.free & {*slot.free, *(unmarked(name) for name in slot.free if is_greek(name) or name == scalar("p"))}
             or any(map(is_opaque, body.free))
         )
     ]
@@ -97,10 +98,9 @@ def _fits(
     if is_strict or own not in variables_of(definition):
         return False
     stems = [
-        {re.split(r"[\d_^·]", name)[0].lower() for name in symbols_of(e) - lowering.scope.survey.indices - {"i"}}
-        for e in (own, slot)
+        {letter_of(name).lower() for name in symbols_of(e) - lowering.scope.survey.indices - {"i"}} for e in (own, slot)
     ]
-    if slot.op == "sym" and slot.value.endswith("·") and slot not in lowering.bound.values():
+    if slot.op == "sym" and is_scalar(slot.value) and slot not in lowering.bound.values():
         return False
     if stems[0] == stems[1] or slot in lowering.bound.values():
         return True

@@ -11,6 +11,7 @@ from symlik.checker.model import Model, densities_of
 from symlik.checker.moments import MOMENTS, Statements, chance, moment, two_moments
 from symlik.checker.names import name_of
 from symlik.checker.scope import DUMMY, INDEX, symbols_of
+from symlik.checker.symbols import SCALE, is_scalar, unmarked
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.expr import Expr, sym
 from symlik.kernel.expr.conditions import eq, le
@@ -127,7 +128,7 @@ def _probability(lowering: Lowering, found: Call) -> Expr | None:
 def _stated_density(lowering: Lowering, event: Node, given: tuple[Node, ...]) -> Expr | None:
     """p(y | theta) or p(theta), from the `~` statement on that name."""
     laws, x = lowering.scope.laws, lowering.expr(event) if name_of(event) else None
-    stem = x.value.rstrip("·") if x is not None and x.op in ("sym", "item") else ""
+    stem = unmarked(x.value) if x is not None and x.op in ("sym", "item") else ""
     versions = laws.get(stem) or laws.get(stem.upper())
     if x is None or not versions or not all(map(_is_symbol, given)):
         return None
@@ -143,10 +144,10 @@ def _stated_density(lowering: Lowering, event: Node, given: tuple[Node, ...]) ->
 def _density(lowering: Lowering, model: Model, hypothesis: str, x: Expr, is_named: bool) -> Expr | None:
     """Of one observation or, where x may be the whole sample, of all."""
     is_free = x.op in ("sym", "item") and bool(symbols_of(x)) and x not in lowering.bound.values()
-    if is_free and is_named and x.value.rstrip("·") not in model.observed:
+    if is_free and is_named and unmarked(x.value) not in model.observed:
         return None
     versions = model.single(hypothesis, x)
-    if is_free and x.value.endswith("·"):
+    if is_free and is_scalar(x.value):
         versions = densities_of(model.hypotheses[hypothesis], model.parameters) + versions
     return lowering.choose(("density", hypothesis, x), versions) if versions else None
 
@@ -162,7 +163,7 @@ def _of_the_unknown(lowering: Lowering, event: Node, given: tuple[Node, ...]) ->
     if not priors or not given:
         return priors[0] if priors else None
     likelihood = lowering.choose("likelihood", model.likelihoods)
-    return sym("~scale") * priors[0] * likelihood if len(model.parameters) == 1 else None
+    return SCALE * priors[0] * likelihood if len(model.parameters) == 1 else None
 
 
 def _of_a_hypothesis(lowering: Lowering, model: Model, side: str, given: tuple[Node, ...]) -> Expr | None:

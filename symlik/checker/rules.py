@@ -162,7 +162,7 @@ def _wrong(step: Step, model: Model, claims: list[Expr], trial: Trial) -> Ruling
     )
     slip, words = (
         ("inequality-not-reversed", "The inequality points the wrong way. ")
-        if trial.outcome.remark == "reversed"
+        if trial.outcome.relation == "reversed"
         else ("threshold", "")
     )
     for threshold in model.thresholds if model.is_regular and claim.op in MASKS else ():

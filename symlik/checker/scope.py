@@ -14,8 +14,9 @@ from itertools import islice, product
 from typing import TYPE_CHECKING
 
 from symlik.checker.comparing import separated
-from symlik.checker.names import Survey, estimated, is_decimal, is_opaque, is_slack
+from symlik.checker.names import Survey
 from symlik.checker.sampling import Domain, notation_implies
+from symlik.checker.symbols import digits_of, estimated, is_decimal, is_opaque, is_slack
 from symlik.kernel.algebra.calculus import domain as defined
 from symlik.kernel.algebra.rewrite import outermost, substitute, transform
 from symlik.kernel.expr import AGGREGATES, Expr, Undefined, num, sym
@@ -302,12 +303,14 @@ def symbols_of(*expressions: Expr) -> frozenset[str]:
 
 def at_face_value(e: Expr, loose: Iterable[str] = ()) -> Expr:
     """A decimal is a symbol until it is known whether it was rounded. Here all but the loose ones become numbers."""
-    return substitute(e, {sym(name): num(Fraction(name[1:])) for name in e.free - set(loose) if is_decimal(name)})
+    return substitute(
+        e, {sym(name): num(Fraction(digits_of(name))) for name in e.free - set(loose) if is_decimal(name)}
+    )
 
 
 def _range_of(decimal: str) -> tuple[Expr, Expr, Expr]:
     """Its value, and the least and greatest numbers that give it when they are rounded or cut."""
-    digits = decimal[1:]
+    digits = digits_of(decimal)
     value, unit = Fraction(digits), Fraction(1, 10 ** len(digits.partition(".")[2]))
     if "." not in digits and value:
         unit = Fraction(10) ** min(len(digits) - len(digits.rstrip("0")), max(len(digits) - 2, 0))

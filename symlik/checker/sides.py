@@ -10,11 +10,13 @@ from typing import NamedTuple
 from symlik.checker import prose
 from symlik.checker.comparing import Outcome
 from symlik.checker.lowering import readings
-from symlik.checker.names import is_decimal, name_of
+from symlik.checker.names import name_of
 from symlik.checker.prose import Context
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain
 from symlik.checker.scope import Scope, at_face_value
+from symlik.checker.symbols import decimal, digits_of, is_decimal, is_scalar
+from symlik.checker.terms import UnreadArgMax
 from symlik.kernel.expr import Expr, Undefined
 from symlik.kernel.numeric.columns import Values
 from symlik.latex.reading.clauses import Operand
@@ -32,6 +34,7 @@ class Side:
     functions: set[str] = field(default_factory=set)  # the author's functions that it uses
     text: str = ""
     is_distant: bool = False
+    is_arg_max: bool = False  # which is why there is no version
 
     @staticmethod
     def read(operand: Operand, scope: Scope) -> Side:
@@ -41,12 +44,16 @@ class Side:
         try:
             found = readings(scope, lambda lowering: lowering.end(tree))
         except Unread as trouble:
-            return Side(tree, trouble=str(trouble), text=operand.text)
+            return Side(tree, trouble=str(trouble), text=operand.text, is_arg_max=isinstance(trouble, UnreadArgMax))
         return Side(tree, found.versions, "", found.is_stale, found.names, operand.text, found.is_distant)
 
     @property
     def numerals(self) -> set[str]:
         return {node.text for node in self.tree.walk() if node.kind == "number"}
+
+    @property
+    def decimals(self) -> set[str]:
+        return {decimal(digits) for digits in self.numerals if "." in digits}
 
     @property
     def is_number(self) -> bool:
@@ -106,12 +113,12 @@ class Step:
 
 def loose_decimals(scope: Scope, right: Side, is_approximate: bool) -> set[str]:
     """The decimals that may have been rounded: earlier results, and those that this step brings in."""
-    new = {"#" + digits for digits in right.numerals if "." in digits}
+    new = right.decimals
     if not right.is_number:
         new = {
             name
             for name in new - scope.exact_decimals
-            if is_approximate or len(name[1:].replace(".", "").strip("0")) > 1
+            if is_approximate or len(digits_of(name).replace(".", "").strip("0")) > 1
         }
     return scope.rounded_decimals | new
 
@@ -134,10 +141,10 @@ def search(
 ) -> Trial:
     """The first reading that holds. Failing that, one that is in doubt, or else the usual one with its values in."""
     tried: set[tuple[object, ...]] = set()
-    usual, doubtful = Trial(Outcome("unknown", remark="it has no value")), None
+    usual, doubtful = Trial(Outcome("unknown", reason="it has no value")), None
     combinations = sorted(
         islice(product(*sides), _MAX_PAIRS),
-        key=lambda pair: len({n for n in pair[0].free ^ pair[-1].free if n.endswith("·")}),
+        key=lambda pair: len({n for n in pair[0].free ^ pair[-1].free if is_scalar(n)}),
     )
     for stage in stages:
         for rank, chosen in enumerate(combinations):
@@ -176,7 +183,9 @@ def data_for(scope: Scope, data: Values, general: frozenset[str]) -> Values:
 
 
 def record_decimals(scope: Scope, side: Side, trial: Trial) -> None:
-    names = {name for e in side.versions[:1] for name in e.free if is_decimal(name) and name[1:] in side.numerals}
+    names = {
+        name for e in side.versions[:1] for name in e.free if is_decimal(name) and digits_of(name) in side.numerals
+    }
     if trial.outcome.status == "rounded":
         scope.rounded_decimals |= names - (set() if side.is_number else scope.exact_decimals)
     elif trial.outcome.holds:

@@ -15,6 +15,7 @@ from symlik.analysis.charts.cells import LINE
 from symlik.analysis.charts.chart import truth_chart
 from symlik.checker.comparing import (
     Outcome,
+    Relation,
     Status,
     equal_at,
     separated,
@@ -102,7 +103,7 @@ def _frozen(formula: Expr, x: Expr) -> Expr:
 
 
 def equation_follows(premise: Expr, claim: Expr, x: Expr, domain: Domain) -> Outcome:
-    """Whether claim = 0 where premise = 0. If it holds at only some of the roots, the remark says so."""
+    """Whether claim = 0 where premise = 0. If it holds at only some of the roots, it is "partial"."""
     domain = domain.near(premise, claim)
     facts = domain.facts(premise, claim)
     formulas: list[Expr] | None = []
@@ -130,20 +131,19 @@ def equation_follows(premise: Expr, claim: Expr, x: Expr, domain: Domain) -> Out
     elif outside and all(status in ("tested", "rounded") for status in outside):
         return Outcome("tested")
     elif not results or any(status != "fails" for status in outside):
-        return Outcome("unknown", remark="the equation above has no root to try it at")
+        return Outcome("unknown", reason="the equation above has no root to try it at", relation="rootless")
     failures = [at for status, at, _ in results if status not in ("tested", "rounded")]
     if failures:
         if formulas is None and len(failures) == len(results) and is_a_root(premise, claim, x, domain):
             return Outcome("tested")
         if any(status == "unknown" for status, _, _ in results) and value(failures[0], claim) is not None:
-            return Outcome("unknown", remark="it could not be evaluated")
-        return Outcome(
-            "fails" if len(failures) >= 0.8 * len(results) else "mixed", failures[0], "" if results[0][2] else "outside"
-        )
+            return Outcome("unknown", reason="it could not be evaluated")
+        return Outcome("fails" if len(failures) >= 0.8 * len(results) else "mixed", failures[0])
+    extent: Relation | None = "partial" if partial else None
     if any(status == "rounded" for status, _, _ in results):
-        return Outcome("rounded", remark="partial" * partial)
+        return Outcome("rounded", relation=extent)
     proved = not partial and attempt(lambda: _shares_roots(domain.exact(premise), domain.exact(claim), x, facts))
-    return Outcome("proved" if proved else "tested", remark="partial" * partial)
+    return Outcome("proved" if proved else "tested", relation=extent)
 
 
 def _is_natural(point: Point, x: Expr, domain: Domain) -> bool:
@@ -234,7 +234,7 @@ def _simple(x: float, width: float) -> Fraction:
 def conditions_agree(premise: Expr, claim: Expr, x: Expr | None, domain: Domain, ties: bool) -> Outcome:
     """Whether the two hold at the same points.
 
-    The remark of a failure is "weaker" or "stronger" if one implies the other, and "reversed" if they are opposites.
+    The relation of a failure is "weaker" or "stronger" if one implies the other, and "reversed" if they are opposites.
     """
     domain = domain.near(premise, claim)
     facts = domain.facts(premise, claim)
@@ -274,19 +274,19 @@ def _judged(
 ) -> Outcome | None:
     lost, gained = (True, False), (False, True)
     if len(witnesses) < 2 and (blind or not witnesses.keys() & {lost, gained}):
-        return Outcome("unknown", remark="no point tells the two apart")
+        return Outcome("unknown", reason="no point tells the two apart")
     if lost not in witnesses and gained not in witnesses:
         return Outcome("rounded") if rounded else None
     reversals = [tally for tally in tallies if tally <= {lost, gained}]
     agreements = [tally for tally in tallies if not tally & {lost, gained}]
     witness = witnesses.get(lost) or witnesses[gained]
     if len(reversals) == len(tallies):
-        return Outcome("fails", witness, "reversed")
+        return Outcome("fails", witness, relation="reversed")
     if reversals and len(reversals) + len(agreements) == len(tallies) and not blind:
-        return Outcome("mixed", witness, "reversed")
-    return Outcome(
-        "fails", witness, "weaker" if lost not in witnesses else "stronger" if gained not in witnesses else ""
-    )
+        return Outcome("mixed", witness, relation="reversed")
+    if lost in witnesses and gained in witnesses:
+        return Outcome("fails", witness)
+    return Outcome("fails", witness, relation="stronger" if lost in witnesses else "weaker")
 
 
 def _proved(premise: Expr, claim: Expr, facts: Facts) -> Outcome:

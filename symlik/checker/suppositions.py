@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from symlik.checker import prose
 from symlik.checker.inequalities import joined
 from symlik.checker.lowering import RELATIONS
-from symlik.checker.names import estimated, is_opaque
 from symlik.checker.prose import Context
 from symlik.checker.report import Ruling
 from symlik.checker.scope import INDEX, Scope
 from symlik.checker.sides import Side
+from symlik.checker.symbols import estimated, is_opaque
 from symlik.checker.targets import statistic_of, target_of
 from symlik.checker.thresholds import TWO_SIDED
 from symlik.kernel.expr import Expr, item

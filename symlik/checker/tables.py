@@ -17,7 +17,6 @@ from symlik.checker.identities import rule_on_identity, try_identity, verified
 from symlik.checker.lowering import Lowering, readings
 from symlik.checker.model import support_of
 from symlik.checker.moments import chance
-from symlik.checker.names import is_opaque
 from symlik.checker.probability import hypothesis_of
 from symlik.checker.prose import Context
 from symlik.checker.regions import conditions_of, joined_clauses, tree_of
@@ -25,6 +24,7 @@ from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain
 from symlik.checker.scope import Scope, symbols_of
 from symlik.checker.sides import Side, Step, search
+from symlik.checker.symbols import is_opaque
 from symlik.checker.wording import at_point, number
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.effort import Seconds, budget
@@ -154,10 +154,7 @@ def _entry(
 
 def _compared(scope: Scope, values: list[Expr], entry: Side, context: Context) -> Ruling:
     step = Step(scope, context, Side(EMPTY, values), "=", entry, symbols_of(*values))
-    ruling = rule_on_identity(step, try_identity(step))
-    return ruling._replace(
-        message=ruling.message.replace("the left side is", "the entry should be").replace("the right side is", "it is")
-    )
+    return rule_on_identity(step, try_identity(step), ("the entry should be", "it is"))
 
 
 def _error_entries(scope: Scope, rows: Grid, context: Context) -> Iterator[tuple[Token, Ruling]]:
@@ -191,7 +188,7 @@ def _error_entry(
     if alarm is None or miss is None:
         return None
     values = {sym(name): error_probability(str(error_named(name)), alarm, miss, problem) for name in heading.free}
-    rounded = {"#" + digits for digits in Side(rule).numerals if "." in digits}
+    rounded = Side(rule).decimals
     scope.rounded_decimals |= rounded - scope.exact_decimals
     ruling = _compared(scope, [substitute(heading, values)], entry, context)
     if ruling.verdict == "wrong" and rounded:  # the threshold is rounded too, so compare with the engine's own rules

@@ -10,10 +10,11 @@ from symlik.checker.analysis import opened
 from symlik.checker.calls import Call, parse_call, signature, unknown_quantity
 from symlik.checker.lowering import Lowering
 from symlik.checker.moments import MOMENTS
-from symlik.checker.names import DENSITIES, LIKELIHOODS, LOG_LIKELIHOODS, estimated, is_greek, is_opaque, name_of
+from symlik.checker.names import DENSITIES, LIKELIHOODS, LOG_LIKELIHOODS, name_of
 from symlik.checker.overloads import lookup, variables_of
 from symlik.checker.scope import MAX_VERSIONS, Definition, Scope, symbols_of
 from symlik.checker.sides import Side
+from symlik.checker.symbols import estimated, is_greek, is_opaque, tag_of
 from symlik.kernel.algebra.rational import linear_in
 from symlik.kernel.algebra.rewrite import outermost
 from symlik.kernel.expr import AGGREGATES, Expr, Undefined, exp, sym
@@ -169,7 +170,9 @@ def _implicit(e: Expr, scope: Scope) -> Target | None:
     """The square of a scale, or a quantity such as a derivative that has no formula."""
     if e.op == "pow" and e.args[0].op in ("sym", "item") and e.args[1].is_integer and e.args[1].value == 2:
         key = e.args[0]
-        if re.match(r"sigma|tau|[sS](?![a-z])", key.value) or (key.value not in scope.scalars and "^" not in key.value):
+        if re.match(r"sigma|tau|[sS](?![a-z])", key.value) or (
+            key.value not in scope.scalars and tag_of(key.value) is None
+        ):
             return Target(key, lambda value: value ** (1 / e.args[1]), known=scope.values.get(key))
     return Target(e, known=scope.values.get(e)) if e.op == "sym" and is_opaque(e.value) else None
 

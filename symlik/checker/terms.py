@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 Row = Sequence[Node]
 _AGGREGATES = {"sum": "sum", "prod": "product", "max": "greatest", "min": "least", "median": "median"}
 _FUNCTIONS = {"log", "exp", "sin", "cos", "tan", "arctan", "arcsin", "sinh", "cosh", "tanh"}
-_NOT_READ = {"argmax": "an arg max is not evaluated", "argmin": "an arg min is not evaluated"}
+
+
+class UnreadArgMax(Unread):
+    """An arg max or arg min, which may define an estimate although it is not evaluated."""
 
 
 def lower_sum(lowering: Lowering, node: Node) -> Expr:
@@ -149,7 +152,9 @@ def _next(lowering: Lowering, row: Row, at: int) -> tuple[Expr, int]:
             return _aggregate(lowering, row, at)
         if node.text == "lim":
             return analysis.limit_of(lowering, node.args[0], term(row[at + 1 :] or [EMPTY])), len(row)
-        raise Unread(_NOT_READ.get(node.text, f"\\{node.text} is not evaluated"))
+        if node.text in ("argmax", "argmin"):
+            raise UnreadArgMax(f"an arg {node.text[3:]} is not evaluated")
+        raise Unread(f"\\{node.text} is not evaluated")
     if is_transpose(node) and at + 1 < len(row) and (inner := _inner_product(lowering, node.args[0], row[at + 1])):
         return inner, at + 2
     return call_at(lowering, row, at) or (lowering.expr(node), at + 1)

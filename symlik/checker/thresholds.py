@@ -8,12 +8,12 @@ from symlik.checker.comparing import Outcome
 from symlik.checker.consequences import COUNT_LETTERS, unknown_of
 from symlik.checker.doubts import doubt_about_consequence
 from symlik.checker.identities import verified
-from symlik.checker.names import is_decimal
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain, holds
 from symlik.checker.scope import Premise, Scope, symbols_of
 from symlik.checker.sides import Step, Trial, loose_decimals, record_decimals, search
 from symlik.checker.solving import STATISTIC, by_statistic, conditions_agree, listed_values, solution
+from symlik.checker.symbols import is_decimal
 from symlik.checker.wording import at_point, number, shown, tidied
 from symlik.kernel.expr import Expr, sym
 from symlik.kernel.expr.conditions import MASKS, difference, gt, whole
@@ -35,7 +35,7 @@ def _has_whole_bounds(condition: Expr) -> bool:
 def compare_conditions(scope: Scope, first: Expr, second: Expr, domain: Domain, x: Expr | None, ties: bool) -> Outcome:
     """Whether they are equivalent. A tie counts only where it has probability, and a count may go unannounced."""
     if first.op in ("true", "false") or second.op in ("true", "false"):
-        return Outcome("unknown", remark="one of the two always holds, or never does")
+        return Outcome("unknown", reason="one of the two always holds, or never does")
     x = x if x is not None and first.has(x) and second.has(x) else None
     if x is not STATISTIC and (x is None or "sum" in second.ops) and (found := by_statistic(first, second, domain)):
         outcome = compare_conditions(scope, *found[:3], STATISTIC, ties)
@@ -47,7 +47,7 @@ def compare_conditions(scope: Scope, first: Expr, second: Expr, domain: Domain, 
         return outcome
     as_count = conditions_agree(first, second, x, replace(domain, stated=(*domain.stated, whole(x))), ties)
     if as_count.holds and not (x.value in COUNT_LETTERS or x is STATISTIC or scope.counts_mentioned):
-        return Outcome("unknown", remark=f"it holds if {shown(x)} is an integer, which is not stated")
+        return Outcome("unknown", reason=f"it holds if {shown(x)} is an integer, which is not stated")
     return as_count if as_count.holds else outcome
 
 
@@ -75,7 +75,7 @@ def inequality_from_above(step: Step, claims: list[Expr], premise: Premise, arro
     if outcome.status == "mixed" and not trial.domain.complete:
         return Ruling("unchecked", "its direction depends on a sign that is not stated")
     one_way = {"\\implies": "weaker", "\\impliedby": "stronger"}.get(arrow or "\\implies")
-    if outcome.remark == one_way and not (premise.is_rule or two_sided):
+    if one_way and outcome.relation == one_way and not (premise.is_rule or two_sided):
         how = "follows from" if one_way == "weaker" else "implies"
         return Ruling("tested" if arrow else "unchecked", f"it {how} line {line}, but is not equivalent to it")
     return _wrong(trial, line, x)
@@ -98,7 +98,7 @@ def _wrong(trial: Trial, line: int, x: Expr | None) -> Ruling:
     else:
         how = "holds, but this does not" if holds(witness, first) else "does not hold, but this does"
         message = f"{at_point(witness, *trial.expanded)}line {line} {how}"
-    if trial.outcome.remark == "reversed":
+    if trial.outcome.relation == "reversed":
         advice = "the inequality points the wrong way. Dividing by a negative number reverses it"
         return Ruling("wrong", f"{message}: {advice}", "inequality-not-reversed")
     boundary = solution(difference(first), x, trial.domain) if x and first.op in MASKS and first.has(x) else None

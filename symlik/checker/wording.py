@@ -1,8 +1,8 @@
 """Formulas and witnesses as they appear in a message."""
 
 from symlik.checker.comparing import value
-from symlik.checker.names import estimated, is_decimal, is_opaque, is_slack
 from symlik.checker.scope import at_face_value
+from symlik.checker.symbols import estimated, is_decimal, is_opaque, is_slack, label_of, unmarked
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import Expr, num, sym
 from symlik.kernel.numeric.columns import Column
@@ -20,8 +20,8 @@ def _tex(name: str) -> str:
     if parameter := estimated(name):
         return Notation().hat(sym(parameter))
     if is_opaque(name) or is_slack(name):
-        return r"\text{" + "".join(c for c in name[1:].partition(" ")[0] if c.isalnum() or c in "()'") + "}"
-    return Notation()(sym(name.rstrip("·'′"))) + "'" * name.count("'")
+        return r"\text{" + "".join(c for c in label_of(name) if c.isalnum() or c in "()'") + "}"
+    return Notation()(sym(unmarked(name).rstrip("'′"))) + "'" * name.count("'")
 
 
 def shown(e: Expr) -> str:
