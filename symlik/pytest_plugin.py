@@ -18,13 +18,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:
     is_asked = parent.config.getoption("symlik") or parent.config.getoption("symlik_strict")
     return (
-        Document.from_parent(parent, path=file_path)
+        DerivationFile.from_parent(parent, path=file_path)
         if is_asked and file_path.suffix in (".tex", ".md", ".qmd")
         else None
     )
 
 
-class Document(pytest.File):
+class DerivationFile(pytest.File):
     def collect(self) -> list[pytest.Item]:
         return [Derivation.from_parent(self, name="derivation")]
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from symlik.analysis.integrals import integrate
 from symlik.analysis.series import summed
 from symlik.checker.names import name_of
-from symlik.checker.scope import DUMMY, Scope, at_face_value, symbols_of
+from symlik.checker.scope import DUMMY, DocumentScope, at_face_value, symbols_of
 from symlik.checker.symbols import constant_of_integration, estimated, is_opaque, opaque, unmarked
 from symlik.kernel.algebra.calculus import derivative, domain
 from symlik.kernel.algebra.rewrite import outermost, substitute
@@ -41,7 +41,7 @@ def _ops_of(e: Expr, name: str) -> set[str]:
     return {part.op for part in e.walk() if part.value == name} if "item" in e.ops else set()
 
 
-def depends(scope: Scope, e: Expr, variable: Expr) -> bool:
+def depends(scope: DocumentScope, e: Expr, variable: Expr) -> bool:
     """Whether a quantity with no formula hides the variable."""
     return any(variable.free & scope.opaque[name][1] for name in e.free if name in scope.opaque)
 
@@ -128,7 +128,7 @@ def derivative_of(lowering: Lowering, operand: Node, variables: Sequence[Node]) 
     return e
 
 
-def facts_for(scope: Scope, e: Expr, x: Expr) -> Facts:
+def facts_for(scope: DocumentScope, e: Expr, x: Expr) -> Facts:
     """Names about which nothing is said are taken to be positive."""
     near = scope.domain(e).near(e)
     known = [c for c in (*near.stated, *near.implied) if not c.has(x)]

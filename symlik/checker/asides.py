@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from symlik.checker import prose
 from symlik.checker.names import name_of
 from symlik.checker.prose import Context
-from symlik.latex.reading.clauses import Clause
+from symlik.latex.reading.clauses import MathClause
 from symlik.latex.reading.documents import Part
 
 _BOUNDS = frozenset({"<", ">", "\\le", "\\ge", "\\ne", "\\in"})
@@ -20,10 +20,10 @@ def reading_order(parts: Sequence[Part], contexts: Mapping[int, Context]) -> lis
     """The positions of the parts. Each aside is marked as one in its context."""
     order: list[int] = []
     formula = chain = 0  # where the last formula starts in `order`, and where its last chain does
-    last: tuple[Clause, Context] | None = None
+    last: tuple[MathClause, Context] | None = None
     for position, part in enumerate(parts):
         context = contexts.get(position)
-        if context is None or not isinstance(part, Clause):
+        if context is None or not isinstance(part, MathClause):
             order.append(position)
             continue
         if last and _is_aside(part, context, *last):
@@ -39,7 +39,7 @@ def reading_order(parts: Sequence[Part], contexts: Mapping[int, Context]) -> lis
     return order
 
 
-def _could_be_aside(clause: Clause, context: Context, host: Clause, before: Context) -> bool:
+def _could_be_aside(clause: MathClause, context: Context, host: MathClause, before: Context) -> bool:
     lead = context.lead
     if clause.arrow or clause.is_continuation or (context.following and context.following.is_continuation):
         return False
@@ -52,11 +52,11 @@ def _could_be_aside(clause: Clause, context: Context, host: Clause, before: Cont
     return is_near and not any(node.kind in ("derivative", "prime") for node in nodes)
 
 
-def _is_a_density(clause: Clause) -> bool:
+def _is_a_density(clause: MathClause) -> bool:
     return clause.operands[0].text.startswith(("f(", "L(", "l(", "\\ell(", "p("))
 
 
-def _is_aside(clause: Clause, context: Context, host: Clause, before: Context) -> bool:
+def _is_aside(clause: MathClause, context: Context, host: MathClause, before: Context) -> bool:
     if not _could_be_aside(clause, context, host, before):
         return False
     lead, trees = context.lead, [operand.tree for operand in clause.operands if operand.tree]

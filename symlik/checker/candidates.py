@@ -6,13 +6,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from symlik.checker.documents import ProblemSource, check_parts
-from symlik.checker.model import Model
+from symlik.checker.model import StatedProblem
 from symlik.checker.report import Report
 from symlik.kernel.errors import InputError
 from symlik.kernel.exclusive import exclusive
 from symlik.kernel.expr import Expr, sym
 from symlik.latex.reading.documents import read_source
-from symlik.latex.tokens import Source
+from symlik.latex.tokens import SourceFile
 from symlik.models.problem import EstimationProblem
 from symlik.problems.formulas.reader import Formulas, name_of
 from symlik.problems.keys.problems import read_problem
@@ -26,7 +26,7 @@ def check_steps(steps: Iterable[object], problem: ProblemSource | None = None) -
 
     A step is a line of LaTeX, with or without prose and $ signs, or a SymPy relation.
     """
-    model = None if problem is None else Model(read_problem(problem))
+    model = None if problem is None else StatedProblem(read_problem(problem))
     lines = []
     for step in steps.splitlines() if isinstance(steps, str) else steps:
         text = " ".join(step.split()) if isinstance(step, str) else Notation()(_formulas(model).condition(step).value)
@@ -41,7 +41,7 @@ def check_formula(formula: object, problem: ProblemSource) -> Report:
     For an estimate it is a formula, or a mapping from parameters to formulas. For a decision it is the condition
     under which H1 is declared.
     """
-    model = Model(read_problem(problem))
+    model = StatedProblem(read_problem(problem))
     formulas, tex = _formulas(model), Notation()
     if not isinstance(model.problem, EstimationProblem):
         condition = formulas.condition(formula).value
@@ -58,18 +58,18 @@ def check_formula(formula: object, problem: ProblemSource) -> Report:
     return _checked("formula", lines, model)
 
 
-def _formulas(model: Model | None) -> Formulas:
+def _formulas(model: StatedProblem | None) -> Formulas:
     formulas = Formulas(model.names if model else ())
     for column, (index, size) in model.problem.samples.items() if model else ():
         formulas.samples.add_column(column, index, size)
     return formulas
 
 
-def _known(e: Expr, model: Model) -> Expr:
+def _known(e: Expr, model: StatedProblem) -> Expr:
     for name in sorted(e.free - model.names):
         raise InputError(f"{quoted(name)} is not a name in this problem{suggestion(name, model.names)}")
     return e
 
 
-def _checked(name: str, lines: list[str], model: Model | None) -> Report:
-    return check_parts(name, read_source(Source(Path(name), "\n".join(lines)), is_tex=True), model)
+def _checked(name: str, lines: list[str], model: StatedProblem | None) -> Report:
+    return check_parts(name, read_source(SourceFile(Path(name), "\n".join(lines)), is_tex=True), model)

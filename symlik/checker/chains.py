@@ -10,12 +10,12 @@ from symlik.checker.analysis import unhatted
 from symlik.checker.lowering import Lowering
 from symlik.checker.names import name_of
 from symlik.checker.report import Ruling
-from symlik.checker.scope import MAX_VERSIONS, Premise, Scope, symbols_of
-from symlik.checker.sides import Side, Step
+from symlik.checker.scope import MAX_VERSIONS, DocumentScope, Premise, symbols_of
+from symlik.checker.sides import Side, WrittenStep
 from symlik.checker.targets import Target
 from symlik.kernel.expr import ONE, ZERO, Expr, is_finite, sym
 from symlik.kernel.expr.conditions import eq
-from symlik.latex.reading.clauses import Clause, Sign
+from symlik.latex.reading.clauses import MathClause, Sign
 from symlik.latex.reading.syntax import Node, Unread
 
 DEFINITION = Ruling("given", "a definition")
@@ -40,7 +40,7 @@ class Chain:
     is_derived: bool = False  # whether its inequality was shown to follow
     is_split: bool = False  # whether a link has failed, so that its values differ
 
-    def take(self, scope: Scope, values: list[Expr]) -> None:
+    def take(self, scope: DocumentScope, values: list[Expr]) -> None:
         self.values = list(dict.fromkeys(values))[:MAX_VERSIONS]
         finite = [value for value in self.values if is_finite(value)]
         if self.target is not None:
@@ -50,7 +50,7 @@ class Chain:
         elif (variable := _variable_of_ratio(self.head)) and (level := equations_of(finite, [ONE])):
             scope.growth = Premise(level, self.line, variable)
 
-    def pose(self, scope: Scope, claims: list[Expr], unknown: Expr | None, is_stationary: bool) -> None:
+    def pose(self, scope: DocumentScope, claims: list[Expr], unknown: Expr | None, is_stationary: bool) -> None:
         """From here on the lines work on this equation, in which an estimate stands for its parameter."""
         versions = [c for c in map(unhatted, claims) if c.op == "eq"]
         self.premise = pose(scope, Premise(versions, self.line, unknown, is_stationary=is_stationary))
@@ -61,8 +61,8 @@ class Chain:
 class Opening:
     """The first link of a chain."""
 
-    step: Step
-    clause: Clause
+    step: WrittenStep
+    clause: MathClause
     chain: Chain
     link: str | None  # the arrow that leads to it, or "row" if it is the next row under an equation
 
@@ -81,7 +81,7 @@ class Opening:
         return equations_of(self.step.left.versions, self.step.right.versions)
 
 
-def pose(scope: Scope, premise: Premise) -> Premise:
+def pose(scope: DocumentScope, premise: Premise) -> Premise:
     if premise.versions and premise.versions[0].free:
         scope.premises = [*scope.premises[-_PREMISES:], premise]
     return premise
@@ -107,7 +107,7 @@ def _variable_of_ratio(side: Side) -> Expr | None:
     return sym(labels[0]) if labels[0] and labels[1] == labels[0] + "1" else None
 
 
-def variable_of(side: Side, scope: Scope) -> Expr | None:
+def variable_of(side: Side, scope: DocumentScope) -> Expr | None:
     """The variable, if the side is a first derivative."""
     node = _differentiated_in(side.tree.factors)
     try:

@@ -38,7 +38,7 @@ Relation = Literal["partial", "rootless", "weaker", "stronger", "reversed"]
 Gap = Literal["ratio", "difference"]
 
 
-class Outcome(NamedTuple):
+class Comparison(NamedTuple):
     status: Status
     witness: Point | None = None
     reason: str = ""  # why it is unknown
@@ -102,11 +102,11 @@ def equal_at(point: Point, left: Expr, right: Expr, domain: Domain) -> Status:
     return "rounded" if within_rounding(left - right, point, domain) else "fails"
 
 
-def survey(trial: Probe, drawn: Iterable[Point], proof: Callable[[], bool], share: float = 0.85) -> Outcome:
+def survey(trial: Probe, drawn: Iterable[Point], proof: Callable[[], bool], share: float = 0.85) -> Comparison:
     drawn = iter(drawn)
     results = [(trial(point), point) for point in islice(drawn, FIRST_POINTS)]
     if all(status in ("tested", "unknown") for status, _ in results) and results and attempt(proof):
-        return Outcome("proved")
+        return Comparison("proved")
     for point in drawn:
         if len(results) == _ENOUGH_FAILURES and all(status == "fails" for status, _ in results):
             break
@@ -114,17 +114,17 @@ def survey(trial: Probe, drawn: Iterable[Point], proof: Callable[[], bool], shar
     statuses = [status for status, _ in results if status != "unknown"]
     if "fails" in statuses:
         witness = next(point for status, point in results if status == "fails")
-        return Outcome("fails" if statuses.count("fails") >= share * len(statuses) else "mixed", witness)
+        return Comparison("fails" if statuses.count("fails") >= share * len(statuses) else "mixed", witness)
     if not statuses or len(statuses) < min(len(results), 4):
-        return Outcome("unknown", reason="it could not be evaluated" if results else "no point meets its conditions")
-    return Outcome("rounded" if "rounded" in statuses else "tested")
+        return Comparison("unknown", reason="it could not be evaluated" if results else "no point meets its conditions")
+    return Comparison("rounded" if "rounded" in statuses else "tested")
 
 
-def identical(left: Expr, right: Expr, domain: Domain) -> Outcome:
+def identical(left: Expr, right: Expr, domain: Domain) -> Comparison:
     if left is right:
-        return Outcome("proved")
+        return Comparison("proved")
     if not (is_finite(left) and is_finite(right)):
-        return Outcome("unknown", reason="one side is infinite")
+        return Comparison("unknown", reason="one side is infinite")
     domain = domain.near(left, right)
     gap = domain.exact(left - right)
     is_smooth = JUMPS.isdisjoint(gap.ops) and not any(
@@ -145,7 +145,7 @@ def identical(left: Expr, right: Expr, domain: Domain) -> Outcome:
     )
 
 
-def constant_in(names: frozenset[str], left: Expr, right: Expr, domain: Domain, ratio: bool) -> Outcome:
+def constant_in(names: frozenset[str], left: Expr, right: Expr, domain: Domain, ratio: bool) -> Comparison:
     """Whether the ratio of the sides, which must be positive, or else their difference, is free of the names."""
     domain = domain.near(left, right)
     e = left / right if ratio else left - right
@@ -175,7 +175,7 @@ def constant_in(names: frozenset[str], left: Expr, right: Expr, domain: Domain, 
 
     if names & e.free:
         return survey(trial, drawn, proof)
-    return Outcome("fails", drawn[0]) if ratio and not _is_positive(e, drawn) else Outcome("proved")
+    return Comparison("fails", drawn[0]) if ratio and not _is_positive(e, drawn) else Comparison("proved")
 
 
 def _is_positive(ratio: Expr, drawn: list[Point]) -> bool:
@@ -187,10 +187,10 @@ def sign_at(point: Point, e: Expr) -> int | None:
     return None if found is None else 1 if found > 0 else -1 if found < 0 else 0 if found.rad() < 2.0**-100 else None
 
 
-def ordered(comparison: Expr, domain: Domain) -> Outcome:
+def ordered(comparison: Expr, domain: Domain) -> Comparison:
     """Whether an inequality holds throughout. A tie at an isolated point does not count against a strict one."""
     if comparison.op not in MASKS:
-        return Outcome("proved" if comparison.op == "true" else "fails", Point())
+        return Comparison("proved" if comparison.op == "true" else "fails", Point())
     domain = domain.near(comparison)
     gap, mask = difference(comparison), MASKS[comparison.op]
 

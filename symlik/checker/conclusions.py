@@ -9,12 +9,12 @@ from symlik.checker import prose
 from symlik.checker.analysis import unhatted
 from symlik.checker.chains import Chain
 from symlik.checker.estimates import Agreement, compare
-from symlik.checker.model import Model
+from symlik.checker.model import StatedProblem
 from symlik.checker.names import name_of
 from symlik.checker.prose import Context
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain
-from symlik.checker.scope import Scope, at_face_value, symbols_of
+from symlik.checker.scope import DocumentScope, at_face_value, symbols_of
 from symlik.checker.sides import data_for
 from symlik.checker.symbols import estimate, estimated, is_decimal, tag_of
 from symlik.checker.wording import at_point, number, shown, tidied
@@ -48,7 +48,7 @@ class _Estimate:
 
 
 class Conclusions:
-    def __init__(self, scope: Scope, rulings: Rulings, words: str) -> None:
+    def __init__(self, scope: DocumentScope, rulings: Rulings, words: str) -> None:
         self.scope, self.rulings = scope, rulings
         self.estimates: list[_Estimate] = []
         self.final: set[Key] = set()
@@ -127,7 +127,7 @@ class Conclusions:
         return found.is_ever_right and (not is_final or prose.BOUNDARY.search(self.afterword) is not None)
 
 
-def _in_its_case(scope: Scope) -> Scope:
+def _in_its_case(scope: DocumentScope) -> DocumentScope:
     """With the lasting conditions and those of this sentence, but not the cases that earlier ones took up."""
     case = any_of(*[all_of(*group) for group in scope.cases_at_hand]) if scope.cases_at_hand else TRUE
     conditions = [*(c for c, is_case in scope.conditions.items() if not is_case), *conjuncts(case)]
@@ -135,7 +135,7 @@ def _in_its_case(scope: Scope) -> Scope:
     return replace(scope, conditions=dict.fromkeys(conditions, False), values=values)
 
 
-def _formulas(scope: Scope, entry: _Estimate) -> Iterator[tuple[Expr, Domain]]:
+def _formulas(scope: DocumentScope, entry: _Estimate) -> Iterator[tuple[Expr, Domain]]:
     """Each reading of the estimate, in general and then on the numbers that the document gives."""
     assert entry.chain.target is not None
     keep = tuple(key for key in scope.values if key.op == "sym" and estimated(key.value))
@@ -152,7 +152,7 @@ def _formulas(scope: Scope, entry: _Estimate) -> Iterator[tuple[Expr, Domain]]:
                 yield formula, replace(domain, data=known, complete=is_pinned)
 
 
-def _agreement(scope: Scope, model: Model, entry: _Estimate) -> Agreement | None:
+def _agreement(scope: DocumentScope, model: StatedProblem, entry: _Estimate) -> Agreement | None:
     """With the first reading that is right, or else with the first that can be compared."""
     text = entry.chain.head.text
     is_ml = "ML" in text or ("MAP" not in text and entry.context.says(prose.LIKELIHOOD_ALONE))

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from symlik.checker import prose
 from symlik.checker.analysis import slope, unhatted
-from symlik.checker.comparing import Outcome
+from symlik.checker.comparing import Comparison
 from symlik.checker.diagnosis import repair_of
 from symlik.checker.doubts import doubt_about_consequence
 from symlik.checker.identities import verified
@@ -19,8 +19,8 @@ from symlik.checker.names import LIKELIHOODS, LOG_LIKELIHOODS
 from symlik.checker.overloads import variables_of
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain
-from symlik.checker.scope import Premise, Scope, at_face_value, symbols_of
-from symlik.checker.sides import Step, Trial, loose_decimals, record_decimals, search
+from symlik.checker.scope import DocumentScope, Premise, at_face_value, symbols_of
+from symlik.checker.sides import Trial, WrittenStep, loose_decimals, record_decimals, search
 from symlik.checker.solving import equation_follows, is_a_root, solution
 from symlik.checker.symbols import estimate, estimated, is_greek, is_opaque
 from symlik.checker.wording import at_point, number, shown, tidied
@@ -40,7 +40,7 @@ class Consequence(NamedTuple):
     is_rootless: bool = False  # the premise has no root to try it at
 
 
-def unknown_of(scope: Scope, claim: Expr, premise: Premise) -> Expr | None:
+def unknown_of(scope: DocumentScope, claim: Expr, premise: Premise) -> Expr | None:
     """What the two are statements about."""
     shared = symbols_of(unhatted(claim)) & symbols_of(*premise.versions) - scope.sizes.keys()
     shared -= {
@@ -65,7 +65,7 @@ def unknown_of(scope: Scope, claim: Expr, premise: Premise) -> Expr | None:
     )
 
 
-def scores(scope: Scope, names: frozenset[str]) -> Iterator[tuple[Expr, list[Expr], int]]:
+def scores(scope: DocumentScope, names: frozenset[str]) -> Iterator[tuple[Expr, list[Expr], int]]:
     """Each of these variables, the derivatives in it of the function last defined, and that function's line."""
     known = [
         d
@@ -80,17 +80,17 @@ def scores(scope: Scope, names: frozenset[str]) -> Iterator[tuple[Expr, list[Exp
                     yield sym(min(variable.free)), _slopes(scope, definition.versions, variable), definition.line
 
 
-def _slopes(scope: Scope, versions: list[Expr], variable: Expr) -> list[Expr]:
+def _slopes(scope: DocumentScope, versions: list[Expr], variable: Expr) -> list[Expr]:
     return readings(scope, lambda w: slope(w, w.choose("version", versions), variable)).versions
 
 
-def _stationary_equations(scope: Scope, names: frozenset[str]) -> Iterator[Premise]:
+def _stationary_equations(scope: DocumentScope, names: frozenset[str]) -> Iterator[Premise]:
     """Where the author took no derivative."""
     for variable, slopes, line in scores(scope, names):
         yield Premise([eq(e, 0) for e in slopes], line, variable, is_stationary=True)
 
 
-def _announced_equations(step: Step, names: frozenset[str]) -> Iterator[Premise]:
+def _announced_equations(step: WrittenStep, names: frozenset[str]) -> Iterator[Premise]:
     """What "setting the derivative to zero" can mean, if the author shows no derivative."""
     scope, model = step.scope, step.scope.model
     posteriors = model.log_posteriors if model else []
@@ -104,7 +104,7 @@ def _announced_equations(step: Step, names: frozenset[str]) -> Iterator[Premise]
     yield from own
 
 
-def profiled(scope: Scope, names: frozenset[str]) -> list[Expr]:
+def profiled(scope: DocumentScope, names: frozenset[str]) -> list[Expr]:
     """The last function of more variables than these, with the estimates of the others put in."""
     wider = [
         d for found in scope.functions.values() for d in found if names < symbols_of(*variables_of(d)) and not d.stale
@@ -118,7 +118,9 @@ def profiled(scope: Scope, names: frozenset[str]) -> list[Expr]:
     return [_after(e, known * 2) for e in definition.versions] if len(known) == len(others) else []
 
 
-def _candidates(step: Step, claim: Expr, subject: Expr | None, is_direct: bool, is_marked: bool) -> list[Premise]:
+def _candidates(
+    step: WrittenStep, claim: Expr, subject: Expr | None, is_direct: bool, is_marked: bool
+) -> list[Premise]:
     scope = step.scope
     equations = [p for p in scope.premises if p.versions[0].op == "eq"][::-1][:_RECENT]
     slopes = [p for x, p in scope.slopes.items() if unhatted(claim).has(x)][::-1]
@@ -132,7 +134,7 @@ def _candidates(step: Step, claim: Expr, subject: Expr | None, is_direct: bool, 
     return list({id(p): p for p in found}.values())
 
 
-def _eliminations(scope: Scope, kept: tuple[Expr, ...], gaps: list[Expr]) -> list[tuple[Expr, Expr]] | None:
+def _eliminations(scope: DocumentScope, kept: tuple[Expr, ...], gaps: list[Expr]) -> list[tuple[Expr, Expr]] | None:
     """Formulas for the other unknowns, from their own equations. None if one of them has none."""
     done: list[tuple[Expr, Expr]] = []
     equations = {
@@ -169,7 +171,7 @@ def _after(e: Expr, changes: list[tuple[Expr, Expr]]) -> Expr:
     return e
 
 
-def _is_an_alternative(step: Step) -> bool:
+def _is_an_alternative(step: WrittenStep) -> bool:
     return "or" in step.context.after.split()[:2] + step.context.lead.split()[-1:]
 
 
@@ -177,7 +179,7 @@ def _origin(premise: Premise) -> str:
     return f"line {premise.line}" if premise.line else "the stated problem"
 
 
-def _try_equation(step: Step, claims: list[Expr], premise: Premise) -> tuple[Trial, Expr] | None:
+def _try_equation(step: WrittenStep, claims: list[Expr], premise: Premise) -> tuple[Trial, Expr] | None:
     scope = step.scope
     entries = {
         e: sym(f"{e.value}_{e.args[0].value}")
@@ -198,29 +200,29 @@ def _try_equation(step: Step, claims: list[Expr], premise: Premise) -> tuple[Tri
     ]
     loose = loose_decimals(scope, step.right, step.sign == "\\approx")
 
-    def test(first: Expr, second: Expr, domain: Domain) -> Outcome:
+    def test(first: Expr, second: Expr, domain: Domain) -> Comparison:
         first, second = unhatted(first), unhatted(second)
         if not (first.has(x) and second.has(x)):
-            return Outcome("unknown", reason=f"it does not hold {shown(x)}")
+            return Comparison("unknown", reason=f"it does not hold {shown(x)}")
         domain = replace(domain, data={name: v for name, v in domain.data.items() if name != x.value})
         outcome = equation_follows(first, second, x, domain)
         if outcome.holds:
             return outcome
         if _is_an_alternative(step) and is_a_root(first, second, x, domain):  # it may lie outside the domain
-            return Outcome("tested")
+            return Comparison("tested")
         try:
             changes = _eliminations(scope, (x, premise.unknown or x), [first, second])
             if changes is None:
-                return Outcome("unknown", reason="the equations for the other unknowns could not be solved")
+                return Comparison("unknown", reason="the equations for the other unknowns could not be solved")
             return equation_follows(_after(first, changes), _after(second, changes), x, domain) if changes else outcome
         except Undefined:
-            return Outcome("unknown", reason="the equations for the other unknowns could not be solved")
+            return Comparison("unknown", reason="the equations for the other unknowns could not be solved")
 
     return search(scope, sides, test, loose, keep=(x, *scope.slopes)), x
 
 
 def equation_from_above(
-    step: Step, claims: list[Expr], subject: Expr | None, is_direct: bool, is_marked: bool = False
+    step: WrittenStep, claims: list[Expr], subject: Expr | None, is_direct: bool, is_marked: bool = False
 ) -> Consequence | None:
     """None if no line above bears on the equation. A marked one is set to zero by a "!" on its sign."""
     first: Consequence | None = None
@@ -243,7 +245,7 @@ def equation_from_above(
     return first
 
 
-def _failed_equation(step: Step, trial: Trial, premise: Premise, x: Expr) -> Ruling:
+def _failed_equation(step: WrittenStep, trial: Trial, premise: Premise, x: Expr) -> Ruling:
     outcome = trial.outcome
     if doubt := doubt_about_consequence(step, trial):
         return Ruling("unchecked", doubt)
@@ -278,5 +280,5 @@ def _failed_equation(step: Step, trial: Trial, premise: Premise, x: Expr) -> Rul
     )
 
 
-def _vanishes(e: Expr, outcome: Outcome) -> bool:
+def _vanishes(e: Expr, outcome: Comparison) -> bool:
     return outcome.witness is not None and number(outcome.witness, e) == "0"

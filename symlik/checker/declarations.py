@@ -14,20 +14,20 @@ from symlik.checker.lowering import Lowering
 from symlik.checker.names import name_of
 from symlik.checker.prose import Context
 from symlik.checker.report import Ruling
-from symlik.checker.scope import INDEX, Definition, Scope, at_face_value
+from symlik.checker.scope import INDEX, Definition, DocumentScope, at_face_value
 from symlik.checker.symbols import is_decimal
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.expr import Expr, item, num, sym
 from symlik.kernel.expr.conditions import conjuncts
 from symlik.kernel.numeric.columns import Column
-from symlik.latex.reading.clauses import Clause, Operand, Prose
+from symlik.latex.reading.clauses import MathClause, Operand, Prose
 from symlik.latex.reading.documents import Part
 from symlik.latex.reading.syntax import EMPTY, Node, Unread
 
 _DOTS = Node("dots")
 
 
-def take_survey(scope: Scope, clauses: Iterable[Clause]) -> None:
+def take_survey(scope: DocumentScope, clauses: Iterable[MathClause]) -> None:
     """Find each sample and its size, before the first formula is read."""
     sizes = dict(scope.survey.sizes)
     is_solving = False
@@ -64,7 +64,7 @@ def take_survey(scope: Scope, clauses: Iterable[Clause]) -> None:
                 scope.sizes[column] = sym("n")
 
 
-def declare(scope: Scope, clause: Clause, context: Context) -> Ruling | None:
+def declare(scope: DocumentScope, clause: MathClause, context: Context) -> Ruling | None:
     sign, right = clause.signs[0].text, clause.operands[1].tree
     subjects = [operand.tree for operand in (*clause.fellows, clause.operands[0]) if operand.tree not in (None, _DOTS)]
     is_list = right is not None and right.kind == "group" and len(right.args) > 1 and "|" not in right.text
@@ -105,14 +105,14 @@ def declare(scope: Scope, clause: Clause, context: Context) -> Ruling | None:
     )
 
 
-def note_moments(scope: Scope, parts: Sequence[Part]) -> None:
+def note_moments(scope: DocumentScope, parts: Sequence[Part]) -> None:
     """ "... with mean $m$ and variance $v$"."""
     match parts:
         case [
             Prose(first),
-            Clause([Operand(tree=Node() as mean)]),
+            MathClause([Operand(tree=Node() as mean)]),
             Prose(second),
-            Clause([Operand(tree=Node() as variance)]),
+            MathClause([Operand(tree=Node() as variance)]),
         ]:
             if re.search(r"(mean|expectation|expected value)\s*$", first) and re.fullmatch(
                 r"\W*and (common |finite )?variance\s*", second

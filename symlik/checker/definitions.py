@@ -17,8 +17,8 @@ from symlik.checker.identities import rule_on_identity, try_identity, up_to_a_co
 from symlik.checker.moments import MOMENTS
 from symlik.checker.names import DENSITIES, LIKELIHOODS, LOG_LIKELIHOODS
 from symlik.checker.report import Ruling
-from symlik.checker.scope import Definition, Scope, symbols_of
-from symlik.checker.sides import Step, Trial
+from symlik.checker.scope import Definition, DocumentScope, symbols_of
+from symlik.checker.sides import Trial, WrittenStep
 from symlik.checker.symbols import SCALE, is_decimal, is_opaque, is_slack
 from symlik.checker.targets import STANDARD_LETTERS, Target
 from symlik.kernel.expr import Expr, is_finite, log, sym
@@ -47,7 +47,7 @@ def define(opening: Opening, target: Target, ruling: Ruling = DEFINITION) -> Rul
     return ruling
 
 
-def _is_a_model(scope: Scope, target: Target, value: Expr) -> bool:
+def _is_a_model(scope: DocumentScope, target: Target, value: Expr) -> bool:
     """y = a + b x + noise says how y is distributed, and must not be put in for y."""
     noises = [term for term in value.terms if str(term.value).startswith("epsilon")]
     if noises and str(target.key.value)[0] in "xXyY":
@@ -95,7 +95,7 @@ def _is_being_solved_for(opening: Opening, target: Target) -> bool:
     return right[0].has(key) or (is_unknown and is_offered and not step.context.is_aside)
 
 
-def _expected(step: Step, key: Expr) -> list[Expr]:
+def _expected(step: WrittenStep, key: Expr) -> list[Expr]:
     """What the problem makes of a plain symbol, or a bare ell of a bare L."""
     if expected := expected_of(step.scope, key, step.context)[0]:
         return expected
@@ -115,7 +115,7 @@ def _new(opening: Opening, target: Target) -> Ruling | None:
     )
 
 
-def _from_the_words(step: Step) -> Ruling | None:
+def _from_the_words(step: WrittenStep) -> Ruling | None:
     """A new function that the words call the logarithm of the last formula, or the log-likelihood profiled."""
     scope, context = step.scope, step.context
     if not step.right.versions or step.right.functions or context.says(prose.NEGATED) or not step.variables:
@@ -135,7 +135,7 @@ def _from_the_words(step: Step) -> Ruling | None:
     return ruling if ruling.verdict != "unchecked" else None
 
 
-def _as_the_score(step: Step) -> Ruling | None:
+def _as_the_score(step: WrittenStep) -> Ruling | None:
     found = list(scores(step.scope, step.variables[0]))
     logs = {d.line for head in _ONLY_LOGS for d in step.scope.functions.get(head, [])[-1:]}
     if len(found) != 1 or found[0][2] not in logs - {0}:
@@ -209,7 +209,7 @@ def _redefine(opening: Opening, target: Target, ruling: Ruling) -> Ruling:
     return define(opening, target, ruling)
 
 
-def _is_posed(step: Step, target: Target) -> bool:
+def _is_posed(step: WrittenStep, target: Target) -> bool:
     """As F(m) = 1/2 and f_0(x) = f_1(x) are."""
     right, context = step.right, step.context
     is_value = not symbols_of(right.versions[0])
@@ -219,7 +219,7 @@ def _is_posed(step: Step, target: Target) -> bool:
     return is_value or right.is_name or (bool(right.functions - {target.head}) and context.says(prose.POSES))
 
 
-def _but_for_a_constant(step: Step, target: Target) -> Ruling | None:
+def _but_for_a_constant(step: WrittenStep, target: Target) -> Ruling | None:
     """A likelihood is often given without the factors that are free of the parameter."""
     is_density = target.stem in DENSITIES
     if not (target.head in _OBJECTIVES or target.is_log or is_density) or step.sign == "\\propto" or not step.variables:
@@ -255,7 +255,7 @@ def _is_the_same_quantity(opening: Opening, target: Target, known: Definition) -
     return known.passage == step.scope.passage or opening.follows
 
 
-def _is_vouched_for(step: Step, target: Target) -> bool:
+def _is_vouched_for(step: WrittenStep, target: Target) -> bool:
     """Whether a name that the author has not defined can only mean what it is being compared with."""
     context, head = step.context, target.head
     if head in _OBJECTIVES:
@@ -273,7 +273,7 @@ def _is_vouched_for(step: Step, target: Target) -> bool:
     return head not in STANDARD_LETTERS and (step.scope.model is not None or not context.says(prose.CONDITIONAL))
 
 
-def _is_only_guessed(scope: Scope, target: Target) -> bool:
+def _is_only_guessed(scope: DocumentScope, target: Target) -> bool:
     """Whether its formula comes from a `~`, which may not be the whole story: the data may be censored, say."""
     written = {*scope.functions, *(key.value for key in scope.values)}
     is_the_logarithm = target.head in _OBJECTIVES and not written.isdisjoint(_OBJECTIVES)

@@ -14,8 +14,8 @@ from symlik.checker.names import name_of
 from symlik.checker.probability import statements_in_force
 from symlik.checker.prose import Context
 from symlik.checker.report import Ruling
-from symlik.checker.scope import DUMMY, Scope, at_face_value, symbols_of
-from symlik.checker.sides import Side, Step
+from symlik.checker.scope import DUMMY, DocumentScope, at_face_value, symbols_of
+from symlik.checker.sides import Side, WrittenStep
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.expr import exp, sym
 from symlik.kernel.expr.conditions import conjuncts, gt
@@ -25,7 +25,7 @@ from symlik.models.distributions import family_tail
 _NOT_CHECKED = Ruling("unchecked", "no rule gives this distribution")
 
 
-def rule_on_distribution(scope: Scope, subject: Node, family: Node, context: Context) -> Ruling | None:
+def rule_on_distribution(scope: DocumentScope, subject: Node, family: Node, context: Context) -> Ruling | None:
     """None if the subject is a new name, so that the statement is a model."""
     lowering = Lowering(scope, {})
     if subject.kind == "group" and "|" in subject.text:
@@ -46,7 +46,7 @@ def rule_on_distribution(scope: Scope, subject: Node, family: Node, context: Con
         return None if name_of(subject) and not assumed else _NOT_CHECKED
     conditions = scope.conditions
     scope.conditions = conditions | dict.fromkeys(conjuncts(at_face_value(claimed[0].support)), False)
-    step = Step(scope, context, Side(EMPTY, [truth]), "=", Side(family, tails), symbols_of(truth, *tails))
+    step = WrittenStep(scope, context, Side(EMPTY, [truth]), "=", Side(family, tails), symbols_of(truth, *tails))
     ruling = rule_on_identity(step, try_identity(step), ("the chance that it exceeds t′ is", SIDES[1]))
     scope.conditions = conditions
     return ruling._replace(message="that is its distribution") if ruling.holds else ruling
@@ -63,12 +63,14 @@ def _posterior(lowering: Lowering, subject: Node, family: Node, context: Context
     if not (claimed and kernels):
         return _NOT_CHECKED
     densities = Side(family, [s.density for s in claimed])
-    step = Step(scope, context, Side(EMPTY, kernels), "\\propto", densities, variables=[x.free])
+    step = WrittenStep(scope, context, Side(EMPTY, kernels), "\\propto", densities, variables=[x.free])
     ruling = rule_on_identity(step, try_identity(step))
     return ruling._replace(message="its density is proportional to the posterior") if ruling.holds else ruling
 
 
-def rule_on_interval(scope: Scope, sides: list[Side], signs: list[str], context: Context) -> list[Ruling] | None:
+def rule_on_interval(
+    scope: DocumentScope, sides: list[Side], signs: list[str], context: Context
+) -> list[Ruling] | None:
     """low <= parameter <= high, where the problem asks for an interval."""
     model, middle = scope.model, sides[1].versions[0]
     if model is None or not context.says(prose.INTERVAL) or not (ends := model.interval(middle)):
@@ -84,7 +86,7 @@ def rule_on_interval(scope: Scope, sides: list[Side], signs: list[str], context:
     rulings = []
     for end, side in zip(ends, sides[::2], strict=True):
         side = replace(side, versions=[substitute(e, observed) for e in side.versions])
-        step = Step(scope, context, Side(EMPTY, [end]), "=", side, model.names)
+        step = WrittenStep(scope, context, Side(EMPTY, [end]), "=", side, model.names)
         ruling = rule_on_identity(step, try_identity(step), ("this end of the interval is", SIDES[1]))
         if ruling.verdict == "wrong" and (scope.has_slipped or not context.says(prose.EXACT)):
             ruling = Ruling("unchecked", "it is not the interval that symlik derives, and may be another")

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import Any
 
 from symlik.checker import prose
-from symlik.checker.argument import Argument
-from symlik.checker.model import Model
+from symlik.checker.model import StatedProblem
+from symlik.checker.reasoning import Reasoning
 from symlik.checker.report import Finding, Report
 from symlik.kernel.errors import InputError
 from symlik.kernel.exclusive import exclusive
-from symlik.latex.reading.clauses import Clause, Prose
-from symlik.latex.reading.documents import Heading, Part, Setup, read_document
+from symlik.latex.reading.clauses import MathClause, Prose
+from symlik.latex.reading.documents import Part, SectionTitle, Setup, read_document
 from symlik.problems.description import describe, parse_toml
 from symlik.problems.keys.problems import read_problem
 from symlik.problems.mistakes import placed
@@ -39,17 +39,19 @@ def check(path: str | os.PathLike[str], problem: ProblemSource | None = None) ->
     """
     if not isinstance(path, str | os.PathLike):
         raise InputError("a document is given by its path")
-    return check_parts(str(path), read_document(Path(path)), None if problem is None else Model(read_problem(problem)))
+    return check_parts(
+        str(path), read_document(Path(path)), None if problem is None else StatedProblem(read_problem(problem))
+    )
 
 
-def check_parts(name: str, parts: Sequence[Part], stated: Model | None) -> Report:
+def check_parts(name: str, parts: Sequence[Part], stated: StatedProblem | None) -> Report:
     findings: list[Finding] = []
     notes: list[str] = []
     scope, model = None, stated
     for stretch in _stretches(parts):
         if isinstance(stretch[0], Setup) and stated is None:
             model = _model_of(stretch[0])
-        argument = Argument(stretch, scope, model)
+        argument = Reasoning(stretch, scope, model)
         findings += argument.follow()
         notes += argument.conclusions.notes
         scope = argument.scope
@@ -61,7 +63,7 @@ def _stretches(parts: Sequence[Part]) -> Iterator[Sequence[Part]]:
     start, is_stated = 0, False
     for position, part in enumerate(parts):
         is_long = position - start > _LONGEST_STRETCH
-        is_new = (isinstance(part, Heading) and is_long) or (not is_stated and _starts_a_problem(parts, position))
+        is_new = (isinstance(part, SectionTitle) and is_long) or (not is_stated and _starts_a_problem(parts, position))
         if position > start and (is_new or isinstance(part, Setup)):
             yield parts[start:position]
             start = position
@@ -73,20 +75,20 @@ def _stretches(parts: Sequence[Part]) -> Iterator[Sequence[Part]]:
 def _starts_a_problem(parts: Sequence[Part], position: int) -> bool:
     """A heading does if it says so, or if the text under it sets up a model before it displays a formula."""
     part = parts[position]
-    if not isinstance(part, Heading):
+    if not isinstance(part, SectionTitle):
         return isinstance(part, Prose) and _NUMBERED_PROBLEM.search(part.text) is not None
-    opening = takewhile(lambda p: not (isinstance(p, Clause) and p.display), parts[position + 1 : position + 30])
+    opening = takewhile(lambda p: not (isinstance(p, MathClause) and p.display), parts[position + 1 : position + 30])
     words = " ".join(p.text for p in opening if isinstance(p, Prose))
     return bool(_NEW_PROBLEM.match(part.text) or prose.SETS_UP.search(words) or len(words.split()) > _LONG_OPENING)
 
 
-def _model_of(setup: Setup) -> Model:
+def _model_of(setup: Setup) -> StatedProblem:
     first = setup.lines[0]
     keys = parse_toml("\n" * (first.line - 1) + setup.toml, first.source.path)
     with placed(f"{first.source.path}:{first.line}"):
         if isinstance(keys.get("data"), str):
             keys["data"] = str(_beside(first.source.path, keys["data"]))
-        return Model(read_problem(describe(keys)))
+        return StatedProblem(read_problem(describe(keys)))
 
 
 def _beside(document: Path, name: str) -> Path:

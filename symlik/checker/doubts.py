@@ -12,7 +12,7 @@ from symlik.checker import prose
 from symlik.checker.analysis import unhatted
 from symlik.checker.comparing import identical
 from symlik.checker.scope import symbols_of
-from symlik.checker.sides import Step, Trial
+from symlik.checker.sides import Trial, WrittenStep
 from symlik.checker.symbols import estimated, is_scalar, is_slack, unmarked
 from symlik.checker.wording import at_point, names_of
 from symlik.kernel.algebra.rewrite import substitute
@@ -23,7 +23,7 @@ _IN_WORDS = "it may rest on a condition that is stated in words"
 _ELSEWHERE = "it does not agree with a formula from elsewhere in the document, which may not apply here"
 
 
-def _varying(step: Step, trial: Trial, e: Expr) -> frozenset[str]:
+def _varying(step: WrittenStep, trial: Trial, e: Expr) -> frozenset[str]:
     names = symbols_of(e) - trial.domain.data.keys() - step.scope.survey.indices
     return frozenset(name for name in names if not is_slack(name))
 
@@ -38,7 +38,7 @@ def _are_new(numerals: set[str], e: Expr) -> bool:
     return bool(numerals - known - {"0", "1", "2"})
 
 
-def doubt_about_identity(step: Step, trial: Trial) -> str | None:
+def doubt_about_identity(step: WrittenStep, trial: Trial) -> str | None:
     scope, outcome, names = step.scope, trial.outcome, symbols_of(*trial.expanded)
     if unknown := scope.without_formula(names):
         return unknown
@@ -68,7 +68,7 @@ def doubt_about_identity(step: Step, trial: Trial) -> str | None:
     return None
 
 
-def _about_new(step: Step, new: frozenset[str], gone: frozenset[str]) -> str | None:
+def _about_new(step: WrittenStep, new: frozenset[str], gone: frozenset[str]) -> str | None:
     scope = step.scope
     stated = scope.model.names if scope.model else frozenset()
     laws = symbols_of(*[s.density for versions in scope.laws.values() for s in versions], *scope.moments.values())
@@ -76,7 +76,7 @@ def _about_new(step: Step, new: frozenset[str], gone: frozenset[str]) -> str | N
     return _unrelated(new, "the other side") if is_exchanged or new - step.seen - laws - stated else None
 
 
-def _about_gone(step: Step, trial: Trial, gone: frozenset[str], right: frozenset[str]) -> str | None:
+def _about_gone(step: WrittenStep, trial: Trial, gone: frozenset[str], right: frozenset[str]) -> str | None:
     scope = step.scope
     if not gone:
         return None
@@ -108,14 +108,14 @@ def _holds_at_special_values(trial: Trial, gone: frozenset[str]) -> bool:
     return False
 
 
-def _sample_may_be_constrained(step: Step, trial: Trial) -> bool:
+def _sample_may_be_constrained(step: WrittenStep, trial: Trial) -> bool:
     """As by "the weights sum to one" or "the inputs are centred"."""
     columns = {part.value for e in trial.expanded for part in e.walk() if part.op == "item"}
     has_a_total = any(key.op == "sum" and key.free & columns for key in step.scope.values)
     return bool(columns) and (has_a_total or step.context.mentions(prose.CONSTRAINS))
 
 
-def doubt_about_consequence(step: Step, trial: Trial) -> str | None:
+def doubt_about_consequence(step: WrittenStep, trial: Trial) -> str | None:
     scope, outcome = step.scope, trial.outcome
     if outcome.status == "unknown" or outcome.witness is None:
         return outcome.reason or "it could not be decided"

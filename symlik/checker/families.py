@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from symlik.checker.names import name_of
-from symlik.checker.scope import DUMMY, INDEX, Scope
+from symlik.checker.scope import DUMMY, INDEX, DocumentScope
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.errors import InputError
 from symlik.kernel.expr import ONE, Expr, item, sym
@@ -92,7 +92,7 @@ def chi_squared_freedom(node: Node) -> Node | None:
     return node.args[0].args[1] if is_square and node.args[0].args[0] == Node("name", "chi") else None
 
 
-def as_a_sample(scope: Scope, statement: Statement) -> Statement:
+def as_a_sample(scope: DocumentScope, statement: Statement) -> Statement:
     x = statement.variables[0]
     return replace(statement, index=INDEX, size=scope.size_of(x.value)) if x.op == "item" else statement
 
@@ -118,7 +118,7 @@ def _vector_density(lowering: Lowering, is_multinomial: bool, nodes: tuple[Node,
     return call("gamma", total(a, INDEX, size)) * aggregate("product", x ** (a - 1) / call("gamma", a), INDEX, size)
 
 
-def likelihoods_in(scope: Scope) -> list[Expr]:
+def likelihoods_in(scope: DocumentScope) -> list[Expr]:
     """What the document's own `~` statements give, its priors apart, in the values x of its variables X."""
     groups = [versions for versions in scope.laws.values() if versions]
     observed = [g for g in groups if not any(g is not h and h[0].density.has(g[0].variables[0]) for h in groups)]

@@ -5,13 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from symlik.checker import prose
-from symlik.checker.comparing import Gap, Outcome, constant_in, identical, value
+from symlik.checker.comparing import Comparison, Gap, constant_in, identical, value
 from symlik.checker.diagnosis import SIDES, wrong_identity
 from symlik.checker.doubts import doubt_about_identity
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain
 from symlik.checker.scope import symbols_of
-from symlik.checker.sides import Step, Trial, loose_decimals, record_decimals, search
+from symlik.checker.sides import Trial, WrittenStep, loose_decimals, record_decimals, search
 from symlik.checker.symbols import CONSTANT, SCALE, decimal, estimate, integrated, is_greek, is_opaque, is_slack
 from symlik.checker.wording import at_point, names_of, number, tidied
 from symlik.kernel.algebra.rewrite import substitute
@@ -27,7 +27,7 @@ def verified(trial: Trial, what: str) -> Ruling:
     return Ruling("tested", f"{what} at every point tried")
 
 
-def try_identity(step: Step) -> Trial:
+def try_identity(step: WrittenStep) -> Trial:
     scope, left, right = step.scope, step.left.versions, step.right.versions
     if step.sign == "\\propto":
         return _loosely(step, (True,))
@@ -51,11 +51,11 @@ def try_identity(step: Step) -> Trial:
         return _loosely(step, (False, True) if SCALE.value in symbols_of(*trial.expanded) else (False,))
     spent = set(map(decimal, step.right.numerals)) & scope.rounded_decimals - right[0].free
     if spent and trial.outcome.status == "fails" and not symbols_of(*trial.expanded) and _is_close(trial, 100):
-        return trial._replace(outcome=Outcome("rounded"))  # a rounded limit of an integral, or end of an event
+        return trial._replace(outcome=Comparison("rounded"))  # a rounded limit of an integral, or end of an event
     return _at_the_estimate(step, trial, loose) or trial
 
 
-def _has_a_constant(step: Step, trial: Trial) -> bool:
+def _has_a_constant(step: WrittenStep, trial: Trial) -> bool:
     """An unnamed one, or a C that is only added on."""
     terms = [term for e in trial.expanded for term in e.terms]
     added = {t.value for t in terms if t.op == "sym" and t.value.rstrip("'0123456789") in ("C", "c", "K")}
@@ -69,7 +69,7 @@ def _depends_on_slack(e: Expr, trial: Trial) -> bool:
     return bool(doubled) and not identical(e, substitute(e, doubled), trial.domain).holds
 
 
-def _at_the_estimate(step: Step, trial: Trial, loose: set[str]) -> Trial | None:
+def _at_the_estimate(step: WrittenStep, trial: Trial, loose: set[str]) -> Trial | None:
     """A parameter that gives way to its estimate, as when the curvature is taken at the maximum."""
     if not trial.chosen or not symbols_of(trial.chosen[1]):
         return None
@@ -87,7 +87,7 @@ def _at_the_estimate(step: Step, trial: Trial, loose: set[str]) -> Trial | None:
     return found if found.outcome.holds else None
 
 
-def _loosely(step: Step, ratios: tuple[bool, ...]) -> Trial:
+def _loosely(step: WrittenStep, ratios: tuple[bool, ...]) -> Trial:
     """Equal but for a factor, or a term, that is free of the variables."""
     trials = []
     for ratio in ratios:
@@ -96,15 +96,15 @@ def _loosely(step: Step, ratios: tuple[bool, ...]) -> Trial:
 
             def test(
                 left: Expr, right: Expr, domain: Domain, names: frozenset[str] = names, ratio: bool = ratio
-            ) -> Outcome:
+            ) -> Comparison:
                 if not names & (left.free | right.free) or not (is_finite(left) and is_finite(right)) or right is ZERO:
-                    return Outcome("unknown", reason="it is not clear what is held constant")
+                    return Comparison("unknown", reason="it is not clear what is held constant")
                 if any(
                     names & step.scope.opaque[n][1]
                     for n in (left / right if ratio else left - right).free
                     if is_opaque(n)
                 ):
-                    return Outcome("fails")
+                    return Comparison("fails")
                 outcome = constant_in(names, left, right, domain, ratio)
                 if outcome.status == "unknown":
                     return outcome
@@ -118,7 +118,7 @@ def _loosely(step: Step, ratios: tuple[bool, ...]) -> Trial:
     return trials[0]
 
 
-def _likely_variables(step: Step) -> frozenset[str]:
+def _likely_variables(step: WrittenStep) -> frozenset[str]:
     scope, names = step.scope, symbols_of(*step.right.versions)
     if scope.model and scope.model.parameters & names:
         return scope.model.parameters & names
@@ -127,11 +127,11 @@ def _likely_variables(step: Step) -> frozenset[str]:
     return usual & symbols_of(*slots) or symbols_of(*slots[:1]) & names or usual
 
 
-def up_to_a_constant(step: Step, ratio: bool) -> Trial:
+def up_to_a_constant(step: WrittenStep, ratio: bool) -> Trial:
     return _loosely(step, (ratio,))
 
 
-def rule_on_identity(step: Step, trial: Trial, sides: tuple[str, str] = SIDES) -> Ruling:
+def rule_on_identity(step: WrittenStep, trial: Trial, sides: tuple[str, str] = SIDES) -> Ruling:
     outcome = trial.outcome
     if outcome.holds and outcome.gap:
         return verified(trial, f"the {outcome.gap} of the two sides is free of {names_of(outcome.variables)}")
@@ -150,7 +150,7 @@ def rule_on_identity(step: Step, trial: Trial, sides: tuple[str, str] = SIDES) -
     return wrong_identity(left, right, outcome.witness, trial.domain, step.left.contains("derivative", "prime"), sides)
 
 
-def _is_arithmetic(step: Step) -> bool:
+def _is_arithmetic(step: WrittenStep) -> bool:
     """Whether the right side puts decimals for the parts of the left, and is no other formula."""
     return bool(step.right.decimals) and not step.context.says(prose.APPROXIMATES)
 
@@ -161,7 +161,7 @@ def _is_close(trial: Trial, parts: int = 5) -> bool:
     return left is not None and right is not None and bool(abs(left - right) < abs(left) / parts)
 
 
-def _wrong_loosely(step: Step, trial: Trial, kind: Gap, names: frozenset[str]) -> Ruling:
+def _wrong_loosely(step: WrittenStep, trial: Trial, kind: Gap, names: frozenset[str]) -> Ruling:
     left, right = (substitute(e, {CONSTANT: ZERO, SCALE: ONE}) for e in trial.expanded)
     if (
         len(names) > 1

@@ -11,7 +11,7 @@ from symlik.checker.identities import verified
 from symlik.checker.lowering import RELATIONS
 from symlik.checker.report import Ruling
 from symlik.checker.scope import Premise, are_inconsistent, at_face_value, symbols_of
-from symlik.checker.sides import Side, Step, loose_decimals, search
+from symlik.checker.sides import Side, WrittenStep, loose_decimals, search
 from symlik.checker.symbols import estimated, is_opaque
 from symlik.checker.thresholds import TWO_SIDED, inequality_from_above
 from symlik.checker.wording import at_point, number
@@ -34,7 +34,7 @@ def joined(sides: list[Side], signs: list[str]) -> list[Expr]:
     return [all_of(*[comparisons(a, sign, b)[0] for a, sign, b in zip(sides, signs, sides[1:], strict=False)])]
 
 
-def _as_claim(step: Step, claims: list[Expr], is_sure: bool) -> Ruling | None:
+def _as_claim(step: WrittenStep, claims: list[Expr], is_sure: bool) -> Ruling | None:
     """The ruling if it holds throughout, or if it never holds and `is_sure` to be meant as a claim."""
     if step.sign in TWO_SIDED or claims[0].op in ("and", "or"):
         return None
@@ -53,13 +53,13 @@ def _as_claim(step: Step, claims: list[Expr], is_sure: bool) -> Ruling | None:
     return Ruling("wrong", f"{where}the left side is {left} and the right side is {right}", "direction")
 
 
-def _signs_are_known(step: Step, claim: Expr) -> bool:
+def _signs_are_known(step: WrittenStep, claim: Expr) -> bool:
     domain = step.scope.domain(claim).near(claim)
     bounded = symbols_of(*domain.stated, *domain.implied)
     return all((estimated(name) or name) in bounded or name.startswith("sigma") for name in symbols_of(claim))
 
 
-def _pose(step: Step, claims: list[Expr], chain: Chain, above: Premise | None = None) -> Premise:
+def _pose(step: WrittenStep, claims: list[Expr], chain: Chain, above: Premise | None = None) -> Premise:
     is_ratio = any(name.startswith(("Lambda", "LR", "LLR")) for name in step.left.functions)
     model = step.scope.model
     is_on_the_data = bool(model and model.thresholds and symbols_of(*claims) & model.observed and chain.head.functions)
@@ -143,7 +143,7 @@ def _continues(opening: Opening, claims: list[Expr], above: Premise) -> bool:
     return bool(is_stated and is_the_same_rule and not step.left.functions)
 
 
-def _is_a_case(step: Step) -> bool:
+def _is_a_case(step: WrittenStep) -> bool:
     return prose.CASE.search(step.context.lead[-30:] or step.context.before[-30:]) is not None
 
 
@@ -181,7 +181,7 @@ def _is_a_condition(opening: Opening, claims: list[Expr], is_reason: bool) -> bo
     return not clause.display or clause.joint == "comma" or len(symbols_of(*claims)) == 1
 
 
-def _assumed(step: Step, condition: Expr) -> Ruling:
+def _assumed(step: WrittenStep, condition: Expr) -> Ruling:
     scope, model = step.scope, step.scope.model
     if any(map(is_opaque, condition.free)):
         return CONDITION
@@ -195,7 +195,7 @@ def _assumed(step: Step, condition: Expr) -> Ruling:
     return CONDITION
 
 
-def closing_inequality(step: Step, chain: Chain) -> Ruling:
+def closing_inequality(step: WrittenStep, chain: Chain) -> Ruling:
     """An inequality at the end of a chain, as in l'' = -n/p^2 < 0."""
     claims, context = comparisons(step.left, step.sign, step.right), step.context
     is_posed = context.is_solved_next or context.says(prose.DECIDES)

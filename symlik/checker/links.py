@@ -11,7 +11,7 @@ from symlik.checker.consequences import equation_from_above
 from symlik.checker.identities import rule_on_identity, try_identity
 from symlik.checker.report import Ruling
 from symlik.checker.scope import symbols_of
-from symlik.checker.sides import Step, Trial
+from symlik.checker.sides import Trial, WrittenStep
 from symlik.checker.symbols import SCALE, is_opaque
 from symlik.checker.targets import Target, target_of
 from symlik.kernel.expr import Expr, is_finite
@@ -21,7 +21,7 @@ from symlik.latex.reading.clauses import Sign
 _LEVELS = frozenset({"alpha", "beta", "tau", "eta", "gamma"})
 
 
-def later_equality(step: Step, sign: Sign, chain: Chain) -> Ruling:
+def later_equality(step: WrittenStep, sign: Sign, chain: Chain) -> Ruling:
     if step.left.is_zero and chain.premise is not None:
         step.left = chain.head
     if unread := step.unread:
@@ -41,7 +41,7 @@ def later_equality(step: Step, sign: Sign, chain: Chain) -> Ruling:
     return _posed(step, chain) if _is_posed(step, chain, trial) else _failed(step, chain, trial)
 
 
-def _names_the_chain(named: Target, step: Step, sign: Sign) -> bool:
+def _names_the_chain(named: Target, step: WrittenStep, sign: Sign) -> bool:
     if named.known or named.parameter:
         return False
     if sign.text == "=:" or is_defining(sign):
@@ -51,14 +51,14 @@ def _names_the_chain(named: Target, step: Step, sign: Sign) -> bool:
     return is_unseen and not (named.head in _LEVELS or step.context.says(prose.POSES) or any(map(is_opaque, left)))
 
 
-def _from_earlier(step: Step, chain: Chain) -> Trial | None:
+def _from_earlier(step: WrittenStep, chain: Chain) -> Trial | None:
     """A slip on one line need not be carried to the next, and a rounded value may come from the exact one."""
     earlier = [value for value in chain.values if value not in step.left.versions]
     trial = try_identity(replace(step, left=replace(step.left, versions=earlier))) if earlier else None
     return trial if trial and trial.outcome.holds else None
 
 
-def _held(step: Step, chain: Chain, trial: Trial) -> Ruling:
+def _held(step: WrittenStep, chain: Chain, trial: Trial) -> Ruling:
     chosen = [trial.chosen[1]] if trial.chosen[1] in step.right.versions else step.right.versions[:1]
     chain.last = replace(step.right, versions=chosen)
     if trial.outcome.status == "rounded" or trial.stage == 2:
@@ -68,7 +68,7 @@ def _held(step: Step, chain: Chain, trial: Trial) -> Ruling:
     return rule_on_identity(step, trial)
 
 
-def _failed(step: Step, chain: Chain, trial: Trial) -> Ruling:
+def _failed(step: WrittenStep, chain: Chain, trial: Trial) -> Ruling:
     scope, left, right = step.scope, step.left, step.right
     ruling = rule_on_identity(step, trial)
     premise, claims = chain.premise, equations_of(chain.head.versions, right.versions)
@@ -93,7 +93,7 @@ def _failed(step: Step, chain: Chain, trial: Trial) -> Ruling:
     return ruling
 
 
-def _is_posed(step: Step, chain: Chain, trial: Trial) -> bool:
+def _is_posed(step: WrittenStep, chain: Chain, trial: Trial) -> bool:
     if not trial.expanded or step.sign != "=":
         return False
     if step.right.is_zero and (chain.variable is not None or chain.head.is_derivative):
@@ -104,14 +104,14 @@ def _is_posed(step: Step, chain: Chain, trial: Trial) -> bool:
     return is_a_level and (step.context.says(prose.POSES) or step.context.leads_on) and not is_an_estimate
 
 
-def _posed(step: Step, chain: Chain) -> Ruling:
+def _posed(step: WrittenStep, chain: Chain) -> Ruling:
     claims = equations_of(list(dict.fromkeys(step.left.versions + chain.values)), step.right.versions)
     chain.pose(step.scope, claims, chain.variable, chain.variable is not None)
     chain.head, chain.last, chain.target, chain.values = step.left, step.right, None, []
     return POSED
 
 
-def _carry_on(step: Step, chain: Chain, values: list[Expr]) -> None:
+def _carry_on(step: WrittenStep, chain: Chain, values: list[Expr]) -> None:
     """The chain's name, and its equation or inequality, now have these values on the right."""
     chain.take(step.scope, values)
     premise = chain.premise

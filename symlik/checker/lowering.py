@@ -14,7 +14,7 @@ from typing import TypeVar
 from symlik.checker import analysis, terms
 from symlik.checker.calls import bare_function
 from symlik.checker.names import Name, is_transpose, name_of, with_accent_inside
-from symlik.checker.scope import INDEX, MAX_VERSIONS, Scope
+from symlik.checker.scope import INDEX, MAX_VERSIONS, DocumentScope
 from symlik.checker.symbols import CONSTANT, decimal, estimate, opaque, scalar
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.errors import Unsolved
@@ -47,7 +47,7 @@ class Readings:
     names: set[str] = field(default_factory=set)  # the functions that it uses
 
 
-def readings(scope: Scope, work: Callable[[Lowering], Expr]) -> Readings:
+def readings(scope: DocumentScope, work: Callable[[Lowering], Expr]) -> Readings:
     """Raises Unread if there is none."""
     found, trouble = Readings([]), None
     pending: list[dict[Hashable, int]] = [{}]
@@ -71,7 +71,7 @@ def readings(scope: Scope, work: Callable[[Lowering], Expr]) -> Readings:
 
 
 class Lowering:
-    def __init__(self, scope: Scope, choices: dict[Hashable, int]) -> None:
+    def __init__(self, scope: DocumentScope, choices: dict[Hashable, int]) -> None:
         self.scope, self.choices = scope, choices
         self.offered: dict[Hashable, int] = {}
         self.bound: dict[str, Expr] = {}  # the variables of the sums and integrals around this place

@@ -12,7 +12,7 @@ from symlik.checker.consequences import equation_from_above
 from symlik.checker.identities import rule_on_identity, try_identity, verified
 from symlik.checker.report import Ruling
 from symlik.checker.scope import Premise, symbols_of
-from symlik.checker.sides import Step
+from symlik.checker.sides import WrittenStep
 from symlik.checker.symbols import estimated, tag_of
 from symlik.checker.targets import Target
 from symlik.kernel.expr import Expr
@@ -20,7 +20,7 @@ from symlik.kernel.expr import Expr
 STATED = Ruling("given", "an estimate that is stated, not derived")
 
 
-def is_a_peak(step: Step, target: Target) -> bool:
+def is_a_peak(step: WrittenStep, target: Target) -> bool:
     """ "... and is largest at p = 1" states an estimate."""
     scope, context = step.scope, step.context
     is_parameter = target.key in scope.slopes or (scope.model is not None and target.head in scope.model.parameters)
@@ -76,7 +76,7 @@ def _may_be_another(opening: Opening, target: Target, parameter: Expr, premise: 
     )
 
 
-def _by_invariance(step: Step) -> Ruling | None:
+def _by_invariance(step: WrittenStep) -> Ruling | None:
     if not any(map(estimated, step.right.versions[0].free)):
         return None
     left, right = (replace(side, versions=list(map(unhatted, side.versions))) for side in (step.left, step.right))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from symlik.checker.names import LIKELIHOODS, LOG_LIKELIHOODS
-from symlik.checker.scope import INDEX, Definition, Scope
+from symlik.checker.scope import INDEX, Definition, DocumentScope
 from symlik.checker.symbols import estimate, scalar, unmarked
 from symlik.inference.decide import solving as decision
 from symlik.inference.decide.record import Decision
@@ -49,7 +49,7 @@ def densities_of(statements: Statements, varying: frozenset[str]) -> list[Expr]:
     return list(dict.fromkeys([density, density * indicator(all_of(*ends))]))
 
 
-class Model:
+class StatedProblem:
     def __init__(self, problem: EstimationProblem | DecisionProblem) -> None:
         self.problem = problem
         self.names = problem.names
@@ -85,7 +85,7 @@ class Model:
         found = self._spellings.get(name.replace("_", "").lower(), name)
         return found if name not in self.names and found[0] == name[0] else name
 
-    def furnish(self, scope: Scope) -> None:
+    def furnish(self, scope: DocumentScope) -> None:
         problem = self.problem
         scope.sizes |= {column: size for column, (_, size) in problem.samples.items()}
         scope.data |= problem.data

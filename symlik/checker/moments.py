@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from symlik.checker.analysis import generic, unhatted
 from symlik.checker.families import as_a_sample
-from symlik.checker.scope import INDEX, Scope, at_face_value
+from symlik.checker.scope import INDEX, DocumentScope, at_face_value
 from symlik.checker.symbols import estimated, is_opaque, is_scalar, unmarked
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.expr import ONE, Expr, is_finite, item, sym
@@ -44,7 +44,7 @@ def _observed(statements: Statements) -> frozenset[str]:
     return frozenset(variable.value for s in statements for variable in s.variables)
 
 
-def _facts(scope: Scope, statements: Statements, e: Expr) -> Facts:
+def _facts(scope: DocumentScope, statements: Statements, e: Expr) -> Facts:
     stated = (*scope.domain(e, *[s.density for s in statements]).stated, *(s.for_each(s.space) for s in statements))
     known = [c for condition in stated for c in conjuncts(condition) if not c.free & _observed(statements)]
     return Facts.of(*known, *[all_of(ge(s.size, 1), whole(s.size)) for s in statements if s.size is not None])
@@ -59,7 +59,7 @@ def _in_the_first(e: Expr, s: Statement) -> Expr:
     return substitute(e, dict.fromkeys(map(sym, spellings), item(x.value, ONE)))
 
 
-def _may_be_random(scope: Scope, e: Expr, statements: Statements) -> bool:
+def _may_be_random(scope: DocumentScope, e: Expr, statements: Statements) -> bool:
     """Whether it holds a name that the statements say nothing of, and that may not be a constant."""
     names = frozenset().union(*[s.names for s in statements], scope.model.names if scope.model else ())
     if any(part.op == "item" and part.value not in names for part in e.walk()):
@@ -71,7 +71,7 @@ def _may_be_random(scope: Scope, e: Expr, statements: Statements) -> bool:
     )
 
 
-def _by_law(scope: Scope, statements: Statements, e: Expr, rule: Rule) -> Expr | None:
+def _by_law(scope: DocumentScope, statements: Statements, e: Expr, rule: Rule) -> Expr | None:
     statements = tuple(_changed(s, at_face_value) for s in statements)
     e = at_face_value(scope.resolved(e, 1, tuple(map(sym, _observed(statements)))))
     capitals = {sym(n): sym(n.upper()) for n in _observed(statements) - scope.sizes.keys() if n.upper() in e.free}
@@ -87,11 +87,11 @@ def _by_law(scope: Scope, statements: Statements, e: Expr, rule: Rule) -> Expr |
     return generic(_facts(scope, statements, e), lambda facts: rule(e, statements, facts))
 
 
-def chance(scope: Scope, statements: Statements, event: Expr) -> Expr | None:
+def chance(scope: DocumentScope, statements: Statements, event: Expr) -> Expr | None:
     return _by_law(scope, statements, event, laws.probability)
 
 
-def moment(scope: Scope, statements: Statements, kind: str, arguments: list[Expr]) -> Expr | None:
+def moment(scope: DocumentScope, statements: Statements, kind: str, arguments: list[Expr]) -> Expr | None:
     first = arguments[0]
     if len(arguments) != 1 + (kind == "covariance"):
         return None

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from symlik.checker.analysis import slope
 from symlik.checker.families import density_of
-from symlik.checker.model import Model, densities_of
+from symlik.checker.model import StatedProblem, densities_of
 from symlik.checker.moments import MOMENTS, Statements, chance, moment, two_moments
 from symlik.checker.names import name_of
 from symlik.checker.scope import DUMMY, INDEX, symbols_of
@@ -141,7 +141,7 @@ def _stated_density(lowering: Lowering, event: Node, given: tuple[Node, ...]) ->
     return lowering.choose(("joint", stem), [joint_density((s,)), single]) if x.op == "sym" and s.index else single
 
 
-def _density(lowering: Lowering, model: Model, hypothesis: str, x: Expr, is_named: bool) -> Expr | None:
+def _density(lowering: Lowering, model: StatedProblem, hypothesis: str, x: Expr, is_named: bool) -> Expr | None:
     """Of one observation or, where x may be the whole sample, of all."""
     is_free = x.op in ("sym", "item") and bool(symbols_of(x)) and x not in lowering.bound.values()
     if is_free and is_named and unmarked(x.value) not in model.observed:
@@ -166,7 +166,7 @@ def _of_the_unknown(lowering: Lowering, event: Node, given: tuple[Node, ...]) ->
     return SCALE * priors[0] * likelihood if len(model.parameters) == 1 else None
 
 
-def _of_a_hypothesis(lowering: Lowering, model: Model, side: str, given: tuple[Node, ...]) -> Expr | None:
+def _of_a_hypothesis(lowering: Lowering, model: StatedProblem, side: str, given: tuple[Node, ...]) -> Expr | None:
     problem = model.problem
     assert isinstance(problem, DecisionProblem)
     if problem.pi0 is None or problem.pi1 is None or not given:

@@ -9,8 +9,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from symlik.latex.reading.clauses import Clause, Prose
-from symlik.latex.reading.documents import Heading, Part
+from symlik.latex.reading.clauses import MathClause, Prose
+from symlik.latex.reading.documents import Part, SectionTitle
 
 FORMULA = "§"
 _MEMORY = 400  # characters
@@ -155,7 +155,7 @@ class Context:
     earlier: str = ""  # the last few sentences
     sentence: int = 0
     is_aside: bool = False  # a "where ..." or "for ..." that qualifies the formula before it
-    following: Clause | None = None  # the next relation, if no words come between
+    following: MathClause | None = None  # the next relation, if no words come between
 
     @property
     def is_solved_next(self) -> bool:
@@ -183,7 +183,7 @@ def contexts(parts: Sequence[Part]) -> tuple[dict[int, Context], list[int]]:
     sentence, is_open = 0, False
     for position, part in enumerate(parts):
         sentences.append(sentence)
-        if isinstance(part, Prose | Heading):
+        if isinstance(part, Prose | SectionTitle):
             text = part.text if isinstance(part, Prose) else f". {part.text}: "
             if position and _is_displayed(parts, position - 1) and re.match(r"\s*(?!I\b)[A-Z]", text):
                 text = ". " + text  # the full stop after a display is often left out
@@ -204,13 +204,13 @@ def contexts(parts: Sequence[Part]) -> tuple[dict[int, Context], list[int]]:
                     else ""
                 )
             before, lead, earlier = before[-_MEMORY:], lead[-_MEMORY:], (earlier + text)[-_MEMORY:]
-        elif isinstance(part, Clause) and part.signs:
+        elif isinstance(part, MathClause) and part.signs:
             context = found[position] = Context(before, lead, "", earlier, sentence)
             if last and not lead.strip(" \n,"):
                 last.following = part
             last, lead, is_open = context, "", True
             before, earlier = before + FORMULA, earlier + FORMULA
-        elif isinstance(part, Clause):
+        elif isinstance(part, MathClause):
             text = FORMULA + "".join(
                 f"H{digit}" for digit in re.findall(r"^(?:\\mathcal)?\W*H\W*_\W*(\w)", part.operands[0].text)
             )
@@ -223,4 +223,4 @@ def contexts(parts: Sequence[Part]) -> tuple[dict[int, Context], list[int]]:
 
 def _is_displayed(parts: Sequence[Part], position: int) -> bool:
     """A sentence that ends just before a display, as "Set it to zero." does, still introduces it."""
-    return position < len(parts) and isinstance(part := parts[position], Clause) and part.display
+    return position < len(parts) and isinstance(part := parts[position], MathClause) and part.display

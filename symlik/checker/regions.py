@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 
 from symlik.checker.lowering import RELATIONS, readings
-from symlik.checker.scope import Scope
+from symlik.checker.scope import DocumentScope
 from symlik.kernel.expr import Expr
-from symlik.latex.reading.clauses import Clause, Prose
+from symlik.latex.reading.clauses import MathClause, Prose
 from symlik.latex.reading.documents import Part
 from symlik.latex.reading.syntax import Node, Unread
 
@@ -17,9 +17,9 @@ Joined = list[tuple[str, int]]  # the word before each clause, and its position
 
 
 def _is_plain(part: Part) -> bool:
-    signs = {sign.text for sign in part.signs} if isinstance(part, Clause) else set()
+    signs = {sign.text for sign in part.signs} if isinstance(part, MathClause) else set()
     return (
-        isinstance(part, Clause)
+        isinstance(part, MathClause)
         and bool(signs)
         and signs <= {*RELATIONS, "\\in"}
         and (len(signs) == 1 or "=" not in signs)
@@ -27,7 +27,7 @@ def _is_plain(part: Part) -> bool:
     )
 
 
-def _goes_with(clause: Clause) -> bool:
+def _goes_with(clause: MathClause) -> bool:
     return _is_plain(clause) and not clause.arrow and not (clause.display and clause.joint == "start")
 
 
@@ -39,7 +39,7 @@ def joined_clauses(parts: Sequence[Part], position: int) -> Joined:
         part = parts[at]
         if isinstance(part, Prose):
             words += part.text
-        elif (joiner := _JOINER.fullmatch(words)) and isinstance(part, Clause) and _goes_with(part):
+        elif (joiner := _JOINER.fullmatch(words)) and isinstance(part, MathClause) and _goes_with(part):
             found.append((joiner[1], at))
             words = ""
         else:
@@ -52,13 +52,13 @@ def tree_of(parts: Sequence[Part], joined: Joined) -> Node:
     relations = []
     for _, position in joined:
         clause = parts[position]
-        assert isinstance(clause, Clause)
+        assert isinstance(clause, MathClause)
         trees = tuple(operand.tree for operand in clause.operands if operand.tree)
         relations.append(Node("relation", " ".join(sign.text for sign in clause.signs), trees))
     return Node("group", " " + "".join("v" if word == "or" else "," for word, _ in joined[1:]) + " ", tuple(relations))
 
 
-def conditions_of(scope: Scope, tree: Node) -> list[Expr]:
+def conditions_of(scope: DocumentScope, tree: Node) -> list[Expr]:
     """Its readings. Empty if it has none."""
     try:
         return readings(scope, lambda lowering: lowering.condition(tree)).versions

@@ -6,14 +6,14 @@ import re
 from dataclasses import replace
 
 from symlik.checker import prose
-from symlik.checker.comparing import Outcome
+from symlik.checker.comparing import Comparison
 from symlik.checker.expectations import is_about, rules_meant
 from symlik.checker.identities import verified
-from symlik.checker.model import Model, reindexed
+from symlik.checker.model import StatedProblem, reindexed
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain, holds
 from symlik.checker.scope import symbols_of
-from symlik.checker.sides import Step, Trial, loose_decimals, search
+from symlik.checker.sides import Trial, WrittenStep, loose_decimals, search
 from symlik.checker.solving import STATISTIC
 from symlik.checker.thresholds import TWO_SIDED, compare_conditions
 from symlik.checker.wording import at_point, shown
@@ -29,7 +29,7 @@ _VERB = re.compile(
 )
 
 
-def declared_side(step: Step, labels: dict[str, str]) -> str | None:
+def declared_side(step: WrittenStep, labels: dict[str, str]) -> str | None:
     """ "1" or "0", if the words say that the inequality is where that hypothesis is declared."""
     if step.sign in TWO_SIDED:
         return "1"
@@ -60,7 +60,7 @@ def _regions(record: Decision) -> tuple[Expr, Expr] | None:
     return reindexed(record.region), reindexed(ties) if record.problem.ties is None else FALSE
 
 
-def rule_on_region(step: Step, claims: list[Expr], ruling: Ruling) -> Ruling | None:
+def rule_on_region(step: WrittenStep, claims: list[Expr], ruling: Ruling) -> Ruling | None:
     """What the problem says of an inequality on the observations, where that is more than the lines above say."""
     scope, context = step.scope, step.context
     model = scope.model
@@ -120,13 +120,15 @@ def rule_on_region(step: Step, claims: list[Expr], ruling: Ruling) -> Ruling | N
     return _wrong(step, model, claims, trials[0])
 
 
-def _compared(step: Step, model: Model, claims: list[Expr], region: Expr, ties: Expr, guard: Expr = TRUE) -> Trial:
+def _compared(
+    step: WrittenStep, model: StatedProblem, claims: list[Expr], region: Expr, ties: Expr, guard: Expr = TRUE
+) -> Trial:
     required = [
         c for record in model.decisions[:1] for r in record.requirements for c in conjuncts(reindexed(r.condition))
     ]
     observed = sorted(model.observed - step.scope.sizes.keys())
 
-    def test(first: Expr, second: Expr, domain: Domain) -> Outcome:
+    def test(first: Expr, second: Expr, domain: Domain) -> Comparison:
         on_data = [c for c in domain.stated if c in model.conditions or not c.free & model.observed]
         is_tied = ties is not FALSE and "sum" not in ties.ops
         domain = replace(
@@ -151,7 +153,7 @@ def _compared(step: Step, model: Model, claims: list[Expr], region: Expr, ties: 
     )
 
 
-def _wrong(step: Step, model: Model, claims: list[Expr], trial: Trial) -> Ruling:
+def _wrong(step: WrittenStep, model: StatedProblem, claims: list[Expr], trial: Trial) -> Ruling:
     witness, (region, claim) = trial.outcome.witness, trial.expanded
     assert witness is not None and isinstance(model.problem, DecisionProblem)
     truth = holds(witness, region) if STATISTIC.value not in witness.values else None

@@ -27,7 +27,7 @@ from symlik.kernel.prover.facts import Facts
 from symlik.models.statement import Statement
 
 if TYPE_CHECKING:
-    from symlik.checker.model import Model
+    from symlik.checker.model import StatedProblem
 
 MAX_VERSIONS = 6
 _MAX_CONDITIONS = 40
@@ -70,9 +70,9 @@ class Premise:
 
 
 @dataclass
-class Scope:
+class DocumentScope:
     survey: Survey = field(default_factory=Survey)
-    model: Model | None = None
+    model: StatedProblem | None = None
     functions: dict[str, list[Definition]] = field(default_factory=dict)
     values: dict[Expr, Definition] = field(default_factory=dict)  # of symbols, estimates, statistics and columns
     slips: dict[Expr, list[Expr]] = field(default_factory=dict)  # what the author took an expression to be
@@ -101,7 +101,7 @@ class Scope:
     cases_mentioned: bool = False  # whether the prose has set a case apart
     counts_mentioned: bool = False  # whether the prose speaks of integers
 
-    def successor(self, survey: Survey, model: Model | None) -> Scope:
+    def successor(self, survey: Survey, model: StatedProblem | None) -> DocumentScope:
         """The scope of the next problem."""
         functions = {
             head: [replace(d, stale=True) for d in found] for head, found in list(self.functions.items())[-20:]
@@ -112,7 +112,7 @@ class Scope:
             if key.op == "sym" and symbols_of(d.versions[0])
         }
         keeps = model is None and self.model is None
-        return Scope(
+        return DocumentScope(
             survey,
             model,
             functions if keeps else {},

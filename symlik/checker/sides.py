@@ -8,13 +8,13 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from symlik.checker import prose
-from symlik.checker.comparing import Outcome
+from symlik.checker.comparing import Comparison
 from symlik.checker.lowering import readings
 from symlik.checker.names import name_of
 from symlik.checker.prose import Context
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain
-from symlik.checker.scope import Scope, at_face_value
+from symlik.checker.scope import DocumentScope, at_face_value
 from symlik.checker.symbols import decimal, digits_of, is_decimal, is_scalar
 from symlik.checker.terms import UnreadArgMax
 from symlik.kernel.expr import Expr, Undefined
@@ -37,7 +37,7 @@ class Side:
     is_arg_max: bool = False  # which is why there is no version
 
     @staticmethod
-    def read(operand: Operand, scope: Scope) -> Side:
+    def read(operand: Operand, scope: DocumentScope) -> Side:
         if operand.tree is None:
             return Side(EMPTY, trouble=operand.trouble, text=operand.text)
         tree = operand.tree
@@ -86,10 +86,10 @@ class Side:
 
 
 @dataclass
-class Step:
+class WrittenStep:
     """Two sides, and what is known of the chain that they are part of."""
 
-    scope: Scope
+    scope: DocumentScope
     context: Context
     left: Side
     sign: str
@@ -111,7 +111,7 @@ class Step:
         return None
 
 
-def loose_decimals(scope: Scope, right: Side, is_approximate: bool) -> set[str]:
+def loose_decimals(scope: DocumentScope, right: Side, is_approximate: bool) -> set[str]:
     """The decimals that may have been rounded: earlier results, and those that this step brings in."""
     new = right.decimals
     if not right.is_number:
@@ -124,7 +124,7 @@ def loose_decimals(scope: Scope, right: Side, is_approximate: bool) -> set[str]:
 
 
 class Trial(NamedTuple):
-    outcome: Outcome
+    outcome: Comparison
     chosen: tuple[Expr, ...] = ()  # the version of each side
     expanded: tuple[Expr, ...] = ()  # the same, with named values put in
     domain: Domain = Domain()
@@ -132,16 +132,16 @@ class Trial(NamedTuple):
 
 
 def search(
-    scope: Scope,
+    scope: DocumentScope,
     sides: Sequence[Sequence[Expr]],
-    test: Callable[..., Outcome],
+    test: Callable[..., Comparison],
     loose: Iterable[str] = (),
     keep: tuple[Expr, ...] = (),
     stages: Iterable[int] = (0, 1, 2),
 ) -> Trial:
     """The first reading that holds. Failing that, one that is in doubt, or else the usual one with its values in."""
     tried: set[tuple[object, ...]] = set()
-    usual, doubtful = Trial(Outcome("unknown", reason="it has no value")), None
+    usual, doubtful = Trial(Comparison("unknown", reason="it has no value")), None
     combinations = sorted(
         islice(product(*sides), _MAX_PAIRS),
         key=lambda pair: len({n for n in pair[0].free ^ pair[-1].free if is_scalar(n)}),
@@ -173,7 +173,7 @@ def search(
     return doubtful or usual
 
 
-def data_for(scope: Scope, data: Values, general: frozenset[str]) -> Values:
+def data_for(scope: DocumentScope, data: Values, general: frozenset[str]) -> Values:
     """A name that a step keeps as a letter is general. The data of an example must not make such a step true."""
     if general & scope.sizes.keys() & data.keys():
         general |= scope.sizes.keys()
@@ -182,7 +182,7 @@ def data_for(scope: Scope, data: Values, general: frozenset[str]) -> Values:
     return kept | {name: data[name] for name in sizes if name in data and not general & scope.sizes.keys()}
 
 
-def record_decimals(scope: Scope, side: Side, trial: Trial) -> None:
+def record_decimals(scope: DocumentScope, side: Side, trial: Trial) -> None:
     names = {
         name for e in side.versions[:1] for name in e.free if is_decimal(name) and digits_of(name) in side.numerals
     }

@@ -14,7 +14,7 @@ from itertools import pairwise
 from symlik.analysis.charts.cells import LINE
 from symlik.analysis.charts.chart import truth_chart
 from symlik.checker.comparing import (
-    Outcome,
+    Comparison,
     Relation,
     Status,
     equal_at,
@@ -102,7 +102,7 @@ def _frozen(formula: Expr, x: Expr) -> Expr:
     return root(substitute(formula.args[0], {x: other}), other, *formula.args[2:])
 
 
-def equation_follows(premise: Expr, claim: Expr, x: Expr, domain: Domain) -> Outcome:
+def equation_follows(premise: Expr, claim: Expr, x: Expr, domain: Domain) -> Comparison:
     """Whether claim = 0 where premise = 0. If it holds at only some of the roots, it is "partial"."""
     domain = domain.near(premise, claim)
     facts = domain.facts(premise, claim)
@@ -129,21 +129,21 @@ def equation_follows(premise: Expr, claim: Expr, x: Expr, domain: Domain) -> Out
     if any(admitted for _, _, admitted in results):
         results = [result for result in results if result[2]]
     elif outside and all(status in ("tested", "rounded") for status in outside):
-        return Outcome("tested")
+        return Comparison("tested")
     elif not results or any(status != "fails" for status in outside):
-        return Outcome("unknown", reason="the equation above has no root to try it at", relation="rootless")
+        return Comparison("unknown", reason="the equation above has no root to try it at", relation="rootless")
     failures = [at for status, at, _ in results if status not in ("tested", "rounded")]
     if failures:
         if formulas is None and len(failures) == len(results) and is_a_root(premise, claim, x, domain):
-            return Outcome("tested")
+            return Comparison("tested")
         if any(status == "unknown" for status, _, _ in results) and value(failures[0], claim) is not None:
-            return Outcome("unknown", reason="it could not be evaluated")
-        return Outcome("fails" if len(failures) >= 0.8 * len(results) else "mixed", failures[0])
+            return Comparison("unknown", reason="it could not be evaluated")
+        return Comparison("fails" if len(failures) >= 0.8 * len(results) else "mixed", failures[0])
     extent: Relation | None = "partial" if partial else None
     if any(status == "rounded" for status, _, _ in results):
-        return Outcome("rounded", relation=extent)
+        return Comparison("rounded", relation=extent)
     proved = not partial and attempt(lambda: _shares_roots(domain.exact(premise), domain.exact(claim), x, facts))
-    return Outcome("proved" if proved else "tested", relation=extent)
+    return Comparison("proved" if proved else "tested", relation=extent)
 
 
 def _is_natural(point: Point, x: Expr, domain: Domain) -> bool:
@@ -231,7 +231,7 @@ def _simple(x: float, width: float) -> Fraction:
     return round(Fraction(x), 2 - math.floor(math.log10(width)))
 
 
-def conditions_agree(premise: Expr, claim: Expr, x: Expr | None, domain: Domain, ties: bool) -> Outcome:
+def conditions_agree(premise: Expr, claim: Expr, x: Expr | None, domain: Domain, ties: bool) -> Comparison:
     """Whether the two hold at the same points.
 
     The relation of a failure is "weaker" or "stronger" if one implies the other, and "reversed" if they are opposites.
@@ -271,26 +271,26 @@ def _judged(
     witnesses: dict[tuple[bool | None, bool | None], Point],
     rounded: bool,
     blind: bool,
-) -> Outcome | None:
+) -> Comparison | None:
     lost, gained = (True, False), (False, True)
     if len(witnesses) < 2 and (blind or not witnesses.keys() & {lost, gained}):
-        return Outcome("unknown", reason="no point tells the two apart")
+        return Comparison("unknown", reason="no point tells the two apart")
     if lost not in witnesses and gained not in witnesses:
-        return Outcome("rounded") if rounded else None
+        return Comparison("rounded") if rounded else None
     reversals = [tally for tally in tallies if tally <= {lost, gained}]
     agreements = [tally for tally in tallies if not tally & {lost, gained}]
     witness = witnesses.get(lost) or witnesses[gained]
     if len(reversals) == len(tallies):
-        return Outcome("fails", witness, relation="reversed")
+        return Comparison("fails", witness, relation="reversed")
     if reversals and len(reversals) + len(agreements) == len(tallies) and not blind:
-        return Outcome("mixed", witness, relation="reversed")
+        return Comparison("mixed", witness, relation="reversed")
     if lost in witnesses and gained in witnesses:
-        return Outcome("fails", witness)
-    return Outcome("fails", witness, relation="stronger" if lost in witnesses else "weaker")
+        return Comparison("fails", witness)
+    return Comparison("fails", witness, relation="stronger" if lost in witnesses else "weaker")
 
 
-def _proved(premise: Expr, claim: Expr, facts: Facts) -> Outcome:
+def _proved(premise: Expr, claim: Expr, facts: Facts) -> Comparison:
     def proof() -> bool:
         return facts.given(premise).proves(claim) and facts.given(negate(premise)).proves(negate(claim))
 
-    return Outcome("proved" if attempt(proof) else "tested")
+    return Comparison("proved" if attempt(proof) else "tested")

@@ -10,7 +10,7 @@ from symlik.checker.inequalities import joined
 from symlik.checker.lowering import RELATIONS
 from symlik.checker.prose import Context
 from symlik.checker.report import Ruling
-from symlik.checker.scope import INDEX, Scope
+from symlik.checker.scope import INDEX, DocumentScope
 from symlik.checker.sides import Side
 from symlik.checker.symbols import estimated, is_opaque
 from symlik.checker.targets import statistic_of, target_of
@@ -18,7 +18,7 @@ from symlik.checker.thresholds import TWO_SIDED
 from symlik.kernel.expr import Expr, item
 from symlik.kernel.expr.conditions import eq, gt, negate, whole
 from symlik.kernel.functions import aggregate
-from symlik.latex.reading.clauses import Clause, Prose
+from symlik.latex.reading.clauses import MathClause, Prose
 from symlik.latex.reading.documents import Part
 
 _OPENS = re.compile(
@@ -30,7 +30,7 @@ _IS_WHOLE = re.compile(r"\s*is (not )?(?:an integer|a whole number)")
 _ALL_EQUAL = re.compile(r"\s*(?:are|be) (not )?(?:all )?(?:equal|the same)\b(?! to)")
 
 
-def suppose(scope: Scope, clause: Clause, context: Context, is_open: bool) -> Ruling | None:
+def suppose(scope: DocumentScope, clause: MathClause, context: Context, is_open: bool) -> Ruling | None:
     """Take in the clause if it is part of the "if" that its sentence starts with. `is_open` if the last clause was."""
     goes_on = _GOES_ON.fullmatch(context.lead) if is_open else None
     signs = [sign.text for sign in clause.signs]
@@ -64,16 +64,16 @@ def suppose(scope: Scope, clause: Clause, context: Context, is_open: bool) -> Ru
     return Ruling("given", "a case")
 
 
-def suppose_in_words(scope: Scope, parts: Sequence[Part]) -> None:
+def suppose_in_words(scope: DocumentScope, parts: Sequence[Part]) -> None:
     """A formula with no sign, of which the next words say something."""
     match parts:
-        case [Prose(before), Clause([operand]), Prose(" is " | " are " | " equals "), Clause([other])] if re.search(
-            r"\b([Ii]f|[Ww]hen)( every| all( the)?)? $", before
+        case [Prose(before), MathClause([operand]), Prose(" is " | " are " | " equals "), MathClause([other])] if (
+            re.search(r"\b([Ii]f|[Ww]hen)( every| all( the)?)? $", before)
         ):
             found, level = Side.read(operand, scope).versions, Side.read(other, scope).versions
             if found and level:
                 scope.suppose(eq(found[0], level[0]))
-        case [Prose(before), Clause([operand]), Prose(after), *_] if re.search(
+        case [Prose(before), MathClause([operand]), Prose(after), *_] if re.search(
             r"\b([Ii]f|[Ww]hen|and|[Ss]uppose that)\b( all)?( the)? *$", before
         ):
             found = Side.read(operand, scope).versions
@@ -83,6 +83,6 @@ def suppose_in_words(scope: Scope, parts: Sequence[Part]) -> None:
                 scope.suppose(_spread(scope, found[0].value, bool(said[1])))
 
 
-def _spread(scope: Scope, column: str, is_positive: bool) -> Expr:
+def _spread(scope: DocumentScope, column: str, is_positive: bool) -> Expr:
     ends = [aggregate(op, item(column, INDEX), INDEX, scope.size_of(column)) for op in ("greatest", "least")]
     return (gt if is_positive else eq)(*ends)

@@ -22,8 +22,8 @@ from symlik.checker.prose import Context
 from symlik.checker.regions import conditions_of, joined_clauses, tree_of
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain
-from symlik.checker.scope import Scope, symbols_of
-from symlik.checker.sides import Side, Step, search
+from symlik.checker.scope import DocumentScope, symbols_of
+from symlik.checker.sides import Side, WrittenStep, search
 from symlik.checker.symbols import is_opaque
 from symlik.checker.wording import at_point, number
 from symlik.kernel.algebra.rewrite import substitute
@@ -31,19 +31,19 @@ from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import INF, ZERO, Expr, is_finite, sym
 from symlik.kernel.expr.conditions import MASKS, TRUE, cases, gt, lt, negate, relation
-from symlik.latex.reading.clauses import Clause
-from symlik.latex.reading.documents import Cell
+from symlik.latex.reading.clauses import MathClause
+from symlik.latex.reading.documents import TabularCell
 from symlik.latex.reading.syntax import EMPTY, Node, Unread
 from symlik.latex.tokens import Token
 from symlik.models.likelihood import joint_density
 from symlik.models.problem import DecisionProblem
 
-Grid = list[list[Cell]]
+Grid = list[list[TabularCell]]
 Entries = list[tuple[Token, Ruling]]
 _SIGNS = {"+": "gt", "-": "lt", "\\nearrow": "gt", "\\searrow": "lt"}
 
 
-def rule_on_table(scope: Scope, rows: Grid, words: str) -> Entries:
+def rule_on_table(scope: DocumentScope, rows: Grid, words: str) -> Entries:
     context = Context(earlier=words)
     width = max(map(len, rows), default=0)
     full = [row for row in rows if len(row) == width]
@@ -70,16 +70,16 @@ def _has_bare_hypotheses(grid: Grid) -> bool:
     return any(_hypothesis(row[0]) for row in grid[1:])
 
 
-def _hypothesis(cell: Cell) -> str | None:
+def _hypothesis(cell: TabularCell) -> str | None:
     tree = cell.clause.operands[0].tree if cell.clause else None
     return hypothesis_of(tree) if tree else {"H1": "1", "H0": "0"}.get(cell.text[:2])
 
 
-def _side(scope: Scope, cell: Cell, position: int = 0) -> Side:
+def _side(scope: DocumentScope, cell: TabularCell, position: int = 0) -> Side:
     return Side.read(cell.clause.operands[position], scope) if cell.clause else Side(EMPTY)
 
 
-def _parts(scope: Scope, cell: Cell, position: int) -> list[Expr]:
+def _parts(scope: DocumentScope, cell: TabularCell, position: int) -> list[Expr]:
     """The formula in a cell, or each of a tuple of them."""
     tree = cell.clause.operands[position].tree if cell.clause else None
     nodes = () if tree is None else tree.args if tree.kind == "group" and set(tree.text[1:-1]) == {","} else (tree,)
@@ -89,7 +89,7 @@ def _parts(scope: Scope, cell: Cell, position: int) -> list[Expr]:
         return []
 
 
-def _variables(scope: Scope, header: list[Cell]) -> list[Expr]:
+def _variables(scope: DocumentScope, header: list[TabularCell]) -> list[Expr]:
     """They are named in the corner, or in each heading, or are the problem's one observation."""
     observed = scope.model.observed - scope.sizes.keys() if scope.model else frozenset()
     for cell in (*(cell for cell in header[1:] if cell.clause and cell.clause.signs), header[0]):
@@ -99,7 +99,7 @@ def _variables(scope: Scope, header: list[Cell]) -> list[Expr]:
     return [sym(min(observed))] if len(observed) == 1 else []
 
 
-def _label(scope: Scope, cell: Cell, variables: list[Expr], is_joint: bool) -> Side:
+def _label(scope: DocumentScope, cell: TabularCell, variables: list[Expr], is_joint: bool) -> Side:
     problem, side = scope.model.problem if scope.model else None, _hypothesis(cell)
     if side is None or not isinstance(problem, DecisionProblem):
         found = _side(scope, cell)
@@ -110,7 +110,7 @@ def _label(scope: Scope, cell: Cell, variables: list[Expr], is_joint: bool) -> S
     return Side(EMPTY, [cases((weight * joint_density(statements), support_of(statements)), (ZERO, TRUE))])
 
 
-def _entries(scope: Scope, grid: Grid, is_joint: bool, context: Context) -> Iterator[tuple[Token, Ruling]]:
+def _entries(scope: DocumentScope, grid: Grid, is_joint: bool, context: Context) -> Iterator[tuple[Token, Ruling]]:
     variables = _variables(scope, grid[0])
     for row in grid[1:] if variables else ():
         label = _label(scope, row[0], variables, is_joint)
@@ -134,7 +134,7 @@ def _guarded(work: Callable[[], Ruling | None]) -> Ruling | None:
 
 
 def _entry(
-    scope: Scope, label: Side, variables: list[Expr], heading: Cell, cell: Cell, context: Context
+    scope: DocumentScope, label: Side, variables: list[Expr], heading: TabularCell, cell: TabularCell, context: Context
 ) -> Ruling | None:
     assert heading.clause is not None
     place, entry = _parts(scope, heading, -1), _side(scope, cell)
@@ -152,12 +152,12 @@ def _entry(
     return _compared(scope, values.versions, entry, context)
 
 
-def _compared(scope: Scope, values: list[Expr], entry: Side, context: Context) -> Ruling:
-    step = Step(scope, context, Side(EMPTY, values), "=", entry, symbols_of(*values))
+def _compared(scope: DocumentScope, values: list[Expr], entry: Side, context: Context) -> Ruling:
+    step = WrittenStep(scope, context, Side(EMPTY, values), "=", entry, symbols_of(*values))
     return rule_on_identity(step, try_identity(step), ("the entry should be", "it is"))
 
 
-def _error_entries(scope: Scope, rows: Grid, context: Context) -> Iterator[tuple[Token, Ruling]]:
+def _error_entries(scope: DocumentScope, rows: Grid, context: Context) -> Iterator[tuple[Token, Ruling]]:
     """A rule in each row, and its error probabilities beside it."""
     model = scope.model
     if model is None or not isinstance(model.problem, DecisionProblem):
@@ -171,14 +171,14 @@ def _error_entries(scope: Scope, rows: Grid, context: Context) -> Iterator[tuple
                 yield from [(cell.token, ruling)] if ruling else []
 
 
-def _region_in(cell: Cell) -> Node | None:
-    clauses = [position for position, part in enumerate(cell.parts) if isinstance(part, Clause)]
+def _region_in(cell: TabularCell) -> Node | None:
+    clauses = [position for position, part in enumerate(cell.parts) if isinstance(part, MathClause)]
     joined = joined_clauses(cell.parts, clauses[0]) if clauses else []
     return tree_of(cell.parts, joined) if joined and len(joined) == len(clauses) else None
 
 
 def _error_entry(
-    scope: Scope, problem: DecisionProblem, rule: Node, heading: Expr, cell: Cell, context: Context
+    scope: DocumentScope, problem: DecisionProblem, rule: Node, heading: Expr, cell: TabularCell, context: Context
 ) -> Ruling | None:
     regions, entry = conditions_of(scope, rule), _side(scope, cell)
     if not (entry.versions and regions):
@@ -203,7 +203,7 @@ def _error_entry(
     return ruling
 
 
-def _sign_on(scope: Scope, label: Side, x: Expr, ends: list[Expr], mark: str) -> Ruling:
+def _sign_on(scope: DocumentScope, label: Side, x: Expr, ends: list[Expr], mark: str) -> Ruling:
     versions = label.versions
     if mark not in "+-":
         versions = readings(scope, lambda w: slope(w, w.choose("label", label.versions), x)).versions
@@ -232,11 +232,11 @@ def _sign_on(scope: Scope, label: Side, x: Expr, ends: list[Expr], mark: str) ->
     )
 
 
-def _signs_within(scope: Scope, cell: Cell, context: Context) -> Iterator[tuple[Token, Ruling]]:
+def _signs_within(scope: DocumentScope, cell: TabularCell, context: Context) -> Iterator[tuple[Token, Ruling]]:
     """Arithmetic in a cell is checked. Any other relation there only labels a row or a column."""
     for position, sign in enumerate(cell.clause.signs if cell.clause and cell.clause.operands[0].tokens else ()):
         left, right = _side(scope, cell, position), _side(scope, cell, position + 1)
-        step = Step(scope, context, left, sign.text, right)
+        step = WrittenStep(scope, context, left, sign.text, right)
         if (
             sign.text in ("=", "\\approx")
             and left.versions

@@ -12,7 +12,7 @@ from symlik.checker.lowering import Lowering
 from symlik.checker.moments import MOMENTS
 from symlik.checker.names import DENSITIES, LIKELIHOODS, LOG_LIKELIHOODS, name_of
 from symlik.checker.overloads import lookup, variables_of
-from symlik.checker.scope import MAX_VERSIONS, Definition, Scope, symbols_of
+from symlik.checker.scope import MAX_VERSIONS, Definition, DocumentScope, symbols_of
 from symlik.checker.sides import Side
 from symlik.checker.symbols import estimated, is_greek, is_opaque, tag_of
 from symlik.kernel.algebra.rational import linear_in
@@ -58,7 +58,7 @@ class Target:
         is_parameter = [any(is_greek(name) or name in ("p", "q") for name in names) for names in groups]
         return groups[1:] if is_parameter == [False, True] else groups[:1]
 
-    def define(self, scope: Scope, values: list[Expr], line: int, is_passing: bool = False) -> None:
+    def define(self, scope: DocumentScope, values: list[Expr], line: int, is_passing: bool = False) -> None:
         try:
             versions = [v for v in dict.fromkeys(map(self.undo, values)) if self.key not in v.walk()][:MAX_VERSIONS]
         except Undefined:
@@ -74,7 +74,7 @@ class Target:
             self._break_cycles(scope, versions[0])
             scope.values[self.key] = definition
 
-    def _as_a_function(self, scope: Scope, definition: Definition) -> bool:
+    def _as_a_function(self, scope: DocumentScope, definition: Definition) -> bool:
         """Unless it is one number, as P(D) and E[X] are."""
         names = symbols_of(*definition.versions[:1])
         is_a_moment = self.stem in MOMENTS and not names & symbols_of(*self.slots[:1])
@@ -90,7 +90,7 @@ class Target:
         scope.functions |= {self.head: others} if others else {}
         return is_function
 
-    def _note_moment(self, scope: Scope, value: Expr) -> None:
+    def _note_moment(self, scope: DocumentScope, value: Expr) -> None:
         """E[X] = mu and Var(X) = sigma^2 say what can be said of X without its law."""
         if self.head not in ("E", "Var") or len(self.slots) != 1 or self.slots[0].op not in ("sym", "item"):
             return
@@ -99,7 +99,7 @@ class Target:
             is_same = scope.moments.get("of", x).value == x.value
             scope.moments = {**(scope.moments if is_same else {}), self.head: value, "of": x}
 
-    def _break_cycles(self, scope: Scope, value: Expr) -> None:
+    def _break_cycles(self, scope: DocumentScope, value: Expr) -> None:
         """A definition that has been solved for this name gives way."""
         if self.key.op == "sym" and not self.parameter:
             solved = [
@@ -110,7 +110,7 @@ class Target:
             scope.values = {key: d for key, d in scope.values.items() if key not in solved}
 
 
-def target_of(side: Side, scope: Scope) -> Target | None:
+def target_of(side: Side, scope: DocumentScope) -> Target | None:
     lowering, row = Lowering(scope, {}), side.tree.factors
     is_log = len(row) > 1 and row[0] == Node("operator", "log", (EMPTY, EMPTY))
     if is_log:
@@ -166,7 +166,7 @@ def _named(lowering: Lowering, row: tuple[Node, ...]) -> Target | None:
     return Target(key, known=scope.values.get(key)) if key.op in ("sym", "item") else None
 
 
-def _implicit(e: Expr, scope: Scope) -> Target | None:
+def _implicit(e: Expr, scope: DocumentScope) -> Target | None:
     """The square of a scale, or a quantity such as a derivative that has no formula."""
     if e.op == "pow" and e.args[0].op in ("sym", "item") and e.args[1].is_integer and e.args[1].value == 2:
         key = e.args[0]
@@ -177,7 +177,7 @@ def _implicit(e: Expr, scope: Scope) -> Target | None:
     return Target(e, known=scope.values.get(e)) if e.op == "sym" and is_opaque(e.value) else None
 
 
-def statistic_of(side: Side, scope: Scope) -> Target | None:
+def statistic_of(side: Side, scope: DocumentScope) -> Target | None:
     """A sum or a mean that is given a value."""
     statistics = outermost(side.versions[0], AGGREGATES) if side.versions else []
     line = linear_in(side.versions[0], statistics[0]) if len(statistics) == 1 else None

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from symlik.checker.comparing import Outcome
+from symlik.checker.comparing import Comparison
 from symlik.checker.consequences import COUNT_LETTERS, unknown_of
 from symlik.checker.doubts import doubt_about_consequence
 from symlik.checker.identities import verified
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain, holds
-from symlik.checker.scope import Premise, Scope, symbols_of
-from symlik.checker.sides import Step, Trial, loose_decimals, record_decimals, search
+from symlik.checker.scope import DocumentScope, Premise, symbols_of
+from symlik.checker.sides import Trial, WrittenStep, loose_decimals, record_decimals, search
 from symlik.checker.solving import STATISTIC, by_statistic, conditions_agree, listed_values, solution
 from symlik.checker.symbols import is_decimal
 from symlik.checker.wording import at_point, number, shown, tidied
@@ -32,10 +32,12 @@ def _has_whole_bounds(condition: Expr) -> bool:
     )
 
 
-def compare_conditions(scope: Scope, first: Expr, second: Expr, domain: Domain, x: Expr | None, ties: bool) -> Outcome:
+def compare_conditions(
+    scope: DocumentScope, first: Expr, second: Expr, domain: Domain, x: Expr | None, ties: bool
+) -> Comparison:
     """Whether they are equivalent. A tie counts only where it has probability, and a count may go unannounced."""
     if first.op in ("true", "false") or second.op in ("true", "false"):
-        return Outcome("unknown", reason="one of the two always holds, or never does")
+        return Comparison("unknown", reason="one of the two always holds, or never does")
     x = x if x is not None and first.has(x) and second.has(x) else None
     if x is not STATISTIC and (x is None or "sum" in second.ops) and (found := by_statistic(first, second, domain)):
         outcome = compare_conditions(scope, *found[:3], STATISTIC, ties)
@@ -47,16 +49,16 @@ def compare_conditions(scope: Scope, first: Expr, second: Expr, domain: Domain, 
         return outcome
     as_count = conditions_agree(first, second, x, replace(domain, stated=(*domain.stated, whole(x))), ties)
     if as_count.holds and not (x.value in COUNT_LETTERS or x is STATISTIC or scope.counts_mentioned):
-        return Outcome("unknown", reason=f"it holds if {shown(x)} is an integer, which is not stated")
+        return Comparison("unknown", reason=f"it holds if {shown(x)} is an integer, which is not stated")
     return as_count if as_count.holds else outcome
 
 
-def inequality_from_above(step: Step, claims: list[Expr], premise: Premise, arrow: str | None) -> Ruling:
+def inequality_from_above(step: WrittenStep, claims: list[Expr], premise: Premise, arrow: str | None) -> Ruling:
     scope, line = step.scope, premise.line
     x = unknown_of(scope, claims[0], premise)
     two_sided = premise.two_sided or step.sign in TWO_SIDED
 
-    def test(first: Expr, second: Expr, domain: Domain) -> Outcome:
+    def test(first: Expr, second: Expr, domain: Domain) -> Comparison:
         shared = x if x and first.has(x) and second.has(x) else unknown_of(scope, second, Premise([first], 0))
         return compare_conditions(scope, first, second, replace(domain, data={}), shared, not two_sided)
 

@@ -28,12 +28,12 @@ _SETUP = re.compile(r"%+\s*symlik:(.*)")
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class SourceFile:
     path: Path
     text: str
 
     @staticmethod
-    def read(path: Path) -> Source:
+    def read(path: Path) -> SourceFile:
         try:
             if path.stat().st_size > MAX_BYTES:
                 raise InputError(f"{path}: the file is larger than {MAX_BYTES // 1_000_000} MB")
@@ -44,7 +44,7 @@ class Source:
             raise InputError(f"{path}: {error.strerror}") from None
         if "\0" in text:
             raise InputError(f"{path}: the file is not UTF-8 text; save it as UTF-8")
-        return Source(path, text)
+        return SourceFile(path, text)
 
     def line_at(self, offset: int) -> tuple[str, int]:
         """The line that holds an offset, and the column there, from 1. Of a very long line, only a part."""
@@ -57,7 +57,7 @@ class Token(NamedTuple):
     """A command, a character, " ", PARAGRAPH, or "%" followed by the TOML of a `symlik:` comment."""
 
     text: str
-    source: Source
+    source: SourceFile
     line: int
     offset: int
 
@@ -68,7 +68,7 @@ class Token(NamedTuple):
         return InputError(f"{self.source.path}:{self.line}: {cause}")
 
 
-def tokenise(source: Source, start: int = 0, end: int | None = None, line: int = 1) -> list[Token]:
+def tokenise(source: SourceFile, start: int = 0, end: int | None = None, line: int = 1) -> list[Token]:
     tokens = []
     for match in _TOKEN.finditer(source.text, start, len(source.text) if end is None else end):
         text, kind = match.group(), match.lastgroup
@@ -88,7 +88,7 @@ def tokenise(source: Source, start: int = 0, end: int | None = None, line: int =
 
 def as_typed(formula: str) -> list[Token]:
     """Spaces and comments stay as they are, so that the tokens, joined, are the formula again."""
-    source = Source(_NO_FILE, formula)
+    source = SourceFile(_NO_FILE, formula)
     return [Token(match[0], source, 1, match.start()) for match in _TOKEN.finditer(formula)]
 
 

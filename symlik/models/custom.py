@@ -47,7 +47,7 @@ from symlik.models.distributions import family_tail
 from symlik.models.laws.supports import intervals_of, total_over
 from symlik.models.laws.variable import VALUE, Variable
 from symlik.models.statement import Statement
-from symlik.models.trials import Kind, Trial, diverges, trial
+from symlik.models.trials import Kind, Validity, diverges, trial
 from symlik.simplify.guards import telling_apart
 from symlik.simplify.tidy import tidy
 
@@ -237,7 +237,7 @@ class _Formula:
         differs = ne(total, 1) if kind == "total" else TRUE
         values = self._witness(branch.facts, space, differs, *(strictly if kind != "negative" else ()))
         if values is not None:
-            raise self._mistake(Trial(kind, _in_words(total, values)), values)
+            raise self._mistake(Validity(kind, _in_words(total, values)), values)
 
     def tried(self, space: Expr) -> Expr:
         """The bounds to add to the space, so that it holds no values at which a trial fails."""
@@ -279,7 +279,7 @@ class _Formula:
         points = ({name: own[k] for name, own, k in zip(names, choices, places, strict=True)} for places in ranked)
         return islice((values for values in points if _holds(inside, values)), _MOST_TRIALS)
 
-    def _trial(self, values: dict[str, Expr]) -> Trial:
+    def _trial(self, values: dict[str, Expr]) -> Validity:
         is_rounded = any(
             e.op == "num" and abs(e.value.numerator) * e.value.denominator > 1000 for e in self.density.walk()
         )
@@ -290,9 +290,9 @@ class _Formula:
                 return trial(density, support, VALUE, self.statement.discrete, is_rounded)
         except FAILURES:
             spend(0)
-            return Trial("unknown")
+            return Validity("unknown")
 
-    def _mistake(self, found: Trial, values: dict[str, Expr], is_often_valid: bool = False) -> InputError:
+    def _mistake(self, found: Validity, values: dict[str, Expr], is_often_valid: bool = False) -> InputError:
         shown = [f"{name} = {value.value}" for name, value in sorted(values.items()) if name in self.names]
         place = f" at {', '.join(shown)}" if shown else ""
         subject = f"the `{self.statement.family}` of `{self.statement.variables[0].value}`"

@@ -35,7 +35,7 @@ _TERMS = (64, 512, 4096)
 _PLACES = [num(Fraction(k, 97)) for k in (2, 23, 47, 71, 95)]  # within (0, 1), and unlikely to be a pole
 
 
-class Trial(NamedTuple):
+class Validity(NamedTuple):
     kind: Kind
     amount: str = ""  # a total other than 1, in words
 
@@ -56,21 +56,21 @@ def diverges(f: Expr, x: Expr, part: Interval, discrete: bool, facts: Facts) -> 
     return False
 
 
-def trial(f: Expr, support: Expr, x: Expr, discrete: bool, is_rounded: bool) -> Trial:
+def trial(f: Expr, support: Expr, x: Expr, discrete: bool, is_rounded: bool) -> Validity:
     """With a constant that may have been typed rounded, a total within 1/1000 of 1 passes."""
     slack = _CLOSE if is_rounded else fmpq(0)
     facts = Facts.of()
     parts = intervals_of(support, x, discrete, facts)
     parts = [part for part in parts if facts.compare(part.low, part.high) < discrete]
     if not parts:
-        return Trial("empty")
+        return Validity("empty")
     try:
         if any(Point({x.value: place}).sign(f) < 0 for part in parts for place in _places(part, discrete)):
-            return Trial("negative")
+            return Validity("negative")
     except Undefined:
-        return Trial("undefined")
+        return Validity("undefined")
     if any(diverges(f, x, part, discrete, facts) for part in parts):
-        return Trial("total", "infinity")
+        return Validity("total", "infinity")
     if discrete:
         return _of_a_series(f, x, parts, slack)
     totals, rests = zip(*[_integral(f, x, part) for part in parts], strict=True)
@@ -107,20 +107,20 @@ def _places(part: Interval, discrete: bool) -> list[Expr]:
     return above * (high is INF) + below * (low is MINUS_INF)
 
 
-def _judged(most: Value, rest: Value, slack: Value) -> Trial:
+def _judged(most: Value, rest: Value, slack: Value) -> Validity:
     """A total that is `most`, and no more than `rest` besides."""
     total = most + arb(0, rest)
     if most > 1 + slack and not rest < _CLOSE:
-        return Trial("total", f"at least {math.floor(100 * float(most.lower().min(10**6))) / 100:g}")
+        return Validity("total", f"at least {math.floor(100 * float(most.lower().min(10**6))) / 100:g}")
     if abs(total - 1) > slack:
         digits = max(1, min(6, total.rel_accuracy_bits() * 3 // 10))
         if abs(total - 1) < 10.0 ** (1 - digits):
-            return Trial("total", f"about 1 {'+' if total > 1 else '-'} {float(abs(total - 1)):.1g}")
-        return Trial("total", f"about {total.mid().str(digits, radius=False)}")
-    return Trial("valid" if abs(total - 1) < _CLOSE else "unknown")
+            return Validity("total", f"about 1 {'+' if total > 1 else '-'} {float(abs(total - 1)):.1g}")
+        return Validity("total", f"about {total.mid().str(digits, radius=False)}")
+    return Validity("valid" if abs(total - 1) < _CLOSE else "unknown")
 
 
-def _of_a_series(f: Expr, k: Expr, parts: list[Interval], slack: Value) -> Trial:
+def _of_a_series(f: Expr, k: Expr, parts: list[Interval], slack: Value) -> Validity:
     """With more and more terms. Those that are left out are bounded, if they can be."""
     runs = []
     for part in parts:

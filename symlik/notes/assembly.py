@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from symlik.notes.contents import Contents
-from symlik.notes.pieces import Piece
+from symlik.notes.pieces import RenderedPiece
 from symlik.notes.sections import declarations
 from symlik.writeup.document import literal
 from symlik.writeup.formats import latex, markdown, terminal
@@ -13,7 +13,7 @@ from symlik.writeup.formats import latex, markdown, terminal
 _LINKS = "\\usepackage[hidelinks]{hyperref}\n\\setcounter{tocdepth}{2}\n"
 
 
-def as_latex(contents: Contents, pieces: Sequence[Piece], preamble: str = "") -> str:
+def as_latex(contents: Contents, pieces: Sequence[RenderedPiece], preamble: str = "") -> str:
     writer = latex.LatexWriter(latex.PAGE)
     title, author = (writer.inline(literal(text)) for text in (contents.title, contents.author))
     extra = dict.fromkeys(part for text in (preamble, *(p.preamble for p in pieces)) for part in declarations(text))
@@ -31,7 +31,7 @@ def as_latex(contents: Contents, pieces: Sequence[Piece], preamble: str = "") ->
     )
 
 
-def as_markdown(contents: Contents, pieces: Sequence[Piece]) -> str:
+def as_markdown(contents: Contents, pieces: Sequence[RenderedPiece]) -> str:
     seen: Counter[str] = Counter()
     links, indent = [], ""
     for heading in (heading for piece in pieces for heading in piece.headings):

@@ -12,7 +12,7 @@ from pathlib import Path
 from symlik.notes.assembly import as_latex, as_markdown
 from symlik.notes.contents import PREAMBLE, Contents, Entry, read_preamble
 from symlik.notes.output import Output
-from symlik.notes.pieces import Piece, render
+from symlik.notes.pieces import RenderedPiece, render
 from symlik.notes.typesetting import TexError, typeset
 
 _RUNS = 3  # the contents appear in the second, and push the pages along
@@ -20,8 +20,8 @@ LATEX, MARKDOWN, PDF = "notes.tex", "notes.md", "notes.pdf"
 
 
 @dataclass(frozen=True)
-class Outcome:
-    pieces: tuple[Piece, ...]
+class Build:
+    pieces: tuple[RenderedPiece, ...]
     written: tuple[Path, ...]  # the documents, without their figures
     errors: tuple[str, ...]
 
@@ -31,8 +31,8 @@ def build(
     output: Output,
     pdf: bool = True,
     jobs: int | None = None,
-    progress: Callable[[Piece], None] = lambda piece: None,
-) -> Outcome:
+    progress: Callable[[RenderedPiece], None] = lambda piece: None,
+) -> Build:
     output.check([LATEX, MARKDOWN, PDF] if pdf else [LATEX, MARKDOWN])
     preamble = read_preamble(contents.folder)
     done = {}
@@ -54,14 +54,14 @@ def build(
         documents[MARKDOWN] = as_markdown(contents, usable).encode()
         output.write(_files(usable) | documents)
     errors = [piece.error for piece in pieces if piece.error] + failures
-    return Outcome(tuple(pieces), tuple(output.folder / name for name in documents), tuple(errors))
+    return Build(tuple(pieces), tuple(output.folder / name for name in documents), tuple(errors))
 
 
-def _usable(pieces: Sequence[Piece]) -> list[Piece]:
+def _usable(pieces: Sequence[RenderedPiece]) -> list[RenderedPiece]:
     return [piece for piece in pieces if not piece.error]
 
 
-def _files(pieces: Sequence[Piece]) -> dict[str, bytes]:
+def _files(pieces: Sequence[RenderedPiece]) -> dict[str, bytes]:
     return {name: content for piece in pieces for name, content in piece.files.items()}
 
 
@@ -76,7 +76,7 @@ def _tasks(entries: Sequence[Entry]) -> Iterator[tuple[Entry, str, int]]:
         yield entry, stem if stems[stem] == 1 else f"{stem}_{stems[stem]}", rank
 
 
-def _rendered(entries: Sequence[Entry], jobs: int) -> Iterator[tuple[int, Piece]]:
+def _rendered(entries: Sequence[Entry], jobs: int) -> Iterator[tuple[int, RenderedPiece]]:
     tasks = list(_tasks(entries))
     if min(jobs, len(tasks)) == 1:
         yield from enumerate(render(*task) for task in tasks)
@@ -88,19 +88,19 @@ def _rendered(entries: Sequence[Entry], jobs: int) -> Iterator[tuple[int, Piece]
             yield position, _alone(tasks[position]) if future.exception() else future.result()
 
 
-def _alone(task: tuple[Entry, str, int]) -> Piece:
+def _alone(task: tuple[Entry, str, int]) -> RenderedPiece:
     """When a worker is killed, as for lack of memory, the whole pool fails. Find out if this file was the cause."""
     with ProcessPoolExecutor(1) as pool:
         try:
             return pool.submit(render, *task).result()
         except BrokenProcessPool:
-            return Piece(task[0].path, error=f"{task[0].path}: the process that was building it was killed")
+            return RenderedPiece(task[0].path, error=f"{task[0].path}: the process that was building it was killed")
 
 
-def _typeset(contents: Contents, pieces: list[Piece], preamble: str) -> tuple[list[Piece], bytes]:
+def _typeset(contents: Contents, pieces: list[RenderedPiece], preamble: str) -> tuple[list[RenderedPiece], bytes]:
     """The PDF, and the pieces with those that stop pdflatex marked as errors."""
 
-    def attempt(part: Sequence[Piece], runs: int) -> bytes | TexError:
+    def attempt(part: Sequence[RenderedPiece], runs: int) -> bytes | TexError:
         usable = _usable(part)
         try:
             return typeset(as_latex(contents, usable, preamble), _files(usable), contents.folder, runs)[0]

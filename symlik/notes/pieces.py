@@ -21,7 +21,7 @@ _PICTURES = (".png", ".jpg", ".jpeg", ".pdf")  # what pdflatex can include
 
 
 @dataclass(frozen=True)
-class Piece:
+class RenderedPiece:
     path: Path
     latex: str = ""
     markdown: str = ""
@@ -34,7 +34,7 @@ class Piece:
     reports: tuple[str, ...] = ()  # what was read from each file of data
 
 
-def render(entry: Entry, stem: str, rank: int) -> Piece:
+def render(entry: Entry, stem: str, rank: int) -> RenderedPiece:
     """`stem` starts the names of its figures. A problem's title has the given rank: 1 is a section."""
     try:
         if entry.kind == ".toml":
@@ -45,10 +45,12 @@ def render(entry: Entry, stem: str, rank: int) -> Piece:
         message = str(error)
     except Exception as error:  # even a fault of ours in one file must not cost the author the others
         message = f"symlik failed on this file ({type(error).__name__}: {error})"
-    return Piece(entry.path, error=message if message.startswith(str(entry.path)) else f"{entry.path}: {message}")
+    return RenderedPiece(
+        entry.path, error=message if message.startswith(str(entry.path)) else f"{entry.path}: {message}"
+    )
 
 
-def _problem(entry: Entry, stem: str, rank: int) -> Piece:
+def _problem(entry: Entry, stem: str, rank: int) -> RenderedPiece:
     reports: list[str] = []
     with reporting(reports.append):
         result = derive(entry.path)
@@ -69,7 +71,7 @@ def _problem(entry: Entry, stem: str, rank: int) -> Piece:
     files, names = _drawn(figures, stem)
     latex = LatexWriter(PAGE, rank - 1, {name: f"{file}.pdf" for name, file in names.items()}, numbered=0)
     markdown = MarkdownWriter(rank + 1, {name: f"{file}.svg" for name, file in names.items()})
-    return Piece(
+    return RenderedPiece(
         entry.path,
         latex.blocks([title, *blocks]),
         markdown.blocks([title, *blocks]),
@@ -91,7 +93,7 @@ def _drawn(figures: tuple[d.Figure, ...], stem: str) -> tuple[dict[str, bytes], 
     return files, names
 
 
-def _markdown(path: Path, text: str, stem: str) -> Piece:
+def _markdown(path: Path, text: str, stem: str) -> RenderedPiece:
     blocks = read_markdown(re.sub(r"\A---\n\w+:.*?\n---\n", "", text, flags=re.DOTALL))  # without front matter
     files, names, warnings = {}, {}, _refusals(path, text)
     for number, picture in enumerate((block for block in blocks if isinstance(block, d.Picture)), 1):
@@ -102,13 +104,15 @@ def _markdown(path: Path, text: str, stem: str) -> Piece:
         else:
             warnings += (f"{path}: {picture.source} is left out: it is not a PNG, JPEG or PDF file in the folder",)
     latex = LatexWriter(PAGE, -1, names, numbered=2).blocks(blocks)
-    return Piece(path, latex, MarkdownWriter(1, names).blocks(blocks), "", _headings(blocks), files, True, warnings)
+    return RenderedPiece(
+        path, latex, MarkdownWriter(1, names).blocks(blocks), "", _headings(blocks), files, True, warnings
+    )
 
 
-def _latex(path: Path, text: str) -> Piece:
+def _latex(path: Path, text: str) -> RenderedPiece:
     preamble, body = split_document(text)
     blocks = read_markdown(latex_as_markdown(body, f"{read_preamble(path.parent)}\n{preamble}"))
-    return Piece(path, body, MarkdownWriter(1).blocks(blocks), preamble, _headings(blocks))
+    return RenderedPiece(path, body, MarkdownWriter(1).blocks(blocks), preamble, _headings(blocks))
 
 
 def _headings(blocks: tuple[d.Block, ...]) -> tuple[d.Heading, ...]:

@@ -49,12 +49,12 @@ def _credible(marginal: Marginal) -> tuple[Expr, Expr] | Lack:
     return marginal.ends
 
 
-class Interval(tuple[_V, _V]):
+class IntervalEstimate(tuple[_V, _V]):
     """(low, high). It is `approximate` if it is a likelihood or a Wald interval."""
 
     approximate: bool
 
-    def __new__(cls, ends: tuple[_V, _V], approximate: bool = False) -> "Interval[_V]":
+    def __new__(cls, ends: tuple[_V, _V], approximate: bool = False) -> "IntervalEstimate[_V]":
         interval = super().__new__(cls, ends)
         interval.approximate = approximate
         return interval
@@ -110,18 +110,18 @@ class PropertyValues:
         return _each(self._properties, lambda name: number_at(present(self._marginal(name).variance), self._point))
 
     @cached_property
-    def interval(self) -> ByName[Interval[Number]]:
+    def interval(self) -> ByName[IntervalEstimate[Number]]:
         """On data: the confidence interval at `level` or, with a prior, the credible one."""
         properties = self._properties
         point = on_data(properties.record, self._point)
         intervals = Intervals(properties.record, point)
 
-        def at(name: str) -> Interval[Number]:
+        def at(name: str) -> IntervalEstimate[Number]:
             if properties.record.problem.prior:
                 low, high = present(_credible(self._marginal(name)))
-                return Interval((number_at(low, point), number_at(high, point)))
+                return IntervalEstimate((number_at(low, point), number_at(high, point)))
             found = part_at(properties.confidence[name], point)
-            return Interval(intervals.of(properties.targets[name], found), not found.is_exact)
+            return IntervalEstimate(intervals.of(properties.targets[name], found), not found.is_exact)
 
         return _each(properties, at)
 
@@ -167,17 +167,17 @@ class PropertyFormulas:
         return self._formulas(lambda name: self._properties.posterior[name].mapped(lambda marginal: marginal.variance))
 
     @property
-    def interval(self) -> ByName[Interval[Any]]:
+    def interval(self) -> ByName[IntervalEstimate[Any]]:
         """In the data. In a Wald interval each parameter stands for its estimate. A likelihood interval has none."""
         properties = self._properties
 
-        def formulas(name: str) -> Interval[Any]:
+        def formulas(name: str) -> IntervalEstimate[Any]:
             if properties.record.problem.prior:
                 ends, is_exact = properties.posterior[name].mapped(_credible), True
             else:
                 is_exact = present(properties.confidence[name].general).is_exact
                 ends = properties.confidence[name].mapped(lambda interval: interval.ends)
             low, high = (self._sympy(as_formula(ends.mapped(itemgetter(side)))) for side in (0, 1))
-            return Interval((low, high), not is_exact)
+            return IntervalEstimate((low, high), not is_exact)
 
         return _each(properties, formulas)

@@ -10,7 +10,7 @@ from symlik.kernel.expr import sym
 from symlik.kernel.expr.conditions import TRUE
 from symlik.kernel.numeric.columns import Column
 from symlik.kernel.prover.numbers import Point
-from symlik.problems.formulas.expressions import Scope, read_condition, read_expression
+from symlik.problems.formulas.expressions import FormulaScope, read_condition, read_expression
 
 
 def constant(text):
@@ -77,7 +77,7 @@ def test_decimals_are_exact():
 
 
 def test_an_estimated_constant_is_a_name():
-    assert read_expression("pi(1 - e)", Scope(frozenset({"pi", "e"}))).value is sym("pi") * (1 - sym("e"))
+    assert read_expression("pi(1 - e)", FormulaScope(frozenset({"pi", "e"}))).value is sym("pi") * (1 - sym("e"))
 
 
 @pytest.mark.parametrize(

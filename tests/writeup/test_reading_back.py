@@ -7,14 +7,14 @@ from pathlib import Path
 import pytest
 from flint import arb
 
-from symlik.checker.argument import Argument
 from symlik.checker.lowering import readings
+from symlik.checker.reasoning import Reasoning
 from symlik.kernel.expr import Undefined, num
 from symlik.kernel.numeric.columns import Column
 from symlik.kernel.prover.numbers import Point
-from symlik.latex.reading.clauses import Clause
+from symlik.latex.reading.clauses import MathClause
 from symlik.latex.reading.documents import read_source
-from symlik.latex.tokens import Source
+from symlik.latex.tokens import SourceFile
 from symlik.writeup.document import Display
 from symlik.writeup.formats.layout import typeset
 from symlik.writeup.notation import Notation
@@ -40,11 +40,11 @@ def value_of(e):
 def read_back(latex):
     (clause,) = [
         part
-        for part in read_source(Source(Path("formula.tex"), rf"\[\sum_{{i=1}}^n x_i = {latex}\]"), True)
-        if isinstance(part, Clause)
+        for part in read_source(SourceFile(Path("formula.tex"), rf"\[\sum_{{i=1}}^n x_i = {latex}\]"), True)
+        if isinstance(part, MathClause)
     ]
     _, operand = clause.operands
-    return readings(Argument([clause], None, None).scope, lambda lowering: lowering.expr(operand.tree)).versions[0]
+    return readings(Reasoning([clause], None, None).scope, lambda lowering: lowering.expr(operand.tree)).versions[0]
 
 
 @pytest.mark.parametrize("spelling", SPELLINGS)

@@ -57,7 +57,7 @@ class Operand:
 
 
 @dataclass
-class Clause:
+class MathClause:
     """One more operand than signs. The first is empty where the clause carries on the chain before it."""
 
     operands: list[Operand]
@@ -72,7 +72,7 @@ class Clause:
         return not self.operands[0].tokens
 
 
-def read_clauses(tokens: Sequence[Token], display: bool) -> list[Prose | Clause]:
+def read_clauses(tokens: Sequence[Token], display: bool) -> list[Prose | MathClause]:
     if any(token.text == "\\gets" for token in tokens) or _PSEUDOCODE.match(spell(tokens[:30])):
         return []
     splitter = _Splitter(display)
@@ -151,14 +151,14 @@ def _carries_on(above: list[Token], row: list[Token]) -> bool:
 class _Splitter:
     def __init__(self, display: bool) -> None:
         self.display = display
-        self.parts: list[Prose | Clause] = []
-        self.clause = Clause([Operand([])], display=display)
+        self.parts: list[Prose | MathClause] = []
+        self.clause = MathClause([Operand([])], display=display)
 
     def close(self, joint: str) -> None:
         clause = self.clause
         if clause.signs or clause.operands[0].tokens:
             self.parts.append(clause)
-            self.clause = Clause([Operand([])], display=self.display, joint=joint)
+            self.clause = MathClause([Operand([])], display=self.display, joint=joint)
         elif clause.joint != "start" and (joint != "comma" or clause.joint == "comma"):
             clause.joint = joint
 
@@ -289,12 +289,12 @@ def _noted(sign: Sign, above: str, below: str) -> Sign:
     return Sign(text, sign.token, sign.note + above + below)
 
 
-def _gathered(parts: list[Prose | Clause]) -> list[Prose | Clause]:
+def _gathered(parts: list[Prose | MathClause]) -> list[Prose | MathClause]:
     """Lists rejoin their clause, as in a, b > 0 and k = 0, 1, ..., n. Then each operand is parsed."""
-    gathered: list[Prose | Clause] = []
+    gathered: list[Prose | MathClause] = []
     for part in parts:
         before = gathered[-1] if gathered else None
-        if isinstance(part, Clause) and isinstance(before, Clause) and part.joint == "comma" and not part.arrow:
+        if isinstance(part, MathClause) and isinstance(before, MathClause) and part.joint == "comma" and not part.arrow:
             first = part.operands[0].tokens
             if not before.signs:
                 part.fellows, part.joint, part.arrow = before.fellows, before.joint, before.arrow
@@ -304,7 +304,7 @@ def _gathered(parts: list[Prose | Clause]) -> list[Prose | Clause]:
                 continue
         gathered.append(part)
     for part in gathered:
-        for operand in (*part.operands, *part.fellows) if isinstance(part, Clause) else ():
+        for operand in (*part.operands, *part.fellows) if isinstance(part, MathClause) else ():
             try:
                 operand.tree = parse(operand.tokens)
             except Unread as trouble:

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from symlik.kernel.errors import InputError
 from symlik.latex.commands import words_in
-from symlik.latex.reading.clauses import ALIGNMENTS, Clause, Prose, read_clauses
+from symlik.latex.reading.clauses import ALIGNMENTS, MathClause, Prose, read_clauses
 from symlik.latex.reading.macros import Expander
 from symlik.latex.reading.markdown import tokenise_markdown
 from symlik.latex.reading.spelling import filled_rows, standardise
-from symlik.latex.tokens import PARAGRAPH, Source, Token, argument, environment_end, past_option, tokenise, word
+from symlik.latex.tokens import PARAGRAPH, SourceFile, Token, argument, environment_end, past_option, tokenise, word
 
 SUFFIXES = (".tex", ".md", ".qmd", ".txt", ".markdown", ".rmd", ".ltx")
 
@@ -28,7 +28,7 @@ _UNSPOKEN = words_in(r"\label \ref \eqref \cref \cite \documentclass \includegra
 
 
 @dataclass
-class Heading:
+class SectionTitle:
     text: str
 
 
@@ -44,35 +44,35 @@ class Setup:
 
 
 @dataclass
-class Cell:
+class TabularCell:
     text: str
     token: Token | None  # its first
     parts: Sequence[Part]
 
     @property
-    def clause(self) -> Clause | None:
+    def clause(self) -> MathClause | None:
         """Its first formula or number."""
-        return next((part for part in self.parts if isinstance(part, Clause)), None)
+        return next((part for part in self.parts if isinstance(part, MathClause)), None)
 
 
 @dataclass
-class Table:
-    rows: list[list[Cell]]
+class Tabular:
+    rows: list[list[TabularCell]]
 
 
-Part = Prose | Clause | Heading | Setup | Table
+Part = Prose | MathClause | SectionTitle | Setup | Tabular
 
 
 def read_document(path: Path) -> list[Part]:
     if path.suffix.lower() not in SUFFIXES and path.is_file():
         raise InputError(f"{path}: not a LaTeX or Markdown file (.tex, .md, .qmd or .txt)")
-    source = Source.read(path)
+    source = SourceFile.read(path)
     if not source.text.strip():
         raise InputError(f"{path}: the file is empty")
     return read_source(source, path.suffix.lower() in (".tex", ".ltx"))
 
 
-def read_source(source: Source, is_tex: bool) -> list[Part]:
+def read_source(source: SourceFile, is_tex: bool) -> list[Part]:
     return read_parts(Expander(source.path.parent).expand(tokenise(source) if is_tex else tokenise_markdown(source)))
 
 
@@ -95,14 +95,14 @@ def _formula(tokens: Sequence[Token], display: bool) -> Sequence[Part]:
     return read_clauses(tokens, display)
 
 
-def _table(tokens: Sequence[Token], is_mathematics: bool) -> Table:
+def _table(tokens: Sequence[Token], is_mathematics: bool) -> Tabular:
     rows = [[_cell(cell, is_mathematics) for cell in row] for row in filled_rows(tokens)]
-    return Table(
+    return Tabular(
         [row for row in rows if not all(re.fullmatch(r":?-+:?|", cell.text) and cell.text != "-" for cell in row)]
     )
 
 
-def _cell(tokens: list[Token], is_mathematics: bool) -> Cell:
+def _cell(tokens: list[Token], is_mathematics: bool) -> TabularCell:
     tokens = [token for token in tokens if token.text not in _RULES]
     plain = [token for token in standardise(tokens) if token.text not in _MARKUP]
     text = "".join(token.text for token in plain if token.text not in "{}")
@@ -112,7 +112,7 @@ def _cell(tokens: list[Token], is_mathematics: bool) -> Cell:
         parts = read_clauses(tokens, False)
     else:
         parts = read_parts([t for t in tokens if t.text not in ("\\begin", "\\end")])
-    return Cell(text, next((t for t in plain if t.text != "{"), None), parts)
+    return TabularCell(text, next((t for t in plain if t.text != "{"), None), parts)
 
 
 class _Reader:
@@ -146,7 +146,7 @@ class _Reader:
             self.at = past_option(self.tokens, self.at)
             braced = self.at < len(self.tokens) and self.tokens[self.at].text == "{"
             title, self.at = word(self.tokens, self.at) if braced else (text[1:], self.at)
-            self.add(Heading(title))
+            self.add(SectionTitle(title))
         elif text in _UNSPOKEN:
             self.at = argument(self.tokens, past_option(self.tokens, self.at))[1]
         else:
@@ -191,4 +191,4 @@ class _Reader:
                 self.add(*read_clauses(self.tokens[start:after], name != "math"))
             self.at = after
         elif name.lower() in _THEOREMS:
-            self.add(Heading(name))
+            self.add(SectionTitle(name))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from symlik.latex.tokens import Source, Token, joined, tokenise
+from symlik.latex.tokens import SourceFile, Token, joined, tokenise
 
 MAX_DEPTH = 40  # of macros within macros, and of files within files
 MAX_GROWTH = 20  # how many tokens expansion may make for each one read, beyond the first ALLOWANCE
@@ -13,7 +13,7 @@ _DEFINERS = {"\\newcommand", "\\renewcommand", "\\providecommand", "\\DeclareRob
 _INPUTS = {"\\input", "\\include", "\\subfile"}
 
 # What popular packages define, and what authors define so often that a fragment without its preamble still reads.
-_PRELUDE = Source(
+_PRELUDE = SourceFile(
     Path("prelude"),
     r"""\def\abs#1{\left|#1\right|} \def\norm#1{\|#1\|} \def\floor#1{\lfloor#1\rfloor} \def\ceil#1{\lceil#1\rceil}
     \def\nicefrac#1#2{\frac{#1}{#2}} \def\sfrac#1#2{\frac{#1}{#2}} \def\num#1{#1} \def\dd{\mathrm{d}} \def\qty{}
@@ -194,11 +194,11 @@ class Expander:
             if is_plain and path not in self.read and path.is_file() and path.resolve().is_relative_to(self.root):
                 self.read.add(path)
                 rest = self.pending
-                self.expand([t for t in tokenise(Source.read(path)) if t.text != "\\usepackage"])
+                self.expand([t for t in tokenise(SourceFile.read(path)) if t.text != "\\usepackage"])
                 self.pending = rest
 
     def _include(self, path: Path, use: Token, depth: int) -> None:
-        tokens = tokenise(Source.read(path))
+        tokens = tokenise(SourceFile.read(path))
         if path not in self.read:
             self.read.add(path)
             self.allowance += MAX_GROWTH * len(tokens)

@@ -2,7 +2,7 @@
 
 import re
 
-from symlik.latex.tokens import PARAGRAPH, Source, Token, tokenise
+from symlik.latex.tokens import PARAGRAPH, SourceFile, Token, tokenise
 
 _LINE = r"(?:[^$\n\\]|\\.|\n(?![ \t]*\n))"
 _PIECE = re.compile(
@@ -33,7 +33,7 @@ _MATHEMATICS = {
 _SETUP = re.compile(r"\s*symlik:(.*)")
 
 
-def tokenise_markdown(source: Source) -> list[Token]:
+def tokenise_markdown(source: SourceFile) -> list[Token]:
     tokens: list[Token] = []
     line, within = 1, ""  # within a "heading" or a table's "row", both of which end with the line
 
@@ -75,7 +75,7 @@ def tokenise_markdown(source: Source) -> list[Token]:
     return tokens
 
 
-def _mathematics(match: re.Match[str], source: Source, line: int) -> list[Token]:
+def _mathematics(match: re.Match[str], source: SourceFile, line: int) -> list[Token]:
     kind = next((kind for kind in _MATHEMATICS if match[kind] is not None), None)
     if kind is None or (kind == "fenced" and match["language"] != "math"):
         return []

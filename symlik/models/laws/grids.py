@@ -18,7 +18,7 @@ _MOST_COUNTS = 60
 _NEGLIGIBLE = 1e-11
 
 
-class Node(NamedTuple):
+class QuadratureNode(NamedTuple):
     point: Any
     fine: float
     coarse: float  # its weight in the coarser rule
@@ -30,11 +30,11 @@ class Mean(NamedTuple):
     error: float  # a rough guess, and NaN if there is none
 
 
-def atom(point: Any, mass: float) -> Node:
-    return Node(point, mass, mass)
+def atom(point: Any, mass: float) -> QuadratureNode:
+    return QuadratureNode(point, mass, mass)
 
 
-def grid(density: Callable[[float], float], support: Interval, is_discrete: bool, step: float) -> list[Node]:
+def grid(density: Callable[[float], float], support: Interval, is_discrete: bool, step: float) -> list[QuadratureNode]:
     """The weights total what the density does."""
     low, high = value(support.low, {}), value(support.high, {})
     if not low <= high or (is_discrete and math.isinf(low)):
@@ -63,14 +63,14 @@ def grid(density: Callable[[float], float], support: Interval, is_discrete: bool
 
 def _on_the_line(
     density: Callable[[float], float], low: float, high: float, centre: float, scale: float, step: float
-) -> list[tuple[float, Node]]:
+) -> list[tuple[float, QuadratureNode]]:
     found = []
     for k in range(-int(_REACH / step), int(_REACH / step) + 1):
         y = centre + scale * math.sinh(k * step)
         x, stretch = _from_the_line(y, low, high)
         weight = density(x) * stretch * scale * math.cosh(k * step) * step if low < x < high else math.nan
         if math.isfinite(weight):
-            found.append((y, Node(x, weight, 2 * weight * (k % 2))))
+            found.append((y, QuadratureNode(x, weight, 2 * weight * (k % 2))))
     return found
 
 
@@ -86,13 +86,15 @@ def _from_the_line(y: float, low: float, high: float) -> tuple[float, float]:
     return low + (high - low) * u / (1 + u), (high - low) * u / (1 + u) ** 2
 
 
-def together(nodes: Sequence[Node], orders: int = 1) -> Node:
+def together(nodes: Sequence[QuadratureNode], orders: int = 1) -> QuadratureNode:
     """Of independent variables, in that many orders."""
     fine, coarse = math.prod([node.fine for node in nodes]), math.prod([node.coarse for node in nodes])
-    return Node([node.point for node in nodes], orders * fine, orders * coarse, any(n.is_outermost for n in nodes))
+    return QuadratureNode(
+        [node.point for node in nodes], orders * fine, orders * coarse, any(n.is_outermost for n in nodes)
+    )
 
 
-def mean_over(nodes: Sequence[Node], values: Iterable[float]) -> Mean:
+def mean_over(nodes: Sequence[QuadratureNode], values: Iterable[float]) -> Mean:
     """The error is what the coarser rule changes, and what the outermost points add."""
     pairs = list(zip(nodes, values, strict=True))
     fine = sum(node.fine * v for node, v in pairs) / sum(node.fine for node in nodes)

@@ -35,7 +35,7 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-class Table(NamedTuple):
+class DataTable(NamedTuple):
     path: Path
     layout: Layout
     columns: dict[str, Column]
@@ -46,7 +46,7 @@ class Table(NamedTuple):
     foot: list[Row]
 
 
-def check_columns(table: Table) -> None:
+def check_columns(table: DataTable) -> None:
     place = f"{table.path}:{table.layout.skipped}"
     for name, position in table.layout.positions.items():
         if _holds_row_names(table, name, position):
@@ -66,14 +66,14 @@ def check_columns(table: Table) -> None:
             )
 
 
-def _numbers(table: Table, position: int) -> list[float]:
+def _numbers(table: DataTable, position: int) -> list[float]:
     """The first numbers of a column, or none if it is mostly text."""
     cells = [row.cells[position] for row in table.head if row.cells[position] not in ("", "NA", "-")]
     numbers = [number for cell in cells if (number := rough_value(cell.rstrip("% "))) is not None]
     return numbers if 2 * len(numbers) > len(cells) else []
 
 
-def _holds_row_names(table: Table, name: str, position: int) -> bool:
+def _holds_row_names(table: DataTable, name: str, position: int) -> bool:
     """read.csv calls the column of row names X. Beside a Y that stands for y, it is only a capital."""
     headings = table.layout.headings
     if name == "X" or headings[position] != "X" or not all(map(_ROW_NAMES.fullmatch, headings[:position])):
@@ -86,7 +86,7 @@ def _holds_row_names(table: Table, name: str, position: int) -> bool:
     return are_names and bool(rivals)
 
 
-def _holds_frequencies(table: Table, position: int) -> bool:
+def _holds_frequencies(table: DataTable, position: int) -> bool:
     """The vaguer the heading, the more the table must look like one that lists each value once, in order."""
     counts = _numbers(table, position)
     if not counts or min(counts) < 0 or set(counts) == {1}:

@@ -13,7 +13,7 @@ from fractions import Fraction
 from symlik.kernel.errors import InputError
 from symlik.kernel.numeric.columns import Column
 from symlik.problems.data.cells import is_value, rough_value
-from symlik.problems.data.lookalikes import Row, Table
+from symlik.problems.data.lookalikes import DataTable, Row
 from symlik.problems.mistakes import quoted
 
 _FOOT = 8  # rows
@@ -41,7 +41,7 @@ _SAMPLE = 1000  # values, to show how finely they are measured
 _ALIKE, _FREE, _UNUSUAL, _ODD = range(4)
 
 
-def check_summaries(table: Table) -> None:
+def check_summaries(table: DataTable) -> None:
     for rows in (table.head, table.foot):
         _check_words(table, rows)
     totals = {name: sum(column.numerators) for name, column in table.columns.items()}
@@ -49,7 +49,7 @@ def check_summaries(table: Table) -> None:
         _check_row(table, totals, table.foot[k], table.foot[:k], table.foot[k + 1 :])
 
 
-def _check_row(table: Table, totals: dict[str, int], row: Row, above: list[Row], below: list[Row]) -> None:
+def _check_row(table: DataTable, totals: dict[str, int], row: Row, above: list[Row], below: list[Row]) -> None:
     read = {name: row.cells[k] for name, k in table.layout.positions.items() if row.cells[k] not in _BLANK}
     labels = {k: row.cells[k] for k in table.spare if _is_label(row, k, above + below)}
     label = next(filter(None, labels.values()), "")
@@ -68,7 +68,7 @@ def _check_row(table: Table, totals: dict[str, int], row: Row, above: list[Row],
             raise _refusal(table, row, label, f"its `{name}` is the {statistic} of those above it")
 
 
-def _check_words(table: Table, rows: list[Row]) -> None:
+def _check_words(table: DataTable, rows: list[Row]) -> None:
     """A word that recurs, such as the grade `average`, is a category. Subtotals recur too."""
     for position in table.spare:
         words = [row.cells[position].lower() for row in rows]
@@ -79,7 +79,7 @@ def _check_words(table: Table, rows: list[Row]) -> None:
                 raise _refusal(table, row, row.cells[position], "")
 
 
-def _refusal(table: Table, row: Row, label: str, reason: str) -> InputError:
+def _refusal(table: DataTable, row: Row, label: str, reason: str) -> InputError:
     subject = f"the row {quoted(label)}" if label else "this row"
     claim = f"{table.path}:{row.line}: {subject} looks like a summary"
     if reason:
@@ -117,7 +117,7 @@ def _shape(label: str) -> str:
     return next((shape for shape, form in _SHAPES.items() if re.fullmatch(form, label)), "words")
 
 
-def _oddness(table: Table, row: Row, position: int, above: list[Row]) -> int:
+def _oddness(table: DataTable, row: Row, position: int, above: list[Row]) -> int:
     label, others = row.cells[position], [other.cells[position] for other in above]
     shape, shapes = _shape(label), set(map(_shape, others))
     if _HINT.search(label) and not (shape == "initials" and shape in shapes):

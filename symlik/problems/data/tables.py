@@ -16,7 +16,7 @@ from symlik.kernel.expr import TooLarge
 from symlik.kernel.numeric.columns import Column
 from symlik.problems.data.cells import CellError, is_numeric, is_truth, read_cells
 from symlik.problems.data.layouts import Layout, bare, find_layout, reader
-from symlik.problems.data.lookalikes import Row, Table, check_columns
+from symlik.problems.data.lookalikes import DataTable, Row, check_columns
 from symlik.problems.data.sources import file_and_omissions, report
 from symlik.problems.data.summaries import check_summaries
 from symlik.problems.description import read_file
@@ -56,7 +56,7 @@ def read_table(
         column = _without_padding(cells.pop(name), ("", "NA") if is_padded else ("",))
         columns[name] = _column(column, name, text, layout, path)
         meanings[name] = _meaning(name, column, name in samples)
-    table = Table(path, layout, columns, named, spare, left, head, foot)
+    table = DataTable(path, layout, columns, named, spare, left, head, foot)
     check_summaries(table)
     check_columns(table)
     report(_account(path, layout, meanings))

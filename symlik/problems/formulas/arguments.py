@@ -29,13 +29,13 @@ _NO_SYNONYM = {("LogNormal", "mean"), ("LogNormal", "loc"), ("Gamma", "mean"), (
 _NO_SYNONYM |= {("Beta", "scale"), ("DiscreteUniform", "scale")}
 
 
-class Argument(NamedTuple):
+class FamilyArgument(NamedTuple):
     keyword: str  # "" if it has none
     value: Expr
     text: str
 
 
-def select_form(name: str, arguments: Sequence[Argument]) -> tuple[Family, list[Expr]]:
+def select_form(name: str, arguments: Sequence[FamilyArgument]) -> tuple[Family, list[Expr]]:
     """The family, and the values in the order of its roles."""
     forms = FORMS[name]
     usage = " or ".join(_spelling(form, form.roles) for form in forms)
@@ -67,7 +67,7 @@ def _fits(family: Family, keywords: Sequence[str]) -> bool:
     return sorted(keyword or role for keyword, role in zip(keywords, family.roles, strict=True)) == sorted(family.roles)
 
 
-def _conventional(forms: Sequence[Family], arguments: Sequence[Argument]) -> Family:
+def _conventional(forms: Sequence[Family], arguments: Sequence[FamilyArgument]) -> Family:
     """The form that an unnamed last argument leaves no doubt about."""
     last = arguments[-1].value
     name = forms[0].name

@@ -27,7 +27,7 @@ from symlik.kernel.prover.facts import Facts
 from symlik.latex.commands import ALPHABET
 from symlik.problems.formulas.grammar import Grammar
 from symlik.problems.formulas.indices import Span
-from symlik.problems.formulas.tokens import Token
+from symlik.problems.formulas.tokens import FormulaToken
 from symlik.problems.formulas.vocabulary import AGGREGATES, FUNCTIONS, RESERVED
 from symlik.problems.limits import MAX_FORMULA, MAX_TERMS, check_numbers, exact_decimal
 from symlik.problems.mistakes import closest, pointing, quoted
@@ -38,7 +38,7 @@ _CONSTANTS |= {"True": TRUE, "true": TRUE, "otherwise": TRUE, "False": FALSE, "f
 
 
 @dataclass(frozen=True)
-class Scope:
+class FormulaScope:
     variables: frozenset[str] = frozenset()  # what is estimated or observed: `e` and `pi` may be
     samples: Mapping[str, tuple[Expr, Expr]] = field(default_factory=dict)  # index and size: here `x` means x[i]
     spans: Mapping[str, Span] = field(default_factory=dict)  # the range of `sum(x[i])`, where that is known
@@ -49,14 +49,14 @@ class Formula(NamedTuple):
     written: Expr  # where the text has a value
 
 
-def read_expression(text: str, scope: Scope | None = None) -> Formula:
-    parser = Parser(text, scope or Scope())
+def read_expression(text: str, scope: FormulaScope | None = None) -> Formula:
+    parser = Parser(text, scope or FormulaScope())
     return parser.finish(parser.expression())
 
 
-def read_condition(text: str, scope: Scope | None = None) -> Formula:
+def read_condition(text: str, scope: FormulaScope | None = None) -> Formula:
     """Conditions with commas between them all hold."""
-    parser = Parser(text, scope or Scope())
+    parser = Parser(text, scope or FormulaScope())
     return parser.finish(all_of(*parser.several(parser.condition)))
 
 
@@ -90,7 +90,7 @@ def _literal(text: str) -> Expr:
 
 
 class Parser(Grammar):
-    def __init__(self, text: str, scope: Scope) -> None:
+    def __init__(self, text: str, scope: FormulaScope) -> None:
         super().__init__(text)
         self.scope = scope
 
@@ -114,7 +114,7 @@ class Parser(Grammar):
                 return inside
         raise self.unexpected("a number, a name or a bracket")
 
-    def _name(self, token: Token) -> Expr:
+    def _name(self, token: FormulaToken) -> Expr:
         name = token.text
         if name in self.scope.samples:
             return item(name, self.scope.samples[name][0])
@@ -122,7 +122,7 @@ class Parser(Grammar):
             raise self.mistake(f"`{name}` is a function: put its argument in round brackets", token)
         return _CONSTANTS[name] if name in _CONSTANTS and name not in self.scope.variables else sym(name)
 
-    def _item(self, name: Token) -> Expr:
+    def _item(self, name: FormulaToken) -> Expr:
         if name.text in RESERVED:
             return self._name(name)
         self.take()
@@ -157,7 +157,7 @@ class Parser(Grammar):
         self.position -= 1
         return kinds
 
-    def _is_call(self, token: Token) -> bool:
+    def _is_call(self, token: FormulaToken) -> bool:
         """theta(1 - theta) is a product, and so is beta(1 - x), but expp(x) is a mistake."""
         name, inside = token.text, self._inside()
         if name in ("beta", "B", "C"):
@@ -174,7 +174,7 @@ class Parser(Grammar):
         hint = f" Did you mean `{match}`?" if match else "" if "," in inside else f" A product is `{name[:60]}*(...)`."
         raise pointing(self.text, token.start, token.end, f"unknown function {quoted(name)}.{hint}")
 
-    def _call(self, first: Token) -> Expr:
+    def _call(self, first: FormulaToken) -> Expr:
         name = first.text
         is_aggregate = name in AGGREGATES and (name not in FUNCTIONS or "," not in self._inside())
         self.take()
@@ -205,7 +205,7 @@ class Parser(Grammar):
         self.expect(")")
         return value, condition
 
-    def _piecewise(self, first: Token) -> Expr:
+    def _piecewise(self, first: FormulaToken) -> Expr:
         branches = self.several(self._branch)
         self.expect(")")
         untaken = TRUE
@@ -218,7 +218,7 @@ class Parser(Grammar):
         self.written.append(negate(untaken))
         return self.build(first, lambda: cases(*[(value.value, condition.value) for value, condition in branches]))
 
-    def _aggregate(self, first: Token) -> Expr:
+    def _aggregate(self, first: FormulaToken) -> Expr:
         body, written = self._apart(self._summand)
         ranges = self.several(self.index_range) if self.accept(",") else [self._implied_range(body, first)]
         self.expect(")")
@@ -257,7 +257,7 @@ class Parser(Grammar):
             raise self.mistake("this range is empty", first)
         return index, low, high
 
-    def _implied_range(self, body: Expr, first: Token) -> tuple[Expr, Expr, Expr]:
+    def _implied_range(self, body: Expr, first: FormulaToken) -> tuple[Expr, Expr, Expr]:
         items = [part for part in free_items(body) if part.args[0].op == "sym"]
         ranges = {(part.args[0], self._span(part.value)) for part in items}
         if len(ranges) != 1:

@@ -47,7 +47,7 @@ from symlik.kernel.expr.conditions import (
     relation,
 )
 from symlik.kernel.functions import call
-from symlik.problems.formulas.tokens import Cursor, Token
+from symlik.problems.formulas.tokens import Cursor, FormulaToken
 from symlik.problems.limits import MAX_NESTING, MAX_WORK, check_numbers, check_size
 from symlik.problems.mistakes import quoted
 
@@ -83,7 +83,7 @@ class Grammar(Cursor, ABC):
             items.append(read())
         return items
 
-    def build(self, first: Token, make: Callable[..., Expr], *parts: Expr) -> Expr:
+    def build(self, first: FormulaToken, make: Callable[..., Expr], *parts: Expr) -> Expr:
         """make(*parts), within the limits of size. A failure points at the text that begins at `first`."""
         try:
             check_numbers(parts)
@@ -98,7 +98,7 @@ class Grammar(Cursor, ABC):
             raise self.mistake("this formula is too large", first)
         return made
 
-    def apply(self, first: Token, make: Callable[..., Expr], *parts: Expr) -> Expr:
+    def apply(self, first: FormulaToken, make: Callable[..., Expr], *parts: Expr) -> Expr:
         """As `build`, for a function that may not be defined everywhere."""
         made = self.build(first, make, *parts)
         self.written.append(self.build(first, partial(self._domain, make), *parts))
@@ -121,14 +121,14 @@ class Grammar(Cursor, ABC):
     def _is_whole_power(self, base: Expr, exponent: Expr) -> bool:
         """Whether the base may be negative though the exponent is not a number."""
 
-    def _number(self, e: Expr, first: Token) -> Expr:
+    def _number(self, e: Expr, first: FormulaToken) -> Expr:
         if e.op in CONDITIONS:
             raise self.mistake("expected a number, but this is a condition; `indicator(...)` makes it 1 or 0", first)
         if not is_finite(e):
             raise self.mistake("infinity can only be one side of an inequality", first)
         return e
 
-    def _condition(self, e: Expr, first: Token) -> Expr:
+    def _condition(self, e: Expr, first: FormulaToken) -> Expr:
         if e.op not in CONDITIONS:
             raise self.mistake("expected a condition, such as `x > 0`", first)
         return e
@@ -187,7 +187,7 @@ class Grammar(Cursor, ABC):
             left = right
         return all_of(*links) if links else left
 
-    def _side(self, e: Expr, first: Token) -> Expr:
+    def _side(self, e: Expr, first: FormulaToken) -> Expr:
         return self._number(e, first) if is_finite(e) else e
 
     def _membership(self, x: Expr) -> Expr:
@@ -247,7 +247,7 @@ class Grammar(Cursor, ABC):
                 return token.kind == "|" and position > self.position + 1
         return False
 
-    def _refuse_tight_product(self, start: Token, part: str) -> None:
+    def _refuse_tight_product(self, start: FormulaToken, part: str) -> None:
         """People read 1/2x and e^2x in two ways."""
         if self.last.end == self.next.start and self._is_juxtaposed():
             message = f"it is unclear whether {part} ends after {quoted(self.source(start))}: add brackets or `*`"

@@ -9,11 +9,11 @@ from symlik.kernel.errors import InputError
 from symlik.kernel.expr import ONE, Expr, is_finite, item, num, sym
 from symlik.kernel.expr.conditions import CONDITIONS, TRUE, truth
 from symlik.models.statement import Statement
-from symlik.problems.formulas.expressions import DEFAULT_SIZE, Formula, Scope, read_condition, read_expression
+from symlik.problems.formulas.expressions import DEFAULT_SIZE, Formula, FormulaScope, read_condition, read_expression
 from symlik.problems.formulas.random_variables import is_random_variable, observation_of, read_random_variable
 from symlik.problems.formulas.samples import Samples
 from symlik.problems.formulas.statements import observed_names, read_statement
-from symlik.problems.formulas.tokens import Cursor, Token, plain_name
+from symlik.problems.formulas.tokens import Cursor, FormulaToken, plain_name
 from symlik.problems.limits import MAX_DIGITS, check_size
 from symlik.problems.mistakes import quoted
 from symlik.problems.scalars import exact_number, is_sympy
@@ -26,8 +26,8 @@ class Formulas:
         self.originals: dict[str, Any] = {}  # the caller's SymPy symbols
 
     @property
-    def scope(self) -> Scope:
-        return Scope(self.variables, self.samples.columns, self.samples.spans)
+    def scope(self) -> FormulaScope:
+        return FormulaScope(self.variables, self.samples.columns, self.samples.spans)
 
     def statement(self, value: object) -> Statement:
         if is_random_variable(value):
@@ -46,7 +46,7 @@ class Formulas:
             self.samples.discover(part)
         is_usual = all(span == (ONE, DEFAULT_SIZE) for span in self.samples.spans.values())
         if isinstance(value, str) and not is_usual:
-            over_whole_samples = read_expression(value, Scope(self.variables, spans=self.samples.spans))
+            over_whole_samples = read_expression(value, FormulaScope(self.variables, spans=self.samples.spans))
             if over_whole_samples.value is not given.value:
                 raise InputError("a sample here does not run from 1 to `n`, so each sum needs its range")
         return formula
@@ -129,7 +129,7 @@ def separated(values: Iterable[Any]) -> Iterator[Any]:
         if not isinstance(value, str):
             yield value
             continue
-        commas: list[Token] = [token for _, token in Cursor(value).outer() if token.kind in (",", "end")]
+        commas: list[FormulaToken] = [token for _, token in Cursor(value).outer() if token.kind in (",", "end")]
         starts = [0, *[comma.end for comma in commas]]
         yield from (value[start : comma.start].strip() for start, comma in zip(starts, commas, strict=False))
 

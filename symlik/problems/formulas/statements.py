@@ -13,10 +13,10 @@ from symlik.kernel.expr import BINDERS, ONE, Expr, TooLarge, Undefined, item, sy
 from symlik.kernel.expr.conditions import TRUE, all_of
 from symlik.models import distributions
 from symlik.models.statement import Statement
-from symlik.problems.formulas.arguments import FORMS, Argument, select_form
-from symlik.problems.formulas.expressions import DEFAULT_SIZE, Parser, Scope, free_items
+from symlik.problems.formulas.arguments import FORMS, FamilyArgument, select_form
+from symlik.problems.formulas.expressions import DEFAULT_SIZE, FormulaScope, Parser, free_items
 from symlik.problems.formulas.samples import Samples
-from symlik.problems.formulas.tokens import Token, tokenize
+from symlik.problems.formulas.tokens import FormulaToken, tokenize
 from symlik.problems.formulas.vocabulary import RESERVED
 from symlik.problems.mistakes import closest, listed, quoted
 
@@ -43,19 +43,19 @@ def observed_names(text: str) -> set[str]:
     return {token.text for token in takewhile(lambda token: token.kind != "~", tokenize(text)) if token.kind == "name"}
 
 
-def read_statement(text: str, scope: Scope | None = None, samples: Samples | None = None) -> Statement:
+def read_statement(text: str, scope: FormulaScope | None = None, samples: Samples | None = None) -> Statement:
     """The statement, with its columns added to `samples`."""
-    return _StatementParser(text, scope or Scope(), samples or Samples()).statement()
+    return _StatementParser(text, scope or FormulaScope(), samples or Samples()).statement()
 
 
 def read_observation(text: str) -> Expr:
     """`k` or `x[i]`."""
-    parser = _StatementParser(text, Scope(), Samples())
+    parser = _StatementParser(text, FormulaScope(), Samples())
     return parser.finish(parser.variable()).value
 
 
 class _StatementParser(Parser):
-    def __init__(self, text: str, scope: Scope, samples: Samples) -> None:
+    def __init__(self, text: str, scope: FormulaScope, samples: Samples) -> None:
         super().__init__(text, scope)
         self.samples = samples
         self.variables: list[Expr] = []
@@ -136,7 +136,7 @@ class _StatementParser(Parser):
         if self.own_index is not None and self.size is not None:
             indexed = [a.text for a, b in pairwise(self.tokens) if a.kind == "name" and b.kind == "["]
             columns = dict.fromkeys(indexed, (self.own_index, self.size))
-        self.scope = Scope(self.scope.variables | {variable.value for variable in self.variables}, columns)
+        self.scope = FormulaScope(self.scope.variables | {variable.value for variable in self.variables}, columns)
 
     def _renamed(self, e: Expr) -> Expr:
         if self.own_index is not None and self.index is not None and self.index is not self.own_index:
@@ -160,14 +160,14 @@ class _StatementParser(Parser):
             raise self.mistake(f"`{self.index.value}` is the index of another sample of this size", first)
         return self._renamed(e)
 
-    def _add_column(self, part: Expr, first: Token) -> None:
+    def _add_column(self, part: Expr, first: FormulaToken) -> None:
         if self.index is not None and self.size is not None:
             self._making(first, partial(self.samples.add_column, part.value, self.index, self.size))
 
     def _value(self) -> Expr:
         return self._part(self.expression)
 
-    def _making(self, first: Token, make: Callable[[], _Made]) -> _Made:
+    def _making(self, first: FormulaToken, make: Callable[[], _Made]) -> _Made:
         try:
             return make()
         except (InputError, Undefined, TooLarge) as error:
@@ -199,11 +199,11 @@ class _StatementParser(Parser):
 
         return make
 
-    def _argument(self) -> Argument:
+    def _argument(self) -> FamilyArgument:
         keyword = self.take().text if self.ahead("name", "=") else ""
         self.position += bool(keyword)
         first = self.next
-        return Argument(keyword, self._value(), self.source(first))
+        return FamilyArgument(keyword, self._value(), self.source(first))
 
     def _pdf(self, discrete: bool = False) -> Callable[[], Statement]:
         density = self._part(self.expression, may_be_observed=True)

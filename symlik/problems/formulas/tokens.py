@@ -12,7 +12,7 @@ from symlik.problems.limits import MAX_NESTING, MAX_TEXT
 from symlik.problems.mistakes import pointing, quoted
 
 
-class Token(NamedTuple):
+class FormulaToken(NamedTuple):
     kind: str  # "number", "name", "end", or else the sign or word itself
     text: str  # in its ASCII spelling
     start: int
@@ -70,37 +70,37 @@ def _folded(character: str) -> str:
     return plain if len(plain) == 1 and character not in _SUPERSCRIPTS + _SUBSCRIPTS + _INDICES else character
 
 
-def _scan(text: str) -> Iterator[Token]:
+def _scan(text: str) -> Iterator[FormulaToken]:
     for match in _TOKEN.finditer(text if text.isascii() else "".join(map(_folded, text))):
         kind, word, (start, end) = match.lastgroup, match[0], match.span()
         if kind == "name":
             word = plain_name(word)
             if word.endswith("_"):
                 raise pointing(text, start, end, "a name cannot end in `_`: write `mu0`, or `x[i]` for a sample")
-            yield Token(word if word in _WORDS else "name", word, start, end)
+            yield FormulaToken(word if word in _WORDS else "name", word, start, end)
         elif kind == "sign":
             word = _SIGNS.get(word, word)
-            yield Token(word, word, start, end)
+            yield FormulaToken(word, word, start, end)
         elif kind == "number":
-            yield Token("number", word.replace("−", "-"), start, end)
+            yield FormulaToken("number", word.replace("−", "-"), start, end)
         elif kind == "fraction":
-            yield Token("number", unicodedata.normalize("NFKC", word).replace("⁄", "/"), start, end)
+            yield FormulaToken("number", unicodedata.normalize("NFKC", word).replace("⁄", "/"), start, end)
         elif kind == "infinity":
-            yield Token("name", "oo", start, end)
+            yield FormulaToken("name", "oo", start, end)
         elif kind in ("superscript", "index"):
             spelt = ("^({})" if kind == "superscript" else "[{}]").format(unicodedata.normalize("NFKC", word))
-            yield from (Token(token.kind, token.text, start, end) for token in _scan(spelt))
+            yield from (FormulaToken(token.kind, token.text, start, end) for token in _scan(spelt))
         elif kind == "other":
             hint = f": {_HINTS[word]}" if word in _HINTS else ""
             raise pointing(text, start, end, f"unexpected {quoted(word)}{hint}")
 
 
-def tokenize(text: str) -> list[Token]:
+def tokenize(text: str) -> list[FormulaToken]:
     """The tokens, whose brackets balance, and then one of kind "end"."""
     if len(text) > MAX_TEXT:
         raise InputError(f"this text has {len(text):,} characters, and the limit is {MAX_TEXT:,}")
-    tokens: list[Token] = []
-    opened: list[tuple[Token, str]] = []
+    tokens: list[FormulaToken] = []
+    opened: list[tuple[FormulaToken, str]] = []
     for token in _scan(text):
         if token.kind in _CLOSERS:
             is_interval = token.kind != "{" and bool(tokens) and tokens[-1].kind == "in"
@@ -117,7 +117,7 @@ def tokenize(text: str) -> list[Token]:
     if opened:
         opener = opened[-1][0]
         raise pointing(text, opener.start, opener.end, f"this `{opener.kind}` is never closed")
-    return [*tokens, Token("end", "", len(text), len(text))]
+    return [*tokens, FormulaToken("end", "", len(text), len(text))]
 
 
 class Cursor:
@@ -129,18 +129,18 @@ class Cursor:
         self.position = 0
 
     @property
-    def next(self) -> Token:
+    def next(self) -> FormulaToken:
         return self.tokens[self.position]
 
     @property
-    def last(self) -> Token:
+    def last(self) -> FormulaToken:
         return self.tokens[self.position - 1]
 
     def ahead(self, *kinds: str) -> bool:
         """Whether the next tokens are of these kinds."""
         return kinds == tuple(token.kind for token in self.tokens[self.position : self.position + len(kinds)])
 
-    def take(self) -> Token:
+    def take(self) -> FormulaToken:
         self.position += 1
         return self.tokens[self.position - 1]
 
@@ -149,12 +149,12 @@ class Cursor:
         self.position += found
         return found
 
-    def expect(self, kind: str, wanted: str = "") -> Token:
+    def expect(self, kind: str, wanted: str = "") -> FormulaToken:
         if self.next.kind != kind:
             raise self.unexpected(wanted or f"`{kind}`")
         return self.take()
 
-    def outer(self) -> Iterator[tuple[int, Token]]:
+    def outer(self) -> Iterator[tuple[int, FormulaToken]]:
         """The coming tokens that lie in no further bracket, with their positions, up to the one that closes this."""
         depth = 0
         for position in range(self.position, len(self.tokens)):
@@ -166,11 +166,11 @@ class Cursor:
                 yield position, token
             depth += token.kind in _CLOSERS
 
-    def source(self, first: Token) -> str:
+    def source(self, first: FormulaToken) -> str:
         """The text from a token to the last one taken."""
         return self.text[first.start : self.last.end]
 
-    def mistake(self, message: str, first: Token) -> InputError:
+    def mistake(self, message: str, first: FormulaToken) -> InputError:
         """An error that points at the text from a token to the last one taken."""
         return pointing(self.text, first.start, max(first.end, self.last.end * (self.position > 0)), message)
 

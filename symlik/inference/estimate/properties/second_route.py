@@ -25,7 +25,7 @@ from symlik.kernel.functions import aggregate
 from symlik.kernel.prover.cases import without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.numbers import Point
-from symlik.models.laws.grids import Mean, Node, atom, grid, mean_over, together
+from symlik.models.laws.grids import Mean, QuadratureNode, atom, grid, mean_over, together
 from symlik.models.laws.model import observation
 from symlik.models.laws.supports import intervals_of
 from symlik.models.laws.terms import varies
@@ -138,14 +138,14 @@ def _observations(statement: Statement, point: Point) -> list[Statement]:
 
 def _grid(
     density: Callable[[float], float], support: Expr, x: Expr, is_discrete: bool, point: Point, step: float
-) -> list[Node]:
+) -> list[QuadratureNode]:
     parts = without_splits(Facts.of(), lambda facts: intervals_of(point.put(support), x, is_discrete, facts))
     if parts is None or len(parts) != 1:
         raise Unsolved("the support is not one interval")
     return grid(density, parts[0], is_discrete, step)
 
 
-def _outcomes(one: Statement, point: Point, step: float) -> list[Node]:
+def _outcomes(one: Statement, point: Point, step: float) -> list[QuadratureNode]:
     """Of one observation. The point of several counts is a mapping by name."""
     values = in_doubles(point)
     if one.entries:
@@ -164,7 +164,7 @@ def _outcomes(one: Statement, point: Point, step: float) -> list[Node]:
     return nodes
 
 
-def _counts(one: Statement, values: Floats) -> Iterator[Node]:
+def _counts(one: Statement, values: Floats) -> Iterator[QuadratureNode]:
     if not one.discrete or len(one.variables) > 4:
         raise Unsolved("there are too many outcomes")
     for counts in product(map(float, range(6)), repeat=len(one.variables)):
@@ -173,7 +173,7 @@ def _counts(one: Statement, values: Floats) -> Iterator[Node]:
             yield atom(outcome, floats.value(one.density, values | outcome))
 
 
-def _samples(statements: Sequence[Statement], point: Point) -> list[Node]:
+def _samples(statements: Sequence[Statement], point: Point) -> list[QuadratureNode]:
     """Of all the observations. Each point is a mapping by name."""
     count = sum(len(_observations(statement, point)) for statement in statements)
     parts = [_samples_of(statement, point, _STEPS[min(count, 3)]) for statement in statements]
@@ -182,7 +182,7 @@ def _samples(statements: Sequence[Statement], point: Point) -> list[Node]:
     return [node._replace(point={name: v for own in node.point for name, v in own.items()}) for node in joint]
 
 
-def _samples_of(statement: Statement, point: Point, step: float) -> list[Node]:
+def _samples_of(statement: Statement, point: Point, step: float) -> list[QuadratureNode]:
     """The estimator from identically distributed terms is symmetric in them, so one order stands for all."""
     observations, x = _observations(statement, point), statement.variables[0]
     if statement.size is None:
@@ -199,7 +199,7 @@ def _samples_of(statement: Statement, point: Point, step: float) -> list[Node]:
     return [node._replace(point={x.value: node.point}) for node in joint]
 
 
-def _orders(nodes: Sequence[Node]) -> int:
+def _orders(nodes: Sequence[QuadratureNode]) -> int:
     return math.factorial(len(nodes)) // math.prod(map(math.factorial, Counter(map(id, nodes)).values()))
 
 

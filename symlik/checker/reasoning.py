@@ -16,14 +16,14 @@ from symlik.checker.equations import opening_equality
 from symlik.checker.inequalities import CONDITION, closing_inequality, comparisons, joined, opening_inequality
 from symlik.checker.links import later_equality
 from symlik.checker.lowering import RELATIONS
-from symlik.checker.model import Model
+from symlik.checker.model import StatedProblem
 from symlik.checker.names import Survey, name_of
 from symlik.checker.prose import Context
 from symlik.checker.regions import conditions_of, joined_clauses, tree_of
 from symlik.checker.report import Finding, Ruling
 from symlik.checker.rules import rule_on_region
-from symlik.checker.scope import Premise, Scope, symbols_of
-from symlik.checker.sides import Side, Step
+from symlik.checker.scope import DocumentScope, Premise, symbols_of
+from symlik.checker.sides import Side, WrittenStep
 from symlik.checker.suppositions import suppose, suppose_in_words
 from symlik.checker.symbols import decimal, estimate, is_decimal, unmarked
 from symlik.checker.tables import rule_on_table
@@ -32,8 +32,8 @@ from symlik.checker.thresholds import inequality_from_above
 from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import Expr, sym
-from symlik.latex.reading.clauses import SIGNS, Clause, Prose, Sign
-from symlik.latex.reading.documents import Heading, Part, Table
+from symlik.latex.reading.clauses import SIGNS, MathClause, Prose, Sign
+from symlik.latex.reading.documents import Part, SectionTitle, Tabular
 from symlik.latex.reading.syntax import Node
 from symlik.latex.tokens import Token
 
@@ -45,13 +45,13 @@ _NEVER_NUMBERS = frozenset({"L", "ell", "Lambda", "calL"})
 _DECLINED = (Unsolved, ArithmeticError, RecursionError)
 
 
-class Argument:
-    def __init__(self, parts: Sequence[Part], previous: Scope | None, model: Model | None) -> None:
+class Reasoning:
+    def __init__(self, parts: Sequence[Part], previous: DocumentScope | None, model: StatedProblem | None) -> None:
         self.parts, (self.contexts, self.sentences) = parts, prose.contexts(parts)
-        clauses = [part for part in parts if isinstance(part, Clause)]
+        clauses = [part for part in parts if isinstance(part, MathClause)]
         words = " ".join(part.text for part in parts if isinstance(part, Prose))
         survey = Survey.of((o.tree for clause in clauses for o in (*clause.fellows, *clause.operands) if o.tree), words)
-        self.scope = previous.successor(survey, model) if previous else Scope(survey, model)
+        self.scope = previous.successor(survey, model) if previous else DocumentScope(survey, model)
         take_survey(self.scope, clauses)
         self.rulings: Rulings = {}
         self.conclusions = Conclusions(self.scope, self.rulings, words)
@@ -62,13 +62,13 @@ class Argument:
     def follow(self) -> list[Finding]:
         for position in reading_order(self.parts, self.contexts):
             part = self.parts[position]
-            if isinstance(part, Clause):
+            if isinstance(part, MathClause):
                 self._clause(position, part)
-            elif isinstance(part, Heading):
+            elif isinstance(part, SectionTitle):
                 self.scope.passage += 1
             elif isinstance(part, Prose):
                 self._prose(position, part.text)
-            elif isinstance(part, Table):
+            elif isinstance(part, Tabular):
                 words = "".join(p.text for p in self.parts[max(position - 6, 0) : position] if isinstance(p, Prose))
                 entries = rule_on_table(self.scope, part.rows, words[-300:])
                 self.rulings |= {(position, k): entry for k, entry in enumerate(entries)}
@@ -83,7 +83,7 @@ class Argument:
         scope.counts_mentioned |= prose.COUNTS.search(text) is not None
         scope.exact_decimals |= set(map(decimal, re.findall(r"\d{0,40}\.\d+", text))) - scope.rounded_decimals
 
-    def _clause(self, position: int, clause: Clause) -> None:
+    def _clause(self, position: int, clause: MathClause) -> None:
         if self.sentences[position] > self.sentence:
             self.sentence, self.is_supposing = self.sentences[position], False
             self.scope.end_sentence()
@@ -104,7 +104,7 @@ class Argument:
         if clause.arrow and rulings and clause.arrow.token.line != clause.signs[0].token.line:
             self.rulings[position, -1] = clause.arrow.token, _shared(rulings[0])
 
-    def _mention(self, position: int, clause: Clause) -> None:
+    def _mention(self, position: int, clause: MathClause) -> None:
         """A formula with no sign. If it is displayed, the next display may carry on from it."""
         operand = clause.operands[0]
         with budget(Seconds.checked_step):
@@ -116,7 +116,7 @@ class Argument:
                 self.rulings[position, 0] = hidden, Ruling("unchecked", f"it is not read: {operand.trouble}")
                 self.chain = None
 
-    def _judge(self, position: int, clause: Clause, context: Context, rulings: list[Ruling]) -> None:
+    def _judge(self, position: int, clause: MathClause, context: Context, rulings: list[Ruling]) -> None:
         """Add a ruling for each sign, so that those made before the budget runs out are kept."""
         scope, signs = self.scope, clause.signs
         if prose.QUOTES_A_MISTAKE.search(context.lead) and not prose.FOLLOWS.search(context.lead[-12:]):
@@ -142,7 +142,7 @@ class Argument:
                 if self.chain and self.chain.target and self.chain.target.parameter:
                     self.conclusions.estimate((position, len(rulings) - 1), self.chain, context)
 
-    def _link(self, clause: Clause, context: Context) -> str | None:
+    def _link(self, clause: MathClause, context: Context) -> str | None:
         """The arrow that leads to the clause, or "row" if it is the next row under an equation."""
         if clause.arrow:
             return clause.arrow.text
@@ -157,7 +157,7 @@ class Argument:
             "row" if clause.display and clause.joint in ("row", "start") and not context.lead.strip(" .,\n") else None
         )
 
-    def _region(self, position: int, clause: Clause, context: Context) -> list[Ruling]:
+    def _region(self, position: int, clause: MathClause, context: Context) -> list[Ruling]:
         """A rule or a solution set that is more than one inequality. Its first sign carries the verdict."""
         scope, sign = self.scope, clause.signs[0]
         if position in self.joined:
@@ -175,7 +175,7 @@ class Argument:
         if not (claims := conditions_of(scope, tree)):
             return []
         whole = Side(tree, claims)
-        step = Step(scope, replace(context, after=self.contexts[joined[-1][1]].after), whole, "<", whole)
+        step = WrittenStep(scope, replace(context, after=self.contexts[joined[-1][1]].after), whole, "<", whole)
         self.chain = Chain(whole, Side(tree, trouble="it is a condition"), sign.token.line)
         ruling = self._inequality(position, Opening(step, clause, self.chain, link), claims)
         self.joined |= {at: _shared(ruling) for _, at in joined[1:]}
@@ -185,19 +185,19 @@ class Argument:
         """Whether the "or" after this clause means "in other words"."""
         tree = tree_of(self.parts, [first])
         side = Side(tree, conditions_of(self.scope, tree))
-        step = Step(self.scope, context, side, "<", side)
+        step = WrittenStep(self.scope, context, side, "<", side)
         return (
             bool(side.versions) and inequality_from_above(step, side.versions, self.scope.premises[-1], "\\iff").holds
         )
 
-    def _opening(self, position: int, clause: Clause, context: Context) -> list[Ruling]:
+    def _opening(self, position: int, clause: MathClause, context: Context) -> list[Ruling]:
         """The first link of a chain, or all of a < b < c."""
         scope, sign, link = self.scope, clause.signs[0], self._link(clause, context)
         self._free_the_unknown(clause, context)
         count = next((k for k, s in enumerate(clause.signs) if s.text not in _INEQUALITIES), len(clause.signs)) or 1
         sides = [Side.read(operand, scope) for operand in clause.operands[: count + 1]]
         chain = self.chain = Chain(sides[0], sides[-1], sign.token.line, seen=symbols_of(*sides[0].versions))
-        opening = Opening(Step(scope, context, sides[0], sign.text, sides[1], chain.seen), clause, chain, link)
+        opening = Opening(WrittenStep(scope, context, sides[0], sign.text, sides[1], chain.seen), clause, chain, link)
         if sign.text in _EQUALITIES:
             chain.variable = variable_of(sides[0], scope)
             rulings = [opening_equality(opening)]
@@ -247,7 +247,7 @@ class Argument:
     def _later(self, sign: Sign, right: Side, context: Context) -> Ruling:
         chain = self.chain
         assert chain is not None
-        step = Step(self.scope, context, chain.last, sign.text, right, chain.seen, chain.variables)
+        step = WrittenStep(self.scope, context, chain.last, sign.text, right, chain.seen, chain.variables)
         if sign.text in _EQUALITIES:
             ruling = later_equality(step, sign, chain)
             if sign.text == "\\approx" and right.is_number and ruling.verdict in ("given", "unchecked"):
@@ -264,7 +264,7 @@ class Argument:
         self._note_numbers([right])
         return ruling
 
-    def _free_the_unknown(self, clause: Clause, context: Context) -> None:
+    def _free_the_unknown(self, clause: MathClause, context: Context) -> None:
         """A symbol that is about to be chosen or solved for loses the value that it had."""
         following = context.following
         solved = following.operands[0] if following and following.arrow and following.signs[0].text == "=" else None
@@ -294,7 +294,7 @@ def _not_judged(sign: Sign) -> Ruling:
     return Ruling("unchecked", f"the sign {sign.text} is not judged")
 
 
-def _estimate_between(side: Side, scope: Scope, context: Context) -> Target | None:
+def _estimate_between(side: Side, scope: DocumentScope, context: Context) -> Target | None:
     """The middle of a <= estimate <= b, both of whose ends must then be maximisers."""
     target = target_of(side, scope)
     if target and scope.model and target.head in scope.model.parameters and context.says(prose.PEAK):
