@@ -42,13 +42,12 @@ from symlik.kernel.expr import (
     sym,
 )
 from symlik.kernel.expr.conditions import all_of, eq, ge, gt, le, lt, whole
-from symlik.kernel.functions import call
+from symlik.kernel.functions import SWITCHES, call
 from symlik.kernel.prover.aggregates import power_sum
 from symlik.kernel.prover.facts import Facts
 
 _Z = sym("the ratio")
 _FEW, _MANY = 12, 2000  # terms that are written out if they hold symbols, and if they are numbers
-_JUMPS = frozenset({"abs", "sign", "max", "min", "cases", "indicator"})
 
 
 def summed(f: Expr, k: Expr, low: Expr, high: Expr, facts: Facts, closed_form: bool = True) -> Expr:
@@ -88,7 +87,7 @@ def _among(k: Expr, low: Expr, high: Expr, facts: Facts) -> Facts:
 
 def _pieces(f: Expr, k: Expr, low: Expr, high: Expr, facts: Facts) -> list[tuple[Expr, Expr, Expr]]:
     """(formula, first, last) for each stretch of integers between the jumps of f."""
-    if not any(part.op in _JUMPS and part.has(k) for part in f.walk()):
+    if not any(part.op in SWITCHES and part.has(k) for part in f.walk()):
         return [(f, low, high)]
     pieces = []
     for cell, piece in smooth_pieces(f, k, Cell(low - 1, high + 1 if is_finite(high) else INF), facts):

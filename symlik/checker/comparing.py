@@ -19,6 +19,7 @@ from symlik.kernel.effort import Exhausted
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import ZERO, Expr, is_finite, log, sym
 from symlik.kernel.expr.conditions import MASKS, NIL, difference, mask_of
+from symlik.kernel.functions import BREAKS
 from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.numbers import Point
@@ -28,7 +29,6 @@ FIRST_POINTS, ALL_POINTS = 3, 24
 _T = TypeVar("_T")
 _ENOUGH_FAILURES = 10
 _BITS = 192
-JUMPS = frozenset({"indicator", "cases", "max", "min", "abs", "floor", "ceil", "sign"})
 
 # "rounded" holds within the rounding of its decimals. "mixed" holds at some points and fails at others.
 Status = Literal["proved", "tested", "rounded", "fails", "mixed", "unknown"]
@@ -127,10 +127,10 @@ def identical(left: Expr, right: Expr, domain: Domain) -> Comparison:
         return Comparison("unknown", reason="one side is infinite")
     domain = domain.near(left, right)
     gap = domain.exact(left - right)
-    is_smooth = JUMPS.isdisjoint(gap.ops) and not any(
+    is_smooth = BREAKS.isdisjoint(gap.ops) and not any(
         p.op == "pow" and p.args[1].op == "num" and not p.args[1].is_integer and "add" in p.ops for p in gap.walk()
     )
-    count = 6 if "integral" in gap.ops else ALL_POINTS * (1 if JUMPS.isdisjoint(gap.ops) else 4)
+    count = 6 if "integral" in gap.ops else ALL_POINTS * (1 if BREAKS.isdisjoint(gap.ops) else 4)
 
     def proof() -> bool:
         if domain.data:
@@ -171,7 +171,7 @@ def constant_in(names: frozenset[str], left: Expr, right: Expr, domain: Domain, 
     def proof() -> bool:
         facts = domain.facts(left, right)
         level = separated(domain.exact(log(e) if ratio else e), facts)
-        return all(vanishes(derivative(level, sym(name)), facts) for name in names) and JUMPS.isdisjoint(level.ops)
+        return all(vanishes(derivative(level, sym(name)), facts) for name in names) and BREAKS.isdisjoint(level.ops)
 
     if names & e.free:
         return survey(trial, drawn, proof)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 
-from symlik.checker.comparing import JUMPS, Status, equal_at, value, vanishes
+from symlik.checker.comparing import Status, equal_at, value, vanishes
 from symlik.checker.model import reindexed
 from symlik.checker.sampling import Domain, holds, moved, points
 from symlik.checker.scope import are_inconsistent
@@ -15,6 +15,7 @@ from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import Expr, Undefined, node, sym
 from symlik.kernel.expr.conditions import all_of, conjuncts, ge, le
+from symlik.kernel.functions import BREAKS
 from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.numbers import Point
 
@@ -50,7 +51,7 @@ def compare(formula: Expr, parameter: Expr, record: Estimation, domain: Domain) 
         statuses = set()
         others = [reindexed(c.value) for peak in case.peaks if peak.attained for c in peak.choices]
         is_smooth = (
-            not case.searches and len(case.peaks) == 1 and all(JUMPS.isdisjoint(e.ops) for e in (formula, *others))
+            not case.searches and len(case.peaks) == 1 and all(BREAKS.isdisjoint(e.ops) for e in (formula, *others))
         )
         others += [reindexed(task.height) for task in case.searches]
         for point in points(here, count=_POINTS if is_smooth else 8 * _POINTS, also=node("max", (formula, *others))):

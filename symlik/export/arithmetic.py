@@ -7,7 +7,7 @@ from functools import reduce
 from symlik.export.program import Term, call, name, number, operation
 from symlik.kernel.expr import HALF, INF, MINUS_INF, ONE, E, Expr, Rational, magnitude, split_coefficient, split_power
 from symlik.kernel.expr.conditions import MASKS
-from symlik.kernel.functions import FUNCTIONS
+from symlik.kernel.functions import RECORDS
 from symlik.writeup.notation.ordering import is_negative, order_factors, order_terms
 from symlik.writeup.notation.symbols import decimal
 
@@ -55,9 +55,9 @@ class Arithmetic:
             return operation("==", number(0), number(op == "false" and 1 or 0))
         if op in ("e", "pi"):
             return call("pi") if op == "pi" else call("exp", number(1))
-        if op in ("max", "min"):
+        if op in RECORDS and RECORDS[op].is_variadic:
             return reduce(lambda a, b: call(op, a, b), map(self.term, e.args))
-        if op in FUNCTIONS or op in ("log", "indicator"):
+        if op in RECORDS or op == "indicator":
             return self.function(e)
         return self.compound(e)
 

@@ -8,12 +8,12 @@ from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import InputError
 from symlik.kernel.expr import AGGREGATES, BINDERS, Expr, is_finite, node, num
 from symlik.kernel.expr.conditions import CONDITIONS, truth
-from symlik.kernel.functions import call
+from symlik.kernel.functions import BREAKS, FUNCTIONS, call
 from symlik.kernel.numeric.columns import Column, Values
 from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.numbers import Point
 
-_SETTLED = frozenset({"floor", "ceil", "sign", "abs", "max", "min"}) | AGGREGATES
+_SETTLED = BREAKS & FUNCTIONS | AGGREGATES
 _WRITTEN_OUT = frozenset({"sum", "product", "mean", "greatest", "least", "every"})
 _LONGEST = 256
 

@@ -45,7 +45,7 @@ _T = TypeVar("_T")
 _REDUCTIONS = {"sum": "sum", "mean": "sum", "product": "product", "greatest": "max", "least": "min", "every": "all"}
 _NAMED = BINDERS - {"every"}
 _FOLDED = BINDERS | FUNCTIONS | {"cases", "indicator", "add"}  # the terms of a sum may cancel
-# The functions whose domains `domain` does not know.
+# What is never computed ahead of its condition: the routines, whose domains `domain` does not know, and searches.
 _PARTIAL = frozenset({*INVERSES, *INVERSES.values(), "lgamma", "log1p", "xlogy", "log_near_one", "digamma_gap"}) - {"Q"}
 _LONGEST_CONSTANT = 60  # characters; a longer one is given as a number
 

@@ -33,6 +33,8 @@ from symlik.export.program import (
 )
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import item, sym
+from symlik.kernel.functions import RECORDS
+from symlik.kernel.functions.record import Latex
 from symlik.writeup.notation import Notation
 
 _PLAIN_FORMS = {
@@ -49,11 +51,8 @@ _PLAIN_FORMS = {
 }
 _KNOWN_TO_LATEXIFY = {"abs", "exp", "log", "sqrt", "floor", "ceil", "sin", "cos", "tan", "asin", "atan", "gamma"}
 _FUNCTIONS = {
-    "max": r"\max",
-    "min": r"\min",
+    **{name: f.latex.symbol for name, f in RECORDS.items() if f.latex == Latex(f.latex.symbol)},
     "digamma": r"\psi",
-    "Q": "Q",
-    "Qinv": "Q^{-1}",
     "indicator": r"\mathbf{1}",
 }
 _QUANTIFIERS = {"max": r"\max_i", "min": r"\min_i", "all": r"\forall i\,"}

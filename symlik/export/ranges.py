@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from symlik.export.doubles import Doubles
 from symlik.kernel.algebra.rewrite import rebuild
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import ONE, E, Expr, add, exp, is_finite, mul, partition
+from symlik.kernel.expr import INF, ONE, E, Expr, add, exp, is_finite, mul, partition
 from symlik.kernel.expr.conditions import branches_of, cases, ge, gt, le
-from symlik.kernel.functions import call
+from symlik.kernel.functions import INVERTIBLE, RECORDS, call
 
 Range = tuple[Expr, Expr]
-_RISING = frozenset({"log", "sign", "floor", "ceil", "atan", "max", "min"})  # in every argument
+_UNARY = {name: m.direction for name, m in INVERTIBLE.items() if RECORDS[name].arity == 1 and m.arguments[1] is INF}
+_DIRECTIONS = {"add": 1, **_UNARY, **{name: 1 for name, f in RECORDS.items() if f.never_falls}}  # in every argument
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,8 @@ class Ranges:
             return e, e
         if e is self.x:
             return self.span
-        if e.op == "add" or e.op in _RISING:
-            lows, highs = zip(*map(self.of, e.args), strict=True)
+        if e.op in _DIRECTIONS:
+            lows, highs = zip(*[self.of(arg)[:: _DIRECTIONS[e.op]] for arg in e.args], strict=True)
             return rebuild(e, lows), rebuild(e, highs)
         if e.op in ("sum", "mean") and is_finite(e.args[3]) and not add(*e.args[2:]).has(self.x):
             low, high = Ranges(self.x, self.span, self.doubles.inside(e)).of(e.args[0])
@@ -36,9 +37,6 @@ class Ranges:
             return cases(*[(low, c) for (low, _), c in bounds]), cases(*[(high, c) for (_, high), c in bounds])
         if e.op == "abs":
             return _magnitude(self.of(e.args[0]))
-        if e.op == "Q":
-            low, high = self.of(e.args[0])
-            return call("Q", high), call("Q", low)
         if e.op == "mul":
             fixed, (first, *others) = partition(e.args, self.x.free)
             moving = self._product(self.of(first), self.of(mul(ONE, *others)))

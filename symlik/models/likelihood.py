@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
 
-from symlik.kernel.algebra.calculus import as_gammas, domain
+from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.gammas import aligned_gammas
 from symlik.kernel.algebra.rational import by_logarithms, factored
 from symlik.kernel.algebra.rewrite import transform
@@ -49,7 +49,7 @@ from symlik.kernel.expr.conditions import (
     negate,
     relation,
 )
-from symlik.kernel.functions import aggregate, call, total
+from symlik.kernel.functions import aggregate, by_definition, call, total
 from symlik.kernel.prover.aggregates import canonical, counted
 from symlik.kernel.prover.cases import without_splits
 from symlik.kernel.prover.facts import Facts
@@ -352,7 +352,7 @@ class _Logarithms:
 
     def _in_gammas(self, part: Expr) -> Expr:
         if part.op in ("binomial", "factorial") and not self.names.isdisjoint(part.free):
-            return as_gammas(part)
+            return by_definition(part)
         return part
 
     def _logs(self, factor: Expr, facts: Facts) -> list[Expr]:

@@ -28,22 +28,19 @@ from symlik.kernel.expr import (
     sym,
 )
 from symlik.kernel.expr import conditions as cond
-from symlik.kernel.functions import aggregate, call
+from symlik.kernel.functions import RECORDS, aggregate, call
 from symlik.kernel.functions.derived import DERIVED
 from symlik.sympy_bridge import functions as extra
 
-_SAME_NAME = ("sign", "floor", "gamma", "factorial", "binomial", "polygamma", "sin", "cos", "tan", "asin", "atan")
 _RELATIONS = {"<": cond.lt, "<=": cond.le, "==": cond.eq, "!=": cond.ne, ">=": cond.ge, ">": cond.gt}
 _CONSTANTS = {sympy.E: E, sympy.pi: PI, sympy.oo: INF, -sympy.oo: MINUS_INF}
 _READERS: dict[str, Callable[..., Expr]] = {
-    **{name: partial(call, name) for name in (*_SAME_NAME, *extra.NAMED)},
+    **{name: partial(call, name) for name in extra.NAMED},
     **DERIVED,
     "Add": add,
     "Mul": mul,
     "Pow": power,
     "power": power,
-    "Max": partial(call, "max"),
-    "Min": partial(call, "min"),
     "And": cond.all_of,
     "Or": cond.any_of,
     "Not": cond.negate,
@@ -180,13 +177,10 @@ def _as_real(symbol: Any, declared: Mapping[str, bool]) -> dict[str, bool]:
     raise InputError(f"the symbol `{symbol}` is declared not to be a real number")
 
 
-def _tail(x: Any) -> Any:
-    return sympy.erfc(x / sympy.sqrt(2)) / 2
-
-
 _WRITERS: dict[str, Callable[..., Any]] = {
-    **{name: getattr(sympy, name) for name in (*_SAME_NAME, "log")},
-    **{op: getattr(sympy, op.title()) for op in (*cond.MASKS, "add", "mul", "pow", "abs", "max", "min", "and", "or")},
+    **{name: getattr(sympy, f.sympy) for name, f in RECORDS.items() if isinstance(f.sympy, str)},
+    **{name: partial(f.sympy, sympy) for name, f in RECORDS.items() if callable(f.sympy)},
+    **{op: getattr(sympy, op.title()) for op in (*cond.MASKS, "add", "mul", "pow", "and", "or")},
     **extra.NAMED,
     "e": lambda: sympy.E,
     "pi": lambda: sympy.pi,
@@ -195,9 +189,6 @@ _WRITERS: dict[str, Callable[..., Any]] = {
     "true": lambda: sympy.true,
     "false": lambda: sympy.false,
     "not": sympy.Not,
-    "ceil": sympy.ceiling,
-    "Q": _tail,
-    "Qinv": lambda p: sympy.sqrt(2) * sympy.erfinv(1 - 2 * p),
     "whole": lambda x: sympy.Eq(sympy.floor(x), x),
 }
 _BINDERS: dict[str, Callable[..., Any]] = {

@@ -1,4 +1,4 @@
-"""SymPy functions for what SymPy lacks: order statistics, a bracketed root, and gamma and beta tails and quantiles.
+"""SymPy functions for what SymPy lacks: order statistics, a bracketed root, and the named functions that it has not.
 
 Each stays as it is while it holds a symbol, and has a value once it does not.
 """
@@ -8,6 +8,7 @@ from typing import Any
 import sympy
 
 from symlik.kernel.exclusive import exclusive
+from symlik.kernel.functions import RECORDS
 
 
 class _Real(sympy.Function):  # type: ignore[misc]
@@ -32,30 +33,6 @@ class _Certified(_Real):
             return sympy.Float(str(Point({}).number(from_sympy(self)).digits(digits)), digits)
         except (InputError, Undefined, Unsolved):
             return None
-
-
-class gamma_p(_Certified):
-    """gamma_p(a, x): the regularised lower incomplete gamma function."""
-
-
-class gamma_q(_Certified):
-    """gamma_q(a, x) = 1 - gamma_p(a, x)."""
-
-
-class gamma_pinv(_Certified):
-    """gamma_pinv(a, p): the x at which gamma_p(a, x) = p."""
-
-
-class gamma_qinv(_Certified):
-    """gamma_qinv(a, p): the x at which gamma_q(a, x) = p."""
-
-
-class beta_i(_Certified):
-    """beta_i(a, b, x): the regularised incomplete beta function."""
-
-
-class beta_inv(_Certified):
-    """beta_inv(a, b, p): the x at which beta_i(a, b, x) = p."""
 
 
 class power(_Certified):
@@ -179,5 +156,10 @@ def binding(function: Any, body: Any, limits: tuple[Any, Any, Any], *rest: Any) 
     return function(sympy.Lambda(limits[0], body), *limits[1:], *rest)
 
 
-NAMED = {function.__name__: function for function in (gamma_p, gamma_q, gamma_pinv, gamma_qinv, beta_i, beta_inv)}
+NAMED = {
+    name: sympy.FunctionClass(name, (_Certified,), {"__doc__": f.summary, "__module__": __name__})
+    for name, f in RECORDS.items()
+    if f.sympy is None
+}
+globals().update(NAMED)  # where pickle looks for them
 BINDING = {"greatest": Greatest, "least": Least, "median": Median, "ranked": Ranked, "root": Root}

@@ -16,9 +16,9 @@ from symlik.kernel.algebra.rational import coefficients, factored
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.effort import spend
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import BINDERS, Expr, Undefined, num
+from symlik.kernel.expr import BINDERS, Expr, Undefined
 from symlik.kernel.expr.conditions import MASKS, NEGATIVE, POSITIVE, all_of, conjuncts, difference, mask_of, truth
-from symlik.kernel.functions import call
+from symlik.kernel.functions import BREAKS, RECORDS
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.signs import SIGN_OF, structural
 from symlik.kernel.prover.sums import holds_in_a_sum
@@ -26,7 +26,6 @@ from symlik.kernel.prover.sums import holds_in_a_sum
 T = TypeVar("T")
 U = TypeVar("U")
 _MAX_DEPTH = 30  # a change of variable counts 1, and a derivative `crossings.STEP`
-_KINKS = frozenset({"abs", "sign", "max", "min", "cases", "indicator", "floor", "ceil"})
 
 
 def refine(parts: Iterable[tuple[Cell, T]], finer: Callable[[Cell, T], list[tuple[Cell, U]]]) -> list[tuple[Cell, U]]:
@@ -62,13 +61,11 @@ def smooth_pieces(e: Expr, x: Expr, cell: Cell, facts: Facts) -> list[tuple[Cell
     kink = _innermost_kink(e, x)
     if kink is None:
         return [(cell, e)]
-    if kink.op in ("floor", "ceil"):
-        raise Unsolved(f"`{kink.op}` makes the function jump without end")
-    switch = difference(kink) if kink.op in MASKS else kink.args[0] - (kink.args[1] if kink.args[1:] else 0)
+    switch, resolve = _pieces(kink)
 
     def resolved(part: Cell, sign: int | None) -> list[tuple[Cell, Expr | None]]:
         try:
-            simpler = e if sign is None else substitute(e, {kink: _resolve(kink, sign)})
+            simpler = e if sign is None else substitute(e, {kink: resolve(sign)})
         except Undefined:
             return [(part, None)]
         return smooth_pieces(simpler, x, part, facts)
@@ -78,7 +75,7 @@ def smooth_pieces(e: Expr, x: Expr, cell: Cell, facts: Facts) -> list[tuple[Cell
 
 def _innermost_kink(e: Expr, x: Expr) -> Expr | None:
     """Inside a sum over the data, only one that is the same for every term."""
-    if not e.has(x) or (_KINKS.isdisjoint(e.ops) and e.op not in MASKS and e.op not in ("and", "or")):
+    if not e.has(x) or (BREAKS.isdisjoint(e.ops) and e.op not in MASKS and e.op not in ("and", "or")):
         return None
     if e.op in BINDERS:
         shared = _innermost_kink(e.args[0], x) if e.op == "sum" else None
@@ -86,15 +83,17 @@ def _innermost_kink(e: Expr, x: Expr) -> Expr | None:
     for arg in (*e.args[1::2], *e.args[::2]) if e.op == "cases" else e.args:
         if (found := _innermost_kink(arg, x)) is not None:
             return found
-    return e if e.op in MASKS or e.op in _KINKS - {"cases", "indicator"} else None
+    return e if e.op in MASKS or (e.op in BREAKS and e.op in RECORDS) else None
 
 
-def _resolve(kink: Expr, sign: int) -> Expr:
+def _pieces(kink: Expr) -> tuple[Expr, Callable[[int], Expr]]:
+    """The expression whose sign decides it, and what it is at each sign."""
     if kink.op in MASKS:
-        return truth(bool(MASKS[kink.op] & mask_of(sign)))
-    if kink.op in ("max", "min"):
-        return call(kink.op, kink.args[(sign > 0) != (kink.op == "max")], *kink.args[2:])
-    return sign * kink.args[0] if kink.op == "abs" else num(sign)
+        return difference(kink), lambda sign: truth(bool(MASKS[kink.op] & mask_of(sign)))
+    pieces = RECORDS[kink.op].pieces
+    if pieces is None:
+        raise Unsolved(f"`{kink.op}` makes the function jump without end")
+    return pieces.switch(*kink.args), lambda sign: pieces.formula(sign, *kink.args)
 
 
 def _smooth_chart(e: Expr, x: Expr, cell: Cell, facts: Facts, depth: int) -> Chart:

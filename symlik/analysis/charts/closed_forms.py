@@ -19,7 +19,6 @@ from symlik.kernel.expr import (
     INF,
     MINUS_INF,
     ONE,
-    PI,
     ZERO,
     E,
     Expr,
@@ -34,22 +33,16 @@ from symlik.kernel.expr import (
     sqrt,
 )
 from symlik.kernel.expr.conditions import POSITIVE, ne
-from symlik.kernel.functions import root
+from symlik.kernel.functions import INVERTIBLE, RECORDS, inverse, root
 from symlik.kernel.numeric.balls import exact_value, precision
 from symlik.kernel.prover.equivalents import combined_logs
 from symlik.kernel.prover.facts import Facts
-from symlik.kernel.prover.lemmas import MONOTONE, as_call, inverse
+from symlik.kernel.prover.lemmas import as_call
 from symlik.kernel.prover.limits import limit
 from symlik.kernel.prover.signs import SIGN_OF
 
 _MOST_SHIFTED = 12  # the degree
-_RANGES = {
-    "exp": (ZERO, INF),
-    "atan": (-PI / 2, PI / 2),
-    **dict.fromkeys(("sin", "cos"), (-ONE, ONE)),
-    **dict.fromkeys(("log", "Qinv"), (MINUS_INF, INF)),
-    **dict.fromkeys(("Q", "gamma_p", "gamma_q"), (ZERO, ONE)),
-}
+_RANGES = {name: RECORDS[name].values for name in (*INVERTIBLE, "sin", "cos")}
 
 
 def times(sign: int, parts: Chart) -> Chart:
@@ -165,7 +158,7 @@ def _by_substitution(
     """Of a polynomial in y = g^unit, where y is monotone and can be undone: chart it in y, and map the chart back."""
     name, args = as_call(g)
     inside = cell.inside(x, facts)
-    is_function = name in MONOTONE and name in _RANGES and not any(arg.has(x) for arg in args[:-1])
+    is_function = name in INVERTIBLE and not any(arg.has(x) for arg in args[:-1])
     argument = args[-1] if is_function else g
     top, bottom = (coefficients(part, x) for part in fraction(argument))
     if not top or not bottom or max(*top, *bottom) != 1 or (unit != 1 and inside.signs(g) != POSITIVE):
@@ -173,7 +166,7 @@ def _by_substitution(
     if not inside.proves(ne(fraction(argument)[1], 0)):
         return None
     (b, a), (d, c) = ([line.get(k, ZERO) for k in (0, 1)] for line in (top, bottom))
-    direction = SIGN_OF.get(facts.signs(a * d - b * c), 0) * (MONOTONE[name][0] if is_function else 1)
+    direction = SIGN_OF.get(facts.signs(a * d - b * c), 0) * (INVERTIBLE[name].direction if is_function else 1)
     if not direction:
         return None
     ends = [limit(g**unit, x, end, side, facts) for end, side in ((cell.low, 1), (cell.high, -1))]
@@ -243,13 +236,15 @@ def _level(g: Expr, unit: Rational, level: Expr, x: Expr, cell: Cell, facts: Fac
         return chart(g - level, cell)
     for side, end in zip((-1, 1), _RANGES[name], strict=True):
         order = facts.compare(level, end)
-        if order == side or (order == 0 and name not in ("sin", "cos")):
-            return [(cell, -side)]
-        if order == 0:  # reached, but only at single points
+        if order == 0 and name in ("sin", "cos"):  # reached, but only at single points
             return trigonometry.touching_chart(g, side, cell, chart)
+        if order == 0 and end in RECORDS[name].special.values():  # reached, at an end of the domain
+            return times(INVERTIBLE[name].direction, chart(args[-1] - inverse(name, args, end), cell))
+        if order in (0, side):
+            return [(cell, -side)]
     if name in ("sin", "cos"):
         return trigonometry.level_chart(g, level, cell, chart)
-    return times(MONOTONE[name][0], chart(args[-1] - facts.normal(inverse(name, args, level)), cell))
+    return times(INVERTIBLE[name].direction, chart(args[-1] - facts.normal(inverse(name, args, level)), cell))
 
 
 def _logarithms(terms: dict[Expr, Expr], x: Expr, cell: Cell, facts: Facts, chart: Charter) -> Chart | None:

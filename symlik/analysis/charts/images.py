@@ -15,12 +15,11 @@ from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import INF, MINUS_INF, ONE, ZERO, Expr, Undefined, by_key, is_finite, sym
 from symlik.kernel.expr.conditions import TRUE, all_of, branches_of, cases, difference, ge, le, lt
-from symlik.kernel.functions import call
+from symlik.kernel.functions import JUMPS, call
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.limits import limit
 
 ARGUMENT = sym("the argument")
-JUMPS = frozenset({"sign", "floor", "ceil", "cases", "indicator"})
 INEQUALITIES = ("lt", "le", "gt", "ge")
 _MOST_CORNERS = 64
 

@@ -9,10 +9,9 @@ from symlik.kernel.algebra.rational import atoms_of, cancel, coefficients, colle
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.expr import ONE, ZERO, E, Expr, Undefined, add, exp, fresh, log, mul, partition, sqrt
 from symlik.kernel.expr.conditions import NEGATIVE, NONZERO, POSITIVE
-from symlik.kernel.functions import call
+from symlik.kernel.functions import INVERTIBLE, inverse
 from symlik.kernel.prover.equivalents import combined_logs
 from symlik.kernel.prover.facts import Facts
-from symlik.kernel.prover.lemmas import MONOTONE, inverse
 from symlik.kernel.prover.limits import limit
 
 
@@ -79,11 +78,7 @@ def _peeled(g: Expr, x: Expr, y: Expr, inside: Facts) -> tuple[Expr, Expr] | Non
         return None if sign is None else (base, sign * (y * sign ** abs(k.value) if k.is_integer else y) ** (1 / k))
     if inner is not g.args[-1]:
         return None
-    if g.op == "beta_i":
-        return inner, call("beta_inv", *g.args[:-1], y)
-    if g.op == "asin":
-        return inner, call("sin", y)
-    return (inner, inverse(g.op, g.args, y)) if g.op in MONOTONE else None
+    return (inner, inverse(g.op, g.args, y)) if g.op in INVERTIBLE else None
 
 
 def _solved_for_its_atom(g: Expr, x: Expr, y: Expr, inside: Facts) -> tuple[Expr, Expr] | None:

@@ -13,10 +13,10 @@ from symlik.kernel.algebra.rational import cancel, coefficients, factored, fract
 from symlik.kernel.effort import spend
 from symlik.kernel.expr import INF, ONE, PI, ZERO, Expr, add, exp, log, mul, sqrt
 from symlik.kernel.expr.conditions import all_of, eq, gt
-from symlik.kernel.functions import call
+from symlik.kernel.functions import INVERTIBLE, QUANTILES, call
 from symlik.kernel.prover.facts import Facts
 
-_BY_PARTS = frozenset({"log", "atan", "asin", "Q", "gamma_p", "gamma_q"})
+_BY_PARTS = INVERTIBLE.keys() - QUANTILES  # their derivatives are simpler than they are
 _MAX_DEPTH = 5
 
 

@@ -10,7 +10,8 @@ from flint import arb, fmpq
 
 from symlik.analysis.maxima.ranges import Range, Ranger, around
 from symlik.kernel.expr import E, Expr, Undefined
-from symlik.kernel.functions.enclosures import FUNCTIONS, Imprecise, Value, power_of
+from symlik.kernel.functions import BALLS
+from symlik.kernel.functions.enclosures import Imprecise, Value, power_of
 from symlik.kernel.numeric.balls import Scope
 
 Place = dict[Expr, Value]
@@ -52,10 +53,10 @@ class Surface:
 def _function(e: Expr) -> tuple[Callable[..., Value], tuple[Expr, ...]] | None:
     """What computes a node other than a sum or a product, and from which arguments."""
     if e.op == "pow":
-        return (FUNCTIONS["exp"], e.args[1:]) if e.args[0] is E else (power_of, e.args)
+        return (BALLS["exp"], e.args[1:]) if e.args[0] is E else (power_of, e.args)
     if e.op == "log" and e.args[0].op == "gamma":
         return lambda x: arb(x).lgamma(), e.args[0].args
-    return (FUNCTIONS[e.op], e.args) if e.op in FUNCTIONS else None
+    return (BALLS[e.op], e.args) if e.op in BALLS else None
 
 
 class _Balls:

@@ -21,7 +21,7 @@ from symlik.kernel.effort import Seconds
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import INF, MINUS_INF, Expr, add, is_finite, log
 from symlik.kernel.expr.conditions import TRUE, all_of, conjuncts, le, whole
-from symlik.kernel.functions import aggregate, call
+from symlik.kernel.functions import JUMPS, aggregate, call
 from symlik.kernel.prover.cases import briefly
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.sums import separate, without_cancelling_terms
@@ -73,7 +73,7 @@ def _ascent(task: Task, ranges: list[tuple[Interval, Piece]], longest_listed: in
 def _rounded(task: Task, ranges: list[tuple[Interval, Piece]], facts: Facts) -> Ascent:
     """An integer maximiser is less than 1 away from a local maximum over the reals."""
     x = task.variable
-    if len(ranges) != 1 or ranges[0][1].height is INF or real.has_any(ranges[0][1].height, real.JUMPS, x):
+    if len(ranges) != 1 or ranges[0][1].height is INF or real.has_any(ranges[0][1].height, JUMPS, x):
         raise Unsolved(f"the range of {x.value} is not one interval")
     span, piece = ranges[0]
     inside = Cell(span.low, span.high).inside(x, facts)

@@ -5,27 +5,24 @@ stays tight on wide intervals, where a ball does not.
 """
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from flint import arb
 
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import E, Expr, Undefined
+from symlik.kernel.expr import INF, MINUS_INF, E, Expr, Undefined
 from symlik.kernel.expr.conditions import branches_of
-from symlik.kernel.functions.enclosures import FUNCTIONS, Imprecise
-from symlik.kernel.numeric.balls import Scope
+from symlik.kernel.functions import BALLS, INVERTIBLE, RECORDS
+from symlik.kernel.functions.enclosures import Imprecise
+from symlik.kernel.functions.record import Monotone
+from symlik.kernel.memo import memo
+from symlik.kernel.numeric.balls import Scope, constant_value
 
 Range = tuple[Any, Any]
 _UP, _DOWN, _NIL = arb("inf"), arb("-inf"), arb(0)
 EVERYTHING: Range = (_DOWN, _UP)
-
-# The direction, the least argument, and the limits there and at +infinity.
-_MONOTONE: dict[str, tuple[int, Any, Any, Any]] = {
-    "exp": (1, _DOWN, _NIL, _UP),
-    "log": (1, _NIL, _DOWN, _UP),
-    "atan": (1, _DOWN, arb(-2), arb(2)),
-    "Q": (-1, _DOWN, arb(1), _NIL),
-}
+_INFINITE = {INF: _UP, MINUS_INF: _DOWN}
 
 
 def _low(ball: Any) -> Any:
@@ -63,8 +60,16 @@ def _whole_power(a: Range, k: int) -> Range:
     return _low(low**k) if low.is_finite() else low, _high(high**k) if high.is_finite() else high
 
 
-def _monotone(function: Callable[[Any], Any], shape: tuple[int, Any, Any, Any], a: Range) -> Range:
-    direction, least, at_least, at_infinity = shape
+@memo
+def _shape(monotone: Monotone) -> tuple[int, Any, Any, Any]:
+    """The direction, the least argument, and the limits there and at +infinity."""
+    ends = (monotone.arguments[0], *monotone.values[:: monotone.direction])
+    least, first, last = (_INFINITE[end] if end in _INFINITE else arb(constant_value(end, 64)) for end in ends)
+    return monotone.direction, least, first, last
+
+
+def _monotone(function: Callable[[Any], Any], monotone: Monotone, a: Range) -> Range:
+    direction, least, at_least, at_infinity = _shape(monotone)
     ends = [at_least if end <= least else at_infinity if end == _UP else arb(function(end)) for end in a][::direction]
     return _low(ends[0]), _high(ends[1])
 
@@ -94,15 +99,13 @@ class Ranger:
         if op == "pow" and args[1].is_integer:
             return _whole_power(self.of(args[0]), args[1].value)
         if op == "pow":
-            logs = around(1) if args[0] is E else _monotone(FUNCTIONS["log"], _MONOTONE["log"], self.of(args[0]))
-            return _monotone(FUNCTIONS["exp"], _MONOTONE["exp"], _times(logs, self.of(args[1])))
-        if op in _MONOTONE:
-            return _monotone(FUNCTIONS[op], _MONOTONE[op], self.of(args[0]))
+            logs = around(1) if args[0] is E else _monotone(BALLS["log"], INVERTIBLE["log"], self.of(args[0]))
+            return _monotone(BALLS["exp"], INVERTIBLE["exp"], _times(logs, self.of(args[1])))
         if op == "abs":
             return _size(self.of(args[0]))
-        if op == "polygamma" and args[0].value in (0, 1):
-            shape = (-1, _NIL, _UP, _NIL) if args[0].value else (1, _NIL, _DOWN, _UP)
-            return _monotone(lambda x: FUNCTIONS[op](self.scope.value(args[0]), x), shape, self.of(args[1]))
+        monotone = RECORDS[op].monotone_at(args) if op in RECORDS else None
+        if monotone and monotone.arguments[1] is INF and not any(arg.has(x) for arg in args[:-1] for x in self.box):
+            return _monotone(partial(BALLS[op], *map(self.scope.value, args[:-1])), monotone, self.of(e.argument))
         if op == "cases" and not any(condition.has(x) for condition in args[1::2] for x in self.box):
             taken = (value for value, condition in branches_of(e) if self.scope.holds(condition))
             return next(map(self.of, taken), EVERYTHING)
@@ -112,8 +115,8 @@ class Ranger:
                 term = Ranger(self.box, row).of(args[0])
                 result = _plus(result, term if count == 1 else _times(around(count), term))
             return result
-        if op in FUNCTIONS:
+        if op in BALLS:
             ranges = [self.of(arg) for arg in args]
             is_finite = all(end.is_finite() for ends in ranges for end in ends)
-            return around(FUNCTIONS[op](*[low.union(high) for low, high in ranges])) if is_finite else EVERYTHING
+            return around(BALLS[op](*[low.union(high) for low, high in ranges])) if is_finite else EVERYTHING
         raise Unsolved(f"no rule bounds `{op}` over an interval")

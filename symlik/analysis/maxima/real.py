@@ -21,13 +21,11 @@ from symlik.kernel.effort import Seconds
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import INF, MINUS_INF, Expr, Undefined
 from symlik.kernel.expr.conditions import POSITIVE
+from symlik.kernel.functions import BREAKS, JUMPS
 from symlik.kernel.prover.cases import briefly, without_splits
 from symlik.kernel.prover.facts import Contradiction, Facts
 from symlik.kernel.prover.limits import limit
 from symlik.kernel.prover.sums import holds_in_a_sum, separate
-
-JUMPS = frozenset({"cases", "indicator", "sign", "floor", "ceil"})
-KINKS = JUMPS | {"abs", "max", "min"}
 
 
 @dataclass(frozen=True)
@@ -83,7 +81,7 @@ def _charted(task: Task, cells: list[tuple[Cell, Piece]], facts: Facts) -> tuple
                 continue
             if height is None:
                 raise Unsolved(f"the function is undefined on a whole interval of {x.value}")
-            slope = _slope(height if has_any(piece.height, KINKS, x) else piece.height, task, cell.inside(x, facts))
+            slope = _slope(height if has_any(piece.height, BREAKS, x) else piece.height, task, cell.inside(x, facts))
             signs: Chart | None = quantile_chart(slope, x, cell, facts)
             method = "median" if signs or method == "median" else "score"
             stretches.append(Stretch(Interval(cell.low, cell.high, False, False), height, slope))
@@ -173,7 +171,7 @@ def searched(task: Task, cells: list[tuple[Cell, Piece]], facts: Facts, whole: b
     searches, stretches = [], []
     for interval, piece in [part for pair in intervals(cells) for part in _between_kinks(*pair, x, facts)]:
         slope, concave = None, False
-        if not interval.is_point and not has_any(piece.height, KINKS, x):
+        if not interval.is_point and not has_any(piece.height, BREAKS, x):
             inside = Cell(interval.low, interval.high).inside(x, facts)
             slope = _envelope_slope(piece, x)
             concave = task.concave or _never_rises(slope, x, inside)
@@ -189,7 +187,7 @@ def searched(task: Task, cells: list[tuple[Cell, Piece]], facts: Facts, whole: b
 
 def _between_kinks(interval: Interval, piece: Piece, x: Expr, facts: Facts) -> list[tuple[Interval, Piece]]:
     """Smooth stretches, each of which includes the kinks at its ends."""
-    if interval.is_point or not has_any(piece.height, KINKS, x) or has_any(piece.height, JUMPS, x):
+    if interval.is_point or not has_any(piece.height, BREAKS, x) or has_any(piece.height, JUMPS, x):
         return [(interval, piece)]
     parts = []
     for (low, high), height in smooth_pieces(piece.height, x, Cell(interval.low, interval.high), facts):

@@ -14,28 +14,24 @@ from flint import arb, fmpq
 
 from symlik.kernel.expr import E, Expr
 from symlik.kernel.expr.conditions import MASKS, NEGATIVE, NIL, POSITIVE, branches_of
-from symlik.kernel.functions.enclosures import FUNCTIONS
+from symlik.kernel.functions import BALLS, RECORDS
 from symlik.kernel.memo import memo
+from symlik.kernel.numeric.balls import precision
 
 Floats = dict[str, Any]  # by name: a float, or a list of them for a sample
 _Code = Callable[[Floats], Any]
 _FAILURES = (ArithmeticError, ValueError, LookupError, TypeError)
 _ROUNDING = 1e-13  # sides that differ by less than this share are taken to be equal
 _MOST_TERMS = 1000
+_BALL_BITS = 128  # with only those of a double, Arb may give no digit at all
 
 _CONSTANTS = {"e": math.e, "pi": math.pi, "inf": math.inf, "true": True, "false": False}
 _NATIVE: dict[str, Callable[..., Any]] = {
-    **{name: getattr(math, name) for name in ("floor", "ceil", "gamma", "sin", "cos", "tan", "asin", "atan")},
-    "abs": abs,
-    "max": max,
-    "min": min,
+    **{name: f.double for name, f in RECORDS.items() if f.double},
     "pow": math.pow,
     "not": operator.not_,
     "indicator": float,
-    "log": lambda x: math.log(x) if x else -math.inf,
     "whole": lambda x: abs(x - round(x)) < 1e-9,
-    "factorial": lambda x: math.gamma(x + 1),
-    "Q": lambda x: math.erfc(x / math.sqrt(2)) / 2,
 }
 _OVER_TERMS: dict[str, Callable[[list[Any]], Any]] = {
     "sum": sum,
@@ -163,8 +159,9 @@ def _terms(binder: Expr, term: _Code, values: Floats) -> list[Any]:
 
 def _through_balls(op: str) -> Callable[..., float]:
     def function(*arguments: float) -> float:
-        if op not in FUNCTIONS:
+        if op not in BALLS:
             return math.nan
-        return float(arb(FUNCTIONS[op](*[fmpq(*float(x).as_integer_ratio()) for x in arguments])))
+        with precision(_BALL_BITS):
+            return float(arb(BALLS[op](*[fmpq(*float(x).as_integer_ratio()) for x in arguments])))
 
     return function

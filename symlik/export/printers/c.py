@@ -8,7 +8,7 @@ from collections.abc import Iterable, Sequence
 
 from symlik.export.printers.base import Printer, filled, identifier
 from symlik.export.printers.specialising import Specialiser
-from symlik.export.printers.terms import ATOM, ELEMENTARY, SUM, same_names
+from symlik.export.printers.terms import ATOM, ELEMENTARY, SUM, native_in, same_names
 from symlik.export.program import (
     REDUCTIONS,
     Assign,
@@ -53,13 +53,10 @@ def _has_range(t: Term) -> bool:
 class C(Printer):
     spellings = {"and": "&&", "or": "||", "not": "!"}
     calls = {
+        **native_in("c"),
         **same_names(*ELEMENTARY, "erf", "erfc", "lgamma", "isnan", "isinf", "isfinite"),
-        "abs": "fabs({0})",
-        "gamma": "tgamma({0})",
         "pi": "3.141592653589793",
         "pow": "pow({0}, {1})",
-        "max": "fmax({0}, {1})",
-        "min": "fmin({0}, {1})",
         "indicator": "({0} ? 1.0 : 0.0)",
         "select": "({0} ? {1} : {2})",
     }

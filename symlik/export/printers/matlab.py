@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from symlik.export.printers.base import identifier, inert, probes, words_in
-from symlik.export.printers.terms import ELEMENTARY, same_names
+from symlik.export.printers.terms import ELEMENTARY, native_in, same_names
 from symlik.export.printers.vectors import VectorPrinter
 from symlik.export.program import Fail, Function, Return, Term, unused_name
 from symlik.kernel.errors import InputError
@@ -45,11 +45,10 @@ class Matlab(VectorPrinter):
     elementwise = {"and": "&", "or": "|", "*": ".*", "/": "./", "^": ".^"}
     # Octave's incomplete gamma and beta functions lose digits in the tails, so the routines are used instead.
     calls = {
-        **same_names(*ELEMENTARY, "abs", "sign", "gamma", "erf", "erfc", "median", "isnan", "isinf", "isfinite"),
+        **native_in("matlab"),
+        **same_names(*ELEMENTARY, "erf", "erfc", "median", "isnan", "isinf", "isfinite"),
         "pi": "pi",
         "pow": "power({0}, {1})",
-        "max": "max({0}, {1})",
-        "min": "min({0}, {1})",
         "lgamma": "gammaln({0})",
         "indicator": "double({0})",
         "log0": "log(max({0}, 0))",

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from symlik.export.printers.base import NOT_REAL
 from symlik.export.printers.python import Python
-from symlik.export.printers.terms import ATOM, ELEMENTARY, OR, PRECEDENCE, SUM, TermPrinter, same_names
+from symlik.export.printers.terms import ATOM, ELEMENTARY, OR, PRECEDENCE, SUM, TermPrinter, native_in, same_names
 from symlik.export.program import (
     Assign,
     Fail,
@@ -27,12 +27,11 @@ from symlik.export.program import (
 )
 
 _ARRAY_CALLS = {
-    **same_names(*ELEMENTARY, "abs", "isnan", "isinf", "isfinite", namespace="np."),
-    **{function: f"np.arc{function[1:]}({{0}})" for function in ("asin", "atan", "asinh")},
+    **native_in("numpy"),
+    **same_names(*ELEMENTARY, "isnan", "isinf", "isfinite", namespace="np."),
+    "asinh": "np.arcsinh({0})",
     "pi": "np.pi",
     "pow": "np.power({0}, {1})",
-    "max": "np.maximum({0}, {1})",
-    "min": "np.minimum({0}, {1})",
     "erf": "np.vectorize(math.erf, otypes=[float])({0})",
     "erfc": "np.vectorize(math.erfc, otypes=[float])({0})",
     "indicator": "np.where({0}, 1, 0)",

@@ -19,7 +19,7 @@ from symlik.export.printers.base import (
     unequal_lengths,
     words_in,
 )
-from symlik.export.printers.terms import ATOM, ELEMENTARY, OR, SUM, same_names
+from symlik.export.printers.terms import ATOM, ELEMENTARY, OR, SUM, native_in, same_names
 from symlik.export.program import Assign, Fail, Function, Program, Statement, Term, call
 from symlik.export.routines import primitives
 
@@ -43,12 +43,10 @@ def as_double(value):
 class Python(Printer):
     spellings = {"^": "**", "not": "not "}
     calls = {
-        **same_names(*ELEMENTARY, "erf", "erfc", "lgamma", "gamma", "isnan", "isinf", "isfinite", namespace="math."),
-        "abs": "abs({0})",
+        **native_in("python"),
+        **same_names(*ELEMENTARY, "erf", "erfc", "lgamma", "isnan", "isinf", "isfinite", namespace="math."),
         "pi": "math.pi",
         "pow": "math.pow({0}, {1})",
-        "max": "max({0}, {1})",
-        "min": "min({0}, {1})",
         "indicator": "int({0})",
         "select": "({1} if {0} else {2})",
         "median": "statistics.median({0})",

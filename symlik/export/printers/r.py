@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from symlik.export.printers.base import escaped, identifier, probes
-from symlik.export.printers.terms import ELEMENTARY, same_names
+from symlik.export.printers.terms import ELEMENTARY, native_in, same_names
 from symlik.export.printers.vectors import VectorPrinter
 from symlik.export.program import Fail, Function, Term
 
@@ -21,11 +21,9 @@ class R(VectorPrinter):
     spellings = {"and": "&&", "or": "||", "not": "!"}
     elementwise = {"and": "&", "or": "|"}
     calls = {
-        **same_names(*ELEMENTARY, "abs", "sign", "gamma", "lgamma", "digamma", "median"),
-        "ceil": "ceiling({0})",
+        **native_in("r"),
+        **same_names(*ELEMENTARY, "lgamma", "digamma", "median"),
         "pi": "pi",
-        "max": "pmax({0}, {1})",
-        "min": "pmin({0}, {1})",
         "isnan": "is.na({0})",
         "isinf": "is.infinite({0})",
         "isfinite": "is.finite({0})",
@@ -33,16 +31,7 @@ class R(VectorPrinter):
         "select": "(if ({0}) {1} else {2})",
         "log0": "log(pmax({0}, 0))",
         "ranked": "sort({0})[{2}]",
-        "polygamma": "psigamma({1}, {0})",
         "erf": "(sign({0}) * pgamma(({0})^2, 0.5))",
-        "Q": "pnorm({0}, lower.tail = FALSE)",
-        "Qinv": "qnorm({0}, lower.tail = FALSE)",
-        "gamma_p": "pgamma({1}, {0})",
-        "gamma_q": "pgamma({1}, {0}, lower.tail = FALSE)",
-        "gamma_pinv": "qgamma({1}, {0})",
-        "gamma_qinv": "qgamma({1}, {0}, lower.tail = FALSE)",
-        "beta_i": "pbeta({2}, {0}, {1})",
-        "beta_inv": "qbeta({2}, {0}, {1})",
     }
     scalar_calls = frozenset({"select"})
     helpers = probes(_PROBE)

@@ -5,14 +5,18 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from symlik.export.program import RELATIONS, Term
+from symlik.kernel.functions import RECORDS
 
 OR, AND, NOT, COMPARISON, SUM, PRODUCT, UNARY, POWER, ATOM = range(9)
 PRECEDENCE = {"or": OR, "and": AND, "not": NOT, "+": SUM, "-": SUM, "*": PRODUCT, "/": PRODUCT, "neg": UNARY}
 PRECEDENCE |= {"^": POWER, **dict.fromkeys(RELATIONS, COMPARISON)}
 
-# What every language calls by the same name, perhaps in a namespace.
-_TRIGONOMETRIC = ("sin", "cos", "tan", "asin", "atan", "sinh", "cosh", "asinh")
-ELEMENTARY = ("exp", "expm1", "log", "log1p", "sqrt", "floor", "ceil", *_TRIGONOMETRIC)
+# What every language calls by the same name, perhaps in a namespace, besides the functions that have records.
+ELEMENTARY = ("expm1", "log1p", "sqrt", "sinh", "cosh", "asinh")
+
+
+def native_in(language: str) -> dict[str, str]:
+    return {name: f.code[language] for name, f in RECORDS.items() if language in f.code}
 
 
 def same_names(*functions: str, namespace: str = "") -> dict[str, str]:

@@ -2,15 +2,18 @@
 
 They are ordinary Python, in a subset that is read into the program form: assignments, `if`, `while`, `return`,
 arithmetic, comparisons, calls, and `lambda x: routine(x, ...)`. A printer leaves out those that its language has.
+The record of a function may bring routines of its own.
 """
 
 import ast
 import inspect
 import math
+from dataclasses import replace
 from importlib import import_module
 from typing import Literal
 
 from symlik.export.program import Assign, Function, If, Parameter, Return, Statement, Term, While, name, number
+from symlik.kernel.functions import RECORDS
 from symlik.kernel.memo import memo
 
 _MODULES = ("rounding", "order", "roots", "modes", "sums", "special")
@@ -38,7 +41,13 @@ _OPS: dict[type[ast.AST], str] = {
 @memo
 def routines() -> dict[str, Function]:
     trees = [ast.parse(inspect.getsource(import_module(f"{__name__}.{module}"))) for module in _MODULES]
-    return {node.name: _function(node) for tree in trees for node in tree.body if isinstance(node, ast.FunctionDef)}
+    found = {node.name: _function(node) for tree in trees for node in tree.body if isinstance(node, ast.FunctionDef)}
+    for record in RECORDS.values():
+        own = ast.parse("".join(map(inspect.getsource, record.routines))).body
+        for k, function in enumerate(_function(node) for node in own if isinstance(node, ast.FunctionDef)):
+            text = function.name if k else record.name
+            found[text] = replace(function, name=text)
+    return found
 
 
 def _function(node: ast.FunctionDef) -> Function:
@@ -72,7 +81,7 @@ def _term(node: ast.expr, curves: set[str]) -> Term:
     match node:
         case ast.Constant(int(value) | float(value)):
             return number(value)
-        case ast.Name(text):
+        case ast.Name(text) | ast.Attribute(ast.Name("math"), text):
             return _CONSTANTS.get(text, name(text))
         case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
             return Term(_OPS[type(op)], terms(left, right))
@@ -82,7 +91,7 @@ def _term(node: ast.expr, curves: set[str]) -> Term:
             return Term(_OPS[type(junction)], terms(*values))
         case ast.Call(ast.Name("item"), [ast.Name(sample), index]):
             return Term("item", terms(index), sample)
-        case ast.Call(ast.Name(function), args):
+        case ast.Call(ast.Name(function) | ast.Attribute(ast.Name("math"), function), args):
             return Term("apply" if function in curves else "call", terms(*args), function)
         case ast.Lambda(_, ast.Call(ast.Name(function), [_, *captured])):
             return Term("closure", terms(*captured), function)

@@ -1,18 +1,14 @@
-"""The special functions of `algebra.functions`. Each tail is computed directly, so that a small one keeps its digits.
+"""The longer routines for special functions. Each tail is computed directly, so that a small one keeps its digits.
 
 The series and continued fractions are those of the DLMF: 8.7.1, 8.9.2, 8.17.22, 5.11.1, 5.11.2 and 5.15.8. Continued
 fractions are evaluated by Lentz's method.
 """
 
-from math import erfc, exp, floor, inf, lgamma, log, log1p, pi, pow, sqrt
+from math import exp, floor, inf, lgamma, log, log1p, pi, pow
 
 from symlik.export.routines.roots import find_root
 from symlik.export.routines.rounding import exp_gap
-
-
-def Q(x: float) -> float:
-    """The probability that a standard Gaussian exceeds x."""
-    return erfc(x / sqrt(2)) / 2
+from symlik.kernel.functions.catalogue.gaussian import tail as Q
 
 
 def Q_gap(x: float, p: float) -> float:

@@ -41,12 +41,11 @@ from symlik.kernel.expr import (
     split_power,
 )
 from symlik.kernel.expr.conditions import FALSE, NIL, POSITIVE, TRUE, all_of, any_of, lt, mirror, relation
+from symlik.kernel.functions import SWITCHES
 from symlik.kernel.prover.cases import without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.simplify.textbook import as_a_power, textbook
 from symlik.simplify.tidy import length, shortest
-
-_KINKS = frozenset({"abs", "max", "min", "cases", "indicator", "sign"})
 
 
 def opening(line: Line, facts: Facts) -> Argument:
@@ -103,7 +102,7 @@ def _pieces(line: Line, facts: Facts) -> list[tuple[Interval, Expr]]:
 
 
 def _smooth(line: Line, zone: Interval, facts: Facts) -> list[tuple[Interval, Expr]] | None:
-    kinks = {part for part in line.ratio.walk() if part.op in _KINKS and part.has(line.t)}
+    kinks = {part for part in line.ratio.walk() if part.op in SWITCHES and part.has(line.t)}
     if zone.is_point or line.whole or not (len(kinks) > 1 or "cases" in line.ratio.ops):
         return None
     pieces = [piece for cell in zone.cells() for piece in smooth_pieces(line.ratio, line.t, cell, facts)]

@@ -1,9 +1,8 @@
 """Factorials of a count that cancel down to a polynomial: (k + 3)!/(k + 1)! is (k + 2)(k + 3)."""
 
-from symlik.kernel.algebra.calculus import as_gammas
 from symlik.kernel.algebra.rewrite import outermost, substitute, transform
 from symlik.kernel.expr import ONE, Expr, mul
-from symlik.kernel.functions import call
+from symlik.kernel.functions import by_definition, call
 
 FACTORIALS = frozenset({"binomial", "factorial", "gamma"})
 _HIGHEST_DEGREE = 6
@@ -18,7 +17,7 @@ def with_gammas(e: Expr, k: Expr) -> Expr:
 
     def rule(part: Expr) -> Expr:
         if part.op in ("binomial", "factorial") and part.has(k):
-            return as_gammas(part)
+            return by_definition(part)
         return part
 
     return transform(e, rule)

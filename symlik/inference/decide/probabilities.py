@@ -25,7 +25,7 @@ from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import ONE, ZERO, Expr, add, is_finite, mul, node, sym
 from symlik.kernel.expr.conditions import FALSE, TRUE, all_of, negate, whole
-from symlik.kernel.functions import call, count_of
+from symlik.kernel.functions import TAILS, call, count_of
 from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import from_family, from_table
 from symlik.models.families import BY_ROLES
@@ -39,7 +39,7 @@ from symlik.simplify.tidy import length
 _LONGEST_THRESHOLD = 24
 _NO_LAW = "no rule gives the law of the statistic where both hypotheses are possible"
 _LONGEST_ERROR = 36
-_TAILS = frozenset({"gamma_p", "gamma_q", "beta_i"})
+_TAILS = TAILS - {"Q"}  # those that sum the masses of a count
 
 
 class Under:

@@ -19,13 +19,14 @@ from symlik.kernel.algebra.rational import by_logarithms, cancel, coefficients
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.expr import INF, ZERO, Expr, add, partition
 from symlik.kernel.expr.conditions import TRUE, all_of, any_of, conjuncts, difference, eq, gt, whole
+from symlik.kernel.functions import BREAKS, SPECIAL
 from symlik.kernel.prover.cases import explore
 from symlik.kernel.prover.facts import Facts, Split
 from symlik.kernel.prover.sums import holds_in_a_sum, separate
 from symlik.simplify.guards import merged
 
 _MOST_ORDERS = 6
-_SPECIAL = frozenset({"gamma", "polygamma", "Q", "gamma_q", "gamma_p"})
+_SPECIAL = SPECIAL | {"gamma"}
 
 
 class _Earlier:
@@ -75,7 +76,7 @@ def _where_positive(landscape: Landscape, order: tuple[Expr, ...], facts: Facts)
         constraints = list(conjuncts(all_of(*map(domain, constraints), *constraints)))
     for term in landscape.height.terms:
         logs = [factor for factor in term.factors if factor.op == "log" and any(map(factor.has, order))]
-        if len(logs) != 1 or (len(order) == 1 and not real.has_any(logs[0], real.KINKS, order[0])):
+        if len(logs) != 1 or (len(order) == 1 and not real.has_any(logs[0], BREAKS, order[0])):
             terms.append(term)
             continue
         weight, is_positive = term / logs[0], gt(logs[0].args[0], 0)

@@ -14,7 +14,7 @@ from symlik.kernel.algebra.rational import coefficients, expand
 from symlik.kernel.algebra.rewrite import outermost, substitute
 from symlik.kernel.expr import INF, ZERO, Expr, Undefined, add, exp, is_finite, mul
 from symlik.kernel.expr.conditions import CONDITIONS, NEGATIVE, POSITIVE, TRUE, all_of, conjuncts
-from symlik.kernel.functions import aggregate
+from symlik.kernel.functions import KINKS, aggregate
 from symlik.kernel.prover.aggregates import as_one_sum
 from symlik.kernel.prover.cases import Branch, without_splits
 from symlik.kernel.prover.facts import Facts
@@ -22,7 +22,7 @@ from symlik.kernel.prover.sums import holds_in_a_sum
 from symlik.simplify.guards import telling_apart
 from symlik.simplify.tidy import as_written, length, one_fraction, shortest, sides, tidy, variants, with_means
 
-_SWITCHES = frozenset({"abs", "cases", "indicator", "max", "min"})
+_SWITCHES = KINKS | {"cases", "indicator"}
 
 
 def shown_stages(

@@ -1,10 +1,8 @@
 """Derivatives, and where an expression is defined."""
 
-from collections.abc import Callable
-
 from symlik.kernel.algebra.rewrite import rebuild
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import BINDERS, ONE, PI, ZERO, E, Expr, add, exp, log, mul, sqrt
+from symlik.kernel.expr import BINDERS, ONE, ZERO, E, Expr, add, log, mul
 from symlik.kernel.expr.conditions import (
     TRUE,
     all_of,
@@ -15,49 +13,12 @@ from symlik.kernel.expr.conditions import (
     ge,
     gt,
     le,
-    lt,
     ne,
     negate,
     whole,
 )
-from symlik.kernel.functions import call
+from symlik.kernel.functions import RECORDS, by_definition
 from symlik.kernel.memo import memo
-
-
-def _gamma_density(a: Expr, x: Expr) -> Expr:
-    return x ** (a - 1) * exp(-x) / call("gamma", a)
-
-
-def _beta_density(a: Expr, b: Expr, x: Expr) -> Expr:
-    return x ** (a - 1) * (1 - x) ** (b - 1) * call("gamma", a + b) / (call("gamma", a) * call("gamma", b))
-
-
-# With respect to the last argument.
-DERIVATIVES: dict[str, Callable[..., Expr]] = {
-    "log": lambda x: 1 / x,
-    "abs": lambda x: call("sign", x),
-    "gamma": lambda x: call("gamma", x) * call("polygamma", 0, x),
-    "factorial": lambda x: call("factorial", x) * call("polygamma", 0, x + 1),
-    "polygamma": lambda m, x: call("polygamma", m + 1, x),
-    "sin": lambda x: call("cos", x),
-    "cos": lambda x: -call("sin", x),
-    "tan": lambda x: 1 + call("tan", x) ** 2,
-    "asin": lambda x: 1 / sqrt(1 - x**2),
-    "atan": lambda x: 1 / (1 + x**2),
-    "Q": lambda x: -exp(-(x**2) / 2) / sqrt(2 * PI),
-    "Qinv": lambda p: -exp(call("Qinv", p) ** 2 / 2) * sqrt(2 * PI),
-    "gamma_p": _gamma_density,
-    "gamma_q": lambda a, x: -_gamma_density(a, x),
-    "beta_i": _beta_density,
-}
-
-
-def as_gammas(e: Expr) -> Expr:
-    """A factorial or binomial(n, k) by its gamma functions. The second is right for -1 < k < n + 1."""
-    if e.op == "factorial":
-        return call("gamma", e.args[0] + 1)
-    n, k = e.args
-    return call("gamma", n + 1) / (call("gamma", k + 1) * call("gamma", n - k + 1))
 
 
 @memo
@@ -83,10 +44,13 @@ def derivative(e: Expr, x: Expr) -> Expr:
         return through_base + e * log(base) * derivative(exponent, x) if exponent.has(x) else through_base
     if op == "log" and args[0].op == "abs":
         return derivative(args[0].args[0], x) / args[0].args[0]
-    if op == "binomial":
-        return derivative(as_gammas(e), x)
-    if op in DERIVATIVES and not any(arg.has(x) for arg in args[:-1]):
-        return DERIVATIVES[op](*args) * derivative(args[-1], x)
+    if op in RECORDS:
+        partials = RECORDS[op].derivatives or (None,) * len(args)
+        moving = [(arg, partial) for arg, partial in zip(args, partials, strict=True) if arg.has(x)]
+        if all(partial for _, partial in moving):
+            return add(*[partial(*args) * derivative(arg, x) for arg, partial in moving if partial])
+        if RECORDS[op].definition:
+            return derivative(by_definition(e), x)
     if op in ("sum", "mean") and not any(arg.has(x) for arg in args[1:]):
         return rebuild(e, (derivative(args[0], x), *args[1:]))
     if op == "cases" and not any(condition.has(x) for condition in args[1::2]):
@@ -122,18 +86,4 @@ def _own_domain(e: Expr) -> Expr:
         if base.op == "num" and base.value < 0:
             return whole(exponent)
         return all_of(ge(base, 0), any_of(gt(base, 0), ge(exponent, 0)))
-    if op in ("log", "gamma", "polygamma"):
-        return gt(e.args[-1], 0)
-    if op == "factorial":
-        return gt(e.args[0], -1)
-    if op == "asin":
-        return all_of(ge(e.args[0], -1), le(e.args[0], 1))
-    if op == "Qinv":
-        return all_of(gt(e.args[0], 0), lt(e.args[0], 1))
-    if op in ("gamma_p", "gamma_q"):
-        return all_of(gt(e.args[0], 0), ge(e.args[1], 0))
-    if op == "beta_i":
-        return all_of(gt(e.args[0], 0), gt(e.args[1], 0), ge(e.args[2], 0), le(e.args[2], 1))
-    if op == "tan":
-        return ne(call("cos", e.args[0]), 0)
-    return TRUE
+    return RECORDS[op].domain(*e.args) if op in RECORDS else TRUE

@@ -2,11 +2,10 @@
 
 import math
 
-from symlik.kernel.algebra.calculus import as_gammas
 from symlik.kernel.algebra.rational import cancel, expand
 from symlik.kernel.algebra.rewrite import outermost, substitute, transform
 from symlik.kernel.expr import ONE, PI, ZERO, E, Expr, add, exp, mul, num
-from symlik.kernel.functions import call
+from symlik.kernel.functions import by_definition, call
 
 _SHIFTED = frozenset({"gamma", "factorial", "polygamma"})
 _LONGEST_SHIFT = 24
@@ -20,7 +19,9 @@ def rising(a: Expr, count: int) -> Expr:
 
 def without_binomials(e: Expr) -> Expr:
     """For binomial coefficients that are not 0."""
-    return transform(e, lambda part: as_gammas(part) if part.op == "binomial" else part) if "binomial" in e.ops else e
+    return (
+        transform(e, lambda part: by_definition(part) if part.op == "binomial" else part) if "binomial" in e.ops else e
+    )
 
 
 def aligned_gammas(e: Expr) -> Expr:

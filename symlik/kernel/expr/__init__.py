@@ -7,16 +7,16 @@ never changes a value. 0^0 is 1.
     op                       value   args
     num                      number
     sym                      name
-    item                     name    (index,)                  x[i], counted from its column's first index
+    item                     name    (position,)               x[i], counted from its column's first index
     e, pi, inf, undefined
     add, mul                         terms or factors, a number first
     pow                              (base, exponent)          exp(u) is pow(e, u)
-    a name in functions.py           its arguments
+    the name of a function           its arguments
     cases                            (value, condition, ...)   the first that holds; undefined if none does
     indicator                        (condition,)
-    a name in BINDERS                (body, variable, low, high)
+    a name in BINDERS                (body, index, low, high)
 
-Conditions are nodes too: see conditions.py. `ranked` has a fifth argument r, and is the r-th smallest term.
+Conditions are nodes too: see conditions.py. `ranked` has a fifth argument, its rank from the smallest.
 `root` is the one point of (low, high) where its body passes from negative to positive.
 """
 
@@ -112,6 +112,53 @@ class Expr:
     @property
     def factors(self) -> tuple[Expr, ...]:
         return self.args if self.op == "mul" else (self,)
+
+    # The parts of a node by name. Each is for the ops in the table above that have such a part.
+
+    @property
+    def argument(self) -> Expr:
+        """Of a function: its only argument, or its last."""
+        return self.args[-1]
+
+    @property
+    def base(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def exponent(self) -> Expr:
+        return self.args[1]
+
+    @property
+    def left(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def right(self) -> Expr:
+        return self.args[1]
+
+    @property
+    def position(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def body(self) -> Expr:
+        return self.args[0]
+
+    @property
+    def index(self) -> Expr:
+        return self.args[1]
+
+    @property
+    def low(self) -> Expr:
+        return self.args[2]
+
+    @property
+    def high(self) -> Expr:
+        return self.args[3]
+
+    @property
+    def rank(self) -> Expr:
+        return self.args[4]
 
     def has(self, variable: Expr) -> bool:
         """Whether a symbol, or the column of an item, is free in it."""

@@ -1,10 +1,11 @@
-"""Functions that are written in terms of those in functions.py, by their SymPy names."""
+"""Functions by their SymPy names: those that have records, and those that are written in terms of them."""
 
 from collections.abc import Callable
+from functools import partial
 
 from symlik.kernel.expr import ONE, PI, TWO, Expr, Undefined, exp, log, sqrt
 from symlik.kernel.expr.conditions import eq, ge, gt, indicator
-from symlik.kernel.functions import call
+from symlik.kernel.functions import RECORDS, call
 
 
 def _heaviside(x: Expr, at_zero: Expr = ONE) -> Expr:
@@ -18,11 +19,9 @@ def _polygamma(order: Expr, x: Expr) -> Expr:
 
 
 DERIVED: dict[str, Callable[..., Expr]] = {
-    "exp": exp,
+    **{f.sympy: partial(call, name) for name, f in RECORDS.items() if isinstance(f.sympy, str)},
     "log": lambda x, base=None: log(x) if base is None else log(x) / log(base),
     "sqrt": sqrt,
-    "ceiling": lambda x: call("ceil", x),
-    "Abs": lambda x: call("abs", x),
     "Heaviside": _heaviside,
     "sinh": lambda x: (exp(x) - exp(-x)) / 2,
     "cosh": lambda x: (exp(x) + exp(-x)) / 2,

@@ -20,7 +20,8 @@ from symlik.kernel.effort import spend
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import AGGREGATES, INF, MINUS_INF, E, Expr, LogOfZero, Undefined, num
 from symlik.kernel.expr.conditions import MASKS, branches_of, mask_of
-from symlik.kernel.functions.enclosures import FUNCTIONS, Imprecise, Value, bracket_root, power_of, sign_of
+from symlik.kernel.functions import BALLS
+from symlik.kernel.functions.enclosures import Imprecise, Value, bracket_root, power_of, sign_of
 from symlik.kernel.memo import memo
 from symlik.kernel.numeric import quadrature, vectors
 from symlik.kernel.numeric.columns import Column
@@ -84,7 +85,7 @@ class Scope:
             return self._junction(args, op == "or")
         if op == "whole":
             value = self.value(args[0])
-            return sign_of(value - FUNCTIONS["floor"](value)) == 0
+            return sign_of(value - BALLS["floor"](value)) == 0
         if op == "every":
             if (fast := vectors.every(condition, self)) is not None:
                 return fast
@@ -123,11 +124,11 @@ class Scope:
             return self._product(args)
         if op == "pow":
             exponent = self.value(args[1])
-            return FUNCTIONS["exp"](exponent) if args[0] is E else power_of(self.value(args[0]), exponent)
+            return BALLS["exp"](exponent) if args[0] is E else power_of(self.value(args[0]), exponent)
         if op in ("floor", "ceil") and args[0].op == "root":
             return self._rounded_root(e)
-        if op in FUNCTIONS:
-            return FUNCTIONS[op](*map(self.value, args))
+        if op in BALLS:
+            return BALLS[op](*map(self.value, args))
         if op == "indicator":
             return fmpq(int(self.holds(args[0])))
         if op == "cases":
@@ -154,7 +155,7 @@ class Scope:
         ball = self.value(e.args[0])
         nearest = ball.unique_fmpz()
         if nearest is None:
-            return FUNCTIONS[e.op](ball)
+            return BALLS[e.op](ball)
         side = -sign_of(self.bind(variable, fmpq(nearest)).value(rising))
         return fmpq(nearest + (min(side, 0) if e.op == "floor" else max(side, 0)))
 
@@ -202,7 +203,7 @@ class Scope:
             result = sum([kind(value) * count for value, count in terms], fmpq(0))
             return result if e.op == "sum" else result / size
         if e.op in ("greatest", "least"):
-            return FUNCTIONS["max" if e.op == "greatest" else "min"](*[value for value, _ in terms])
+            return BALLS["max" if e.op == "greatest" else "min"](*[value for value, _ in terms])
         by_value: Callable[[Value], Any] = cmp_to_key(lambda a, b: sign_of(a - b))
         terms.sort(key=lambda term: by_value(term[0]))
         return vectors.order_statistic(e, [value for value, count in terms for _ in range(count)], self)

@@ -63,7 +63,7 @@ from symlik.kernel.expr.conditions import (
     relation,
     whole,
 )
-from symlik.kernel.functions import aggregate, count_of
+from symlik.kernel.functions import RECORDS, aggregate, count_of
 from symlik.kernel.numeric.vectors import columns_read
 
 if TYPE_CHECKING:
@@ -122,9 +122,10 @@ def is_whole(e: Expr, facts: Facts) -> bool:
     op = e.op
     if op == "num":
         return e.is_integer
-    if op in ("floor", "ceil", "sign", "indicator") or whole(e) in facts.conditions:
+    when = RECORDS[op].whole if op in RECORDS else None
+    if op == "indicator" or when == "always" or whole(e) in facts.conditions:
         return True
-    if op in ("add", "mul", "abs", "max", "min", "factorial", "binomial"):
+    if op in ("add", "mul") or when == "at whole arguments":
         return all(is_whole(arg, facts) for arg in e.args)
     if op == "pow":
         return e.args[1].is_integer and e.args[1].value > 0 and is_whole(e.args[0], facts)

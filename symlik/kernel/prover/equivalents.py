@@ -13,19 +13,22 @@ from symlik.kernel.algebra.rational import atoms_of, linear_in, ratio
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.expr import HALF, ONE, ZERO, E, Expr, TooLarge, Undefined, add, exp, log, mul, num, split_power
 from symlik.kernel.expr.conditions import NEGATIVE, POSITIVE, all_of, gt, lt
+from symlik.kernel.functions import RECORDS
+from symlik.kernel.functions.record import AS_ITS_ARGUMENT
 from symlik.kernel.prover import aggregates
 
 if TYPE_CHECKING:
     from symlik.kernel.prover.facts import Facts
 
 _MAX_EXPONENT = 8
+_KEEP_THE_SIGN = frozenset(name for name, f in RECORDS.items() if f.signs == AS_ITS_ARGUMENT and not f.breaks)
 
 
 def same_sign(factor: Expr, facts: Facts) -> Expr | None:
     if factor.op == "log":
         return factor.args[0] - 1
-    if factor.op in ("asin", "atan"):
-        return factor.args[0]
+    if factor.op in _KEEP_THE_SIGN:
+        return factor.argument
     if factor.op == "abs":
         return factor.args[0] ** 2
     for op, rule in (("log", _without_logs), ("e", _without_exponentials), ("root", _without_root)):

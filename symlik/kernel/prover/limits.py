@@ -12,7 +12,7 @@ from collections.abc import Callable
 from functools import cmp_to_key
 from typing import NamedTuple
 
-from symlik.kernel.algebra.calculus import DERIVATIVES, as_gammas, derivative, domain
+from symlik.kernel.algebra.calculus import derivative, domain
 from symlik.kernel.algebra.rational import cancel, coefficients
 from symlik.kernel.algebra.rewrite import rebuild, substitute
 from symlik.kernel.effort import spend
@@ -21,7 +21,6 @@ from symlik.kernel.expr import (
     INF,
     MINUS_INF,
     ONE,
-    PI,
     ZERO,
     E,
     Expr,
@@ -30,24 +29,23 @@ from symlik.kernel.expr import (
     exp,
     is_finite,
     log,
-    node,
     num,
     sym,
 )
 from symlik.kernel.expr.conditions import conjuncts, eq, gt, indicator
-from symlik.kernel.functions import aggregate, call
+from symlik.kernel.functions import JUMPS, RECORDS, aggregate, by_definition, call
+from symlik.kernel.functions.catalogue.gamma import stirling
 from symlik.kernel.prover import aggregates
 from symlik.kernel.prover.facts import Facts
 
 _W, _T = sym("w→∞"), sym("t→0")
-_JUMPS = frozenset({"sign", "floor", "ceil", "cases", "indicator"})
 
 
 def limit(e: Expr, x: Expr, point: Expr, side: int, facts: Facts) -> Expr:
     """The limit as x tends to the point from above (side 1) or below (side -1). It may be INF or MINUS_INF."""
     if not e.has(x):
         return e
-    if is_finite(point) and not any(part.op in _JUMPS and part.has(x) for part in e.walk()):
+    if is_finite(point) and not any(part.op in JUMPS and part.has(x) for part in e.walk()):
         try:
             bases = [part.args[0] for part in e.walk() if part.op == "pow" and part.args[1].has(x)]  # 0^x jumps at 0
             needs = [need for need in conjuncts(domain(e)) if need.has(x)] + [gt(base, 0) for base in bases]
@@ -93,47 +91,6 @@ _Term = tuple[Expr, _Size]
 class _Series(NamedTuple):
     terms: list[_Term]
     error: _Size | None = None
-
-
-def _order(e: Expr) -> Expr:
-    return node("order", (e,))
-
-
-def _log_gamma(u: Expr) -> Expr:
-    return (u - num(1) / 2) * log(u) - u + log(2 * PI) / 2 + 1 / (12 * u) + _order(u**-3)
-
-
-def _upper_gamma(a: Expr, u: Expr) -> Expr:
-    return u ** (a - 1) * exp(-u) / call("gamma", a) * (1 + (a - 1) / u + _order(u**-2))
-
-
-def _lower_gamma(a: Expr, u: Expr) -> Expr:
-    return u**a / call("gamma", a + 1) * (1 + _order(u))
-
-
-def _polygamma_at_infinity(m: Expr, u: Expr) -> Expr:
-    if m is ZERO:
-        return log(u) - 1 / (2 * u) - 1 / (12 * u**2) + _order(u**-4)
-    lead = (-1) ** (m + 1) * call("factorial", m - 1) * u**-m
-    return lead * (1 + m / (2 * u) + m * (m + 1) / (12 * u**2) + _order(u**-4))
-
-
-# Each function where its last argument tends to +infinity, to -infinity, or down to a singularity at 0.
-_ASYMPTOTES: dict[tuple[str, Expr], Callable[..., Expr]] = {
-    ("gamma", INF): lambda u: exp(_log_gamma(u)),
-    ("gamma", ZERO): lambda u: call("gamma", u + 1) / u,
-    ("polygamma", INF): _polygamma_at_infinity,
-    ("polygamma", ZERO): lambda m, u: call("polygamma", m, u + 1) - (-1) ** m * call("factorial", m) * u ** (-m - 1),
-    ("atan", INF): lambda u: PI / 2 - call("atan", 1 / u),
-    ("atan", MINUS_INF): lambda u: -PI / 2 - call("atan", 1 / u),
-    ("Q", INF): lambda u: -DERIVATIVES["Q"](u) * (1 / u - 1 / u**3 + _order(u**-5)),
-    ("Q", MINUS_INF): lambda u: 1 - call("Q", -u),
-    ("gamma_q", INF): _upper_gamma,
-    ("gamma_p", INF): lambda a, u: 1 - _upper_gamma(a, u),
-    ("gamma_p", ZERO): _lower_gamma,
-    ("gamma_q", ZERO): lambda a, u: 1 - _lower_gamma(a, u),
-    **dict.fromkeys([(f, end) for f in ("sin", "cos") for end in (INF, MINUS_INF)], lambda u: _order(ONE)),
-}
 
 
 class _Expander:
@@ -236,17 +193,15 @@ class _Expander:
             return self._power(self.expand(args[0]), args[1])
         if op == "log":
             return self._logarithm(args[0])
-        if op in ("abs", "sign"):
-            sign = self._sign(args[0])
-            return self.expand(sign * (args[0] if op == "abs" else ONE))
-        if op == "tan":
-            return self.expand(call("sin", args[0]) / call("cos", args[0]))
-        if op in ("factorial", "binomial"):
-            return self.expand(as_gammas(e))
         if op == "sum" and is_finite(args[3]) and not any(arg.has(_W) for arg in args[1:]):
             return self._sum(e)
-        if op in DERIVATIVES and not any(arg.has(_W) for arg in args[:-1]):
-            return self._function(e)
+        if (function := RECORDS.get(op)) is not None:
+            if function.pieces:  # the switch keeps one sign from some w on
+                return self.expand(function.pieces.formula(self._sign(function.pieces.switch(*args)), *args))
+            if function.definition:
+                return self.expand(by_definition(e))
+            if (function.derivatives or function.asymptotes) and not any(arg.has(_W) for arg in args[:-1]):
+                return self._function(e)
         raise Unsolved(f"no rule gives the limit of `{op}`")
 
     def _sign(self, e: Expr) -> int:
@@ -275,7 +230,7 @@ class _Expander:
 
     def _logarithm(self, u: Expr) -> _Series:
         if u.op == "gamma" and self.limit(u.args[0]) is INF:
-            return self.expand(_log_gamma(u.args[0]))
+            return self.expand(stirling(u.args[0]))
         lead = self.leading(self.expand(u))
         if lead is None or lead[0][1].loglog_power is not ZERO:
             raise Undefined("no expansion of this logarithm")
@@ -285,11 +240,11 @@ class _Expander:
         return self.total([self.expand(size.growth), own, tail])
 
     def _function(self, e: Expr) -> _Series:
-        target = self.limit(e.args[-1])
-        if (e.op, ZERO) in _ASYMPTOTES and is_finite(target) and self.facts.sign(target) == 0:
+        target, asymptotes = self.limit(e.argument), RECORDS[e.op].asymptotes
+        if ZERO in asymptotes and is_finite(target) and self.facts.sign(target) == 0:
             target = ZERO
-        if (e.op, target) in _ASYMPTOTES:
-            return self.expand(_ASYMPTOTES[e.op, target](*e.args))
+        if target in asymptotes:
+            return self.expand(asymptotes[target](*e.args))
         forms = [rebuild(e, (*e.args[:-1], _T))]
         if not is_finite(target) or not self.facts.proves(substitute(domain(derivative(forms[0], _T)), {_T: target})):
             raise Unsolved(f"no rule gives this limit of `{e.op}`")

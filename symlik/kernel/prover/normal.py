@@ -45,7 +45,7 @@ from symlik.kernel.expr.conditions import (
     truth,
     whole,
 )
-from symlik.kernel.functions import aggregate, call
+from symlik.kernel.functions import RECORDS, aggregate, by_definition, call
 from symlik.kernel.numeric.balls import constant_value, exact_value
 from symlik.kernel.prover import aggregates
 from symlik.kernel.prover.equivalents import same_sign
@@ -218,6 +218,7 @@ def _function(e: Expr, facts: Facts) -> Expr:
 
 
 _RULES = {
+    **{name: _function for name, f in RECORDS.items() if f.cancels_arguments},
     "log": _logarithm,
     "pow": _guard_division,
     "abs": _absolute,
@@ -226,8 +227,7 @@ _RULES = {
     "floor": _rounded,
     "ceil": _rounded,
     "sign": _sign,
-    "tan": lambda e, facts: facts.normal(call("sin", e.args[0]) / call("cos", e.args[0])),
+    "tan": lambda e, facts: facts.normal(by_definition(e)),
     "sin": _angle,
     "cos": _angle,
-    **dict.fromkeys(("Q", "Qinv", "atan", "gamma", "polygamma", "gamma_p", "gamma_q"), _function),
 }

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from symlik.kernel.algebra.rational import primitive
 from symlik.kernel.expr import AGGREGATES, E, Expr
 from symlik.kernel.expr.conditions import ANY, NEGATIVE, NIL, NONNEGATIVE, NONZERO, POSITIVE, mask_of, mirror
+from symlik.kernel.functions import RECORDS
 from symlik.kernel.numeric.balls import constant_value
 from symlik.kernel.prover import aggregates
 
@@ -77,12 +78,10 @@ def _of_function(e: Expr, facts: Facts) -> int:
         if base & NEGATIVE and facts.is_whole(exponent / 2):
             return base & NIL | POSITIVE
         return ANY if base & NEGATIVE else base | POSITIVE
-    if op == "abs":
-        return of_power(structural(args[0], facts), 2)
-    if op in ("sign", "atan", "asin"):
-        return structural(args[0], facts)
-    if op in ("gamma", "factorial"):
-        return POSITIVE if not structural(args[0], facts) & NEGATIVE else NONZERO
     if op in AGGREGATES:
         return aggregates.signs_of_aggregate(e, facts)
-    return POSITIVE if op == "Q" else NONNEGATIVE if op == "indicator" else ANY
+    if op in RECORDS and (signs := RECORDS[op].signs):
+        below, at, above = signs
+        inner = ANY if below == at == above else structural(e.argument, facts)
+        return (below if inner & NEGATIVE else 0) | (at if inner & NIL else 0) | (above if inner & POSITIVE else 0)
+    return NONNEGATIVE if op == "indicator" else ANY

@@ -15,7 +15,7 @@ from symlik.kernel.effort import Exhausted
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import INF, MINUS_INF, ONE, ZERO, Expr, is_finite
 from symlik.kernel.expr.conditions import TRUE, ge, gt, truth
-from symlik.kernel.functions import call
+from symlik.kernel.functions import TAILS, call
 from symlik.kernel.prover.facts import Facts
 from symlik.models.laws.finite import Finite, lattice_of, mapped_entries
 from symlik.models.laws.kernels import in_powers
@@ -154,7 +154,7 @@ class Extreme(Law):
         """The account of a continuous law, with its density."""
         t = self.symbol(facts)
         density, inside = self.density(t, facts), self.within(t, facts)
-        is_a_power = density.ops.isdisjoint(("e", "cases", "Q", "gamma_p", "gamma_q", "beta_i"))
+        is_a_power = density.ops.isdisjoint(TAILS | {"e", "cases"})
         density = in_powers(density, t, inside) if is_a_power else tidy(reduced(density), inside)
         statement = Statement((t,), "pdf", (), density, self.range.condition(t), TRUE, False)
         return replace(self.account, statement=statement)

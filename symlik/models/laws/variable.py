@@ -12,7 +12,7 @@ from symlik.kernel.algebra.rewrite import substitute, transform
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import ONE, ZERO, Expr, add, exp, is_finite, num, sym
 from symlik.kernel.expr.conditions import TRUE, all_of, ge, gt, le, lt, whole
-from symlik.kernel.functions import call, root
+from symlik.kernel.functions import JUMPS, RECORDS, call, root
 from symlik.kernel.memo import memo
 from symlik.kernel.numeric.balls import constant_value, exact_value
 from symlik.kernel.prover.cases import without_splits
@@ -28,25 +28,20 @@ from symlik.simplify.tidy import shortest
 VALUE = sym("the value")
 _LISTED = 300  # a count with no more values than this is also a finite list
 _HUGE_COUNT = 5000  # beyond it a mass is a difference of tails, since its own formula has too many digits
-_OTHER_TAIL = {"gamma_p": "gamma_q", "gamma_q": "gamma_p"}
 
 
 def complement(p: Expr) -> Expr:
     """1 - p, as the other tail where there is one."""
     if p.op == "cases":
         return in_each_case(complement, p)
-    if p.op == "Q":
-        return call("Q", -p.args[0])
-    if p.op in _OTHER_TAIL:
-        return call(_OTHER_TAIL[p.op], *p.args)
-    if p.op == "beta_i":
-        return call("beta_i", p.args[1], p.args[0], 1 - p.args[2])
+    if p.op in RECORDS and (other_tail := RECORDS[p.op].complement):
+        return other_tail(*p.args)
     return shortest([1 - p, cancel(1 - p)]) if "add" in p.ops and "cases" not in p.ops else 1 - p
 
 
 def _elementary(e: Expr) -> Expr:
     """An incomplete gamma or beta function with a shape of 1, and any tail that is an exact fraction."""
-    if e.op in _OTHER_TAIL and e.args[0] is ONE:
+    if e.op in ("gamma_p", "gamma_q") and e.args[0] is ONE:
         return exp(-e.args[1]) if e.op == "gamma_q" else 1 - exp(-e.args[1])
     if e.op == "beta_i":
         a, b, x = e.args
@@ -177,7 +172,7 @@ class Variable(Law):
         low, high, u = self.range.low, self.range.high, self.symbol(facts, p)
         inside = Cell(low, high).inside(u, facts)
         formula = self.inner_tail(u, side, facts)
-        is_smooth = formula.ops.isdisjoint(("sum", "cases", "floor", "ceil", "indicator"))
+        is_smooth = formula.ops.isdisjoint(JUMPS | {"sum"})
         if not (is_finite(low) and is_smooth and (self.statement.arguments or self._falls(side * formula, u, inside))):
             return super().critical(p, side, facts)
 

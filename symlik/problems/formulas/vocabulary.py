@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from symlik.kernel.expr import ONE, Expr, conditions, exp, log, num, power
-from symlik.kernel.functions import ARITY, call
+from symlik.kernel.functions import RECORDS, call
 from symlik.kernel.functions.derived import DERIVED
 
 MANY = 1000
@@ -19,11 +19,10 @@ class Function(NamedTuple):
 
 
 FUNCTIONS: dict[str, Function] = {
-    **{name: Function(partial(call, name), arity, arity) for name, arity in ARITY.items()},
     **{name: Function(build) for name, build in DERIVED.items()},
+    **{name: Function(partial(call, name), f.arity, MANY if f.is_variadic else f.arity) for name, f in RECORDS.items()},
     **{name: Function(DERIVED[name], 1, 2) for name in ("log", "Heaviside")},
     **{name: Function(DERIVED[name], 2, 2) for name in ("beta", "polygamma", "lowergamma", "uppergamma")},
-    **{name: Function(partial(call, name), 2, MANY) for name in ("max", "min")},
     **{name.title(): Function(getattr(conditions, name), 2, 2) for name in conditions.MASKS},
     "log2": Function(lambda x: log(x) / log(num(2))),
     "log10": Function(lambda x: log(x) / log(num(10))),
@@ -38,20 +37,9 @@ FUNCTIONS: dict[str, Function] = {
     "Or": Function(conditions.any_of, 1, MANY, takes_conditions=True),
     "Not": Function(conditions.negate, takes_conditions=True),
 }
-_SYNONYMS = {
-    "log": "ln",
-    "gamma": "Gamma",
-    "beta": "Beta B",
-    "binomial": "choose binom C",
-    "max": "Max",
-    "min": "Min",
-    "sign": "sgn",
-    "asin": "arcsin",
-    "acos": "arccos",
-    "atan": "arctan",
-    "indicator": "Indicator",
-}
-FUNCTIONS |= {synonym: FUNCTIONS[name] for name, synonyms in _SYNONYMS.items() for synonym in synonyms.split()}
+_SYNONYMS = {"beta": ("Beta", "B"), "acos": ("arccos",), "indicator": ("Indicator",)}
+_SPELLINGS = {name: (*f.synonyms, f.sympy if isinstance(f.sympy, str) else name) for name, f in RECORDS.items()}
+FUNCTIONS |= {other: FUNCTIONS[name] for name, others in (_SYNONYMS | _SPELLINGS).items() for other in others}
 
 # Over a range, or over a sample: Sum(x[i], (i, 1, n)), mean(x).
 AGGREGATES = {

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from symlik.kernel.expr import BINDERS, HALF, ONE, E, Expr, Rational, node, num, split_power
 from symlik.kernel.expr.conditions import TRUE, branches_of
-from symlik.kernel.functions import count_of
+from symlik.kernel.functions import RECORDS, count_of
 from symlik.writeup.notation import boxes, ordering, symbols
 from symlik.writeup.notation.boxes import ATOM, FRACTION, OPEN, POWER, PRODUCT, SLASH, SUM, Box, at_least, fenced
 from symlik.writeup.notation.relations import SIGNS, chained, facing
@@ -26,18 +26,7 @@ _CONSTANTS = {
     "true": r"\text{always}",
     "false": r"\text{never}",
 }
-_FENCES = {"abs": ("|", "|"), "floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
-_PREFIXES = {"log": r"\ln", "sin": r"\sin", "cos": r"\cos", "tan": r"\tan", "asin": r"\arcsin", "atan": r"\arctan"}
-_CALLS = {"gamma": r"\Gamma", "Q": "Q", "Qinv": "Q^{-1}", "max": r"\max", "min": r"\min", "sign": r"\operatorname{sgn}"}
-# The letter, what follows its subscript, and which argument the subscript is.
-_SUBSCRIPTED_CALLS = {
-    "gamma_p": ("G", "", 0),
-    "gamma_q": (r"\bar{G}", "", 0),
-    "gamma_pinv": ("G", "^{-1}", 0),
-    "gamma_qinv": (r"\bar{G}", "^{-1}", 0),
-    "beta_i": ("I", "", 2),
-    "beta_inv": ("I", "^{-1}", 2),
-}
+_PREFIXES = {name: f.latex.symbol for name, f in RECORDS.items() if f.latex.layout == "prefix"}
 _OPERATORS = {
     "sum": r"\sum",
     "product": r"\prod",
@@ -244,25 +233,30 @@ class Printer:
     def call(self, function: str, arguments: Sequence[Expr], place: int) -> Box:
         return boxes.call(function, *[self.text(argument, place) for argument in arguments])
 
-    def subscripted_call(self, e: Expr, place: int) -> Box:
-        letter, power, position = _SUBSCRIPTED_CALLS[e.op]
-        function = letter + script("_", self.text(e.args[position], SCRIPT)) + power
-        return self.call(function, e.args[:position] + e.args[position + 1 :], place)
+    def function(self, e: Expr, place: int) -> Box:
+        symbol, _, after, at = RECORDS[e.op].latex
+        if at is None:
+            return self.call(symbol + after, e.args, place)
+        subscript = script("_", self.text(e.args[at], SCRIPT))
+        return self.call(symbol + subscript + after, e.args[:at] + e.args[at + 1 :], place)
 
-    def polygamma(self, e: Expr, place: int) -> Box:
+    def fence(self, e: Expr, place: int) -> Box:
+        latex = RECORDS[e.op].latex
+        return Box(fenced(self.text(e.argument, place), latex.symbol, latex.after))
+
+    def primed(self, e: Expr, place: int) -> Box:
         order = e.args[0]
         primes = "'" * order.value if order.is_integer and order.value < 3 else f"^{{({self.text(order, SCRIPT)})}}"
-        return self.call(r"\psi" + primes, e.args[1:], place)
+        return self.call(RECORDS[e.op].latex.symbol + primes, e.args[1:], place)
 
-    def factorial(self, e: Expr, place: int) -> Box:
-        inside = self.box(e.args[0], place)
-        return Box(
-            (inside.text if inside.precedence == ATOM and "(" not in inside.text else fenced(inside.text)) + "!", POWER
-        )
+    def postfix(self, e: Expr, place: int) -> Box:
+        inside = self.box(e.argument, place)
+        is_bare = inside.precedence == ATOM and "(" not in inside.text
+        return Box((inside.text if is_bare else fenced(inside.text)) + RECORDS[e.op].latex.symbol, POWER)
 
-    def binomial(self, e: Expr, place: int) -> Box:
+    def stacked(self, e: Expr, place: int) -> Box:
         top, bottom = (self.text(arg, max(place, INLINE)) for arg in e.args)
-        return Box(rf"\binom{{{top}}}{{{bottom}}}")
+        return Box(f"{RECORDS[e.op].latex.symbol}{{{top}}}{{{bottom}}}")
 
     def cases(self, e: Expr, place: int) -> Box:
         rows = []
@@ -368,14 +362,8 @@ _LAYOUTS: dict[str, Callable[[Printer, Expr, int], Box]] = {
     "factors": Printer.ordered_product,
     "ratio": Printer.ratio,
     "pow": Printer.power,
-    **dict.fromkeys(_PREFIXES, Printer.prefix),
-    **dict.fromkeys(_FENCES, lambda p, e, place: Box(fenced(p.text(e.args[0], place), *_FENCES[e.op]))),
-    **dict.fromkeys(_CALLS, lambda p, e, place: p.call(_CALLS[e.op], e.args, place)),
-    **dict.fromkeys(_SUBSCRIPTED_CALLS, Printer.subscripted_call),
+    **{name: getattr(Printer, f.latex.layout) for name, f in RECORDS.items()},
     "applied": lambda p, e, place: p.call(e.args[0].value[1:], e.args[1:], place),
-    "factorial": Printer.factorial,
-    "binomial": Printer.binomial,
-    "polygamma": Printer.polygamma,
     "cases": Printer.cases,
     "indicator": lambda p, e, place: Box(r"\mathbf{1}" + fenced(p.text(e.args[0], max(place, INLINE)), r"\{", r"\}")),
     **dict.fromkeys(_OPERATORS, Printer.aggregate),

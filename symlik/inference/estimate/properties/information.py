@@ -7,7 +7,6 @@ with them, and holds in the interior of the parameter space.
 from collections.abc import Callable
 from dataclasses import replace
 
-from symlik.analysis.charts.images import JUMPS
 from symlik.analysis.net import trying as net
 from symlik.inference.estimate.properties.record import Accuracy, Bound, Information, Lack, Matrix
 from symlik.inference.estimate.properties.second_route import try_information
@@ -19,6 +18,7 @@ from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import ONE, ZERO, Expr, add, is_finite
 from symlik.kernel.expr.conditions import all_of, conjuncts, gt
+from symlik.kernel.functions import JUMPS, KINKS
 from symlik.kernel.prover.cases import FAILURES, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.sums import multiplied_out
@@ -29,7 +29,6 @@ from symlik.simplify.tidy import as_written, length, tidy
 
 _SLACK = 6
 _WORTH_TIDYING = 60  # a longer derivative only grows when it is put over one denominator
-_KINKS = frozenset({"abs", "max", "min"})
 _IRREGULAR = {
     "integer": "a parameter is an integer, so there is no score and no Fisher information",
     "support": "the support moves with a parameter, so the model is not regular and the information gives no bound",
@@ -67,7 +66,7 @@ def _differentiated(found: Information, setting: Setting) -> Information:
         raise Unsolved("the likelihood is not shown to be differentiable")
     facts = setting.after.given(found.region)
     score = [derivative(height, x) for x in setting.parameters]
-    rows = () if moving & _KINKS else [[-derivative(s, x) for x in setting.parameters] for s in score]
+    rows = () if moving & KINKS else [[-derivative(s, x) for x in setting.parameters] for s in score]
     observed = _symmetric(lambda j, k: _shown(rows[j][k], facts), len(rows))
     return replace(found, score=tuple(_shown(s, facts) for s in score), observed=observed)
 

@@ -13,12 +13,13 @@ from typing import NamedTuple
 from flint import arb, fmpq
 
 from symlik.kernel.algebra.rational import expand
-from symlik.kernel.expr import ONE, ZERO, E, Expr, add, log, node, partition, split_power
+from symlik.kernel.expr import ONE, ZERO, E, Expr, add, is_finite, log, node, partition, split_power
 from symlik.kernel.expr.conditions import MASKS, TRUE, branches_of, difference, mask_of
+from symlik.kernel.functions import RECORDS
 from symlik.kernel.functions.enclosures import Value, power_of
 
 _NIL, _UNIT = fmpq(0), fmpq(1)
-_WITHIN_ONE = frozenset({"Q", "gamma_p", "gamma_q", "beta_i", "indicator", "sin", "cos", "sign"})
+_BOUNDED = {"indicator": (ZERO, ONE)} | {name: f.values for name, f in RECORDS.items() if all(map(is_finite, f.values))}
 
 
 class NoBound(Exception):
@@ -91,8 +92,8 @@ class Growth:
         if e.op == "abs":
             inner = self.size(e.args[0])
             return inner._replace(c=abs(inner.c))
-        if e.op in _WITHIN_ONE or e.op == "atan":
-            return Order(arb(0, 2 if e.op == "atan" else 1))
+        if e.op in _BOUNDED:
+            return Order(arb(0, max(arb(self.constant(end)).abs_upper() for end in _BOUNDED[e.op])))
         if e.op in ("cases", "max", "min"):
             return self.size(self._branch(e))
         raise NoBound

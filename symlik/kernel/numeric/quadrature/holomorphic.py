@@ -8,32 +8,17 @@ import math
 from collections.abc import Callable
 from functools import reduce
 
-from flint import acb, arb, fmpq
+from flint import acb, fmpq
 
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import ONE, ZERO, E, Expr, node, partition
-from symlik.kernel.expr.conditions import MASKS, TRUE, branches_of, cases, difference, ge, gt, lt, mask_of
+from symlik.kernel.expr.conditions import MASKS, TRUE, branches_of, cases, difference, gt, mask_of
+from symlik.kernel.functions import RECORDS
 from symlik.kernel.functions.enclosures import Value
 
 Function = Callable[[Value, bool], Value]
 NOWHERE = acb("nan", "nan")
-
-# Each function of its last argument, with the set on which it is holomorphic or has only poles.
-_FUNCTIONS: dict[str, tuple[Callable[..., Value], Callable[[Value], bool]]] = {
-    "log": (acb.log, lambda z: z.real > 0),
-    "sin": (acb.sin, lambda z: True),
-    "cos": (acb.cos, lambda z: True),
-    "tan": (acb.tan, lambda z: True),
-    "gamma": (acb.gamma, lambda z: True),
-    "factorial": (lambda z: (z + 1).gamma(), lambda z: True),
-    "atan": (acb.atan, lambda z: abs(z.imag) < 1 or abs(z.real) > 0),
-    "asin": (acb.asin, lambda z: abs(z.real) < 1),
-    "Q": (lambda z: (z / arb(2).sqrt()).erfc() / 2, lambda z: True),
-    "polygamma": (lambda m, z: z.polygamma(m), lambda z: z.real > 0),
-    "gamma_p": (lambda a, z: z.gamma_lower(a, regularized=1), lambda z: z.real > 0),
-    "gamma_q": (lambda a, z: z.gamma_upper(a, regularized=1), lambda z: z.real > 0),
-    "beta_i": (lambda a, b, z: z.beta_lower(a, b, regularized=1), lambda z: 0 < z.real < 1),
-}
+_FUNCTIONS = {name: f.holomorphic for name, f in RECORDS.items() if f.holomorphic}
 
 
 class Compiler:
@@ -114,12 +99,8 @@ class Compiler:
 
 def _as_cases(e: Expr) -> Expr:
     op, args = e.op, e.args
-    if op in ("max", "min"):
-        first, rest = args[0], args[1] if len(args) == 2 else node(op, args[1:])
-        return cases((first, (gt if op == "max" else lt)(first, rest)), (rest, TRUE))
-    if op in ("abs", "sign"):
-        size = args[0] if op == "abs" else ONE
-        return cases((size, ge(args[0], 0)), (-size, TRUE))
+    if op in RECORDS and (pieces := RECORDS[op].pieces):
+        return cases((pieces.formula(1, *args), gt(pieces.switch(*args), 0)), (pieces.formula(-1, *args), TRUE))
     if op == "indicator":
         return cases((ONE, args[0]), (ZERO, TRUE))
     if op != "cases":

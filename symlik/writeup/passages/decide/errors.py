@@ -5,6 +5,7 @@ from symlik.inference.decide.steps import Argument, Named
 from symlik.inference.decide.values import average_error, bayes_risk
 from symlik.kernel.expr import ZERO, Expr
 from symlik.kernel.expr.conditions import FALSE, TRUE, negate
+from symlik.kernel.functions import TAILS
 from symlik.simplify.tidy import length
 from symlik.writeup.document import Paragraph, literal
 from symlik.writeup.notation import ordered_product, ordered_sum, verbatim
@@ -15,7 +16,7 @@ from symlik.writeup.passages.phrases import in_words, law
 _LONGEST_EVENT = 12
 _LONGEST_FORMULA = 70
 _MOST_ADDENDS = 6
-_COUNT_TAILS = frozenset({"gamma_p", "gamma_q", "beta_i", "sum"})
+_COUNT_TAILS = TAILS - {"Q"} | {"sum"}
 
 
 def state_errors(voice: Voice, case: Case) -> None:

@@ -10,6 +10,7 @@ from symlik.kernel.algebra.rewrite import outermost, substitute
 from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import BINDERS, PI, Expr, TooLarge, Undefined, is_finite, node, sym
+from symlik.kernel.functions import INVERSES
 from symlik.kernel.numeric.columns import Values
 from symlik.kernel.prover.numbers import Number, Point
 from symlik.simplify.tidy import length
@@ -171,7 +172,7 @@ class Voice:
         self.page.say(glossary(*new))
 
 
-_FAMILIES = {"Qinv": "Q", "gamma_pinv": "gamma_p", "gamma_qinv": "gamma_q", "beta_inv": "beta_i"}
+_FAMILIES = {quantile: tail for tail, quantile in INVERSES.items()}
 
 
 def _visible(e: Expr, named: Container[Expr]) -> Iterable[Expr]:

@@ -6,6 +6,7 @@ from symlik.inference.estimate.record import Estimation
 from symlik.kernel.algebra.rewrite import rebuild
 from symlik.kernel.expr import AGGREGATES, TWO, ZERO, Expr, mul, split_power
 from symlik.kernel.expr.conditions import MASKS, eq, every, ge, gt, le, lt, mirror, negate, relation
+from symlik.kernel.functions import QUANTILES, SPECIAL
 from symlik.simplify.tidy import length
 from symlik.writeup.document import Detail, literal
 from symlik.writeup.notation import symbols
@@ -13,7 +14,7 @@ from symlik.writeup.notation.printer import is_partial
 from symlik.writeup.page import Page
 from symlik.writeup.passages.phrases import glossary, in_words, notation_for
 
-_SPECIAL = frozenset({"polygamma", "Q", "ranked", "gamma_q", "gamma_p"})
+_SPECIAL = SPECIAL - QUANTILES | {"ranked"}
 _LONG = 14  # a statistic of this `tidy.length` gets a name if it stands inside another
 
 
