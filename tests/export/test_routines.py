@@ -26,7 +26,7 @@ TABLE = {
     "beta_inv": (scipy.betaincinv, [(a, b, p) for a in SHAPES[1:] for b in SHAPES[1:] for p in CHANCES[1:]]),
     "digamma": (scipy.digamma, [(x,) for x in (1e-8, *SHAPES, 1e12)]),
     "polygamma": (scipy.polygamma, [(m, x) for m in (1, 2, 5) for x in SHAPES]),
-    "binomial": (scipy.binom, [(5, 2), (5, 7), (5, -1), (2.5, 4), (7.5, 2.5), (1000, 500)]),
+    "binomial": (scipy.binom, [(5, 2), (5, 7), (5, -1), (2.5, 4), (7.5, 2.5), (1000, 500), (0, 1.5), (2, -1.5)]),
 }
 
 

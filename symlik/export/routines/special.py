@@ -4,7 +4,7 @@ The series and continued fractions are those of the DLMF: 8.7.1, 8.9.2, 8.17.22,
 fractions are evaluated by Lentz's method.
 """
 
-from math import exp, floor, inf, lgamma, log, log1p, pi, pow
+from math import exp, floor, inf, lgamma, log, log1p, pi, pow, sin
 
 from symlik.export.routines.roots import find_root
 from symlik.export.routines.rounding import exp_gap
@@ -23,9 +23,12 @@ def Qinv(p: float) -> float:
 
 
 def binomial(n: float, k: float) -> float:
-    """The binomial coefficient."""
+    """The binomial coefficient. A gamma function left of 0 is reflected."""
     if k == floor(k) and (k < 0 or (n == floor(n) and n >= 0 and n < k)):
         return 0
+    low = min(k, n - k)
+    if k != floor(k) and low <= -1:
+        return -sin(pi * low) / pi * exp(lgamma(n + 1) + lgamma(-low) - lgamma(n - low + 1))
     if k != floor(k) or k > 1000:
         return exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1))
     product = 1.0
