@@ -21,7 +21,6 @@ from symlik.problems.formulas.vocabulary import RESERVED
 from symlik.problems.mistakes import closest, listed, quoted
 
 _Made = TypeVar("_Made")
-_NAMES = (*FORMS, "Multinomial", "Dirichlet", "Table", "Censored", "pdf", "pmf")
 _OTHER_NAMES = {
     **dict.fromkeys(("n", "norm", "gauss", "gaussian"), "Normal"),
     **dict.fromkeys(("b", "bin", "binom"), "Binomial"),
@@ -186,7 +185,7 @@ class _StatementParser(Parser):
         for variable in self.variables:
             self._add_column(variable, first)
         self.expect("(")
-        make = self._family(name) if name in FORMS else getattr(self, f"_{name.lower()}")()
+        make = self._family(name) if name in FORMS else _OWN_READERS[name](self)
         self.expect(")", "`,` or `)`")
         return self._making(first, make)
 
@@ -214,9 +213,6 @@ class _StatementParser(Parser):
         if not (density.has(x) or support.has(x)):
             raise self.mistake(f"neither the formula nor its support mentions `{x.value}`", self.tokens[0])
         return partial(distributions.from_formula, x, density, support, discrete)
-
-    def _pmf(self) -> Callable[[], Statement]:
-        return self._pdf(discrete=True)
 
     def _table(self) -> Callable[[], Statement]:
         entries: dict[Expr, Expr] = {}
@@ -273,3 +269,14 @@ class _StatementParser(Parser):
         if tail is None:  # a formula is checked, and then censored, once the problem's assumptions are known
             return partial(replace, lifetime, event=event)
         return partial(distributions.censored, lifetime, event, tail)
+
+
+_OWN_READERS: dict[str, Callable[[_StatementParser], Callable[[], Statement]]] = {
+    "Multinomial": _StatementParser._multinomial,
+    "Dirichlet": _StatementParser._dirichlet,
+    "Table": _StatementParser._table,
+    "Censored": _StatementParser._censored,
+    "pdf": _StatementParser._pdf,
+    "pmf": partial(_StatementParser._pdf, discrete=True),
+}
+_NAMES = (*FORMS, *_OWN_READERS)
