@@ -139,6 +139,7 @@ SYMBOLS = LETTERS | RELATIONS | OPERATIONS | OPENERS | CLOSERS | OPERATORS | FUN
 
 ACCENTS, FONTS, NAMED, TEXTS = _playing("accent"), _playing("font"), _playing("name"), _playing("text")
 FRACTIONS, BINOMIALS, STACKS = _playing("fraction"), _playing("binomial"), _playing("stack")
+PREFIXES = frozenset({*FUNCTIONS, *OPERATORS, *NAMED})  # each acts on what follows it
 ARGUMENTS = dict.fromkeys((*ACCENTS, *FONTS, *_playing("wrapper"), *NAMED, r"\sqrt"), 1)
 ARGUMENTS |= dict.fromkeys(FRACTIONS | BINOMIALS | STACKS, 2)
 ENVIRONMENTS = words_in("cases aligned gathered array matrix pmatrix bmatrix vmatrix")

@@ -12,9 +12,8 @@ from symlik.latex import commands as c
 from symlik.latex.layout.tree import Atom, Row, parse, source
 
 Joint = Callable[[Atom, Atom], bool]  # whether a line may break between two atoms
-_OPERATORS = {*c.FUNCTIONS, *c.OPERATORS, *c.NAMED}
 _CLOSED = {"()", r"\sqrt", "!", *c.FRACTIONS, *c.BINOMIALS}
-_STARTS_FACTOR = {*_CLOSED, *_OPERATORS, *c.LETTERS, *c.ACCENTS, *c.FONTS}
+_STARTS_FACTOR = {*_CLOSED, *c.PREFIXES, *c.LETTERS, *c.ACCENTS, *c.FONTS}
 _INDENT = r"\quad "
 
 
@@ -37,10 +36,10 @@ def _between_terms(previous: Atom, atom: Atom) -> bool:
 def _between_factors(previous: Atom, atom: Atom) -> bool:
     if atom.head in (r"\cdot", r"\times"):
         return True
-    if previous.head in _OPERATORS or not (atom.head.isalpha() or atom.head in _STARTS_FACTOR):
+    if previous.head in c.PREFIXES or not (atom.head.isalpha() or atom.head in _STARTS_FACTOR):
         return False
     is_complete = previous.head in (*_CLOSED, r"\,") or (previous.sup is not None and previous.source.endswith(" "))
-    return atom.head != "!" and (is_complete or (previous.head in c.LETTERS and atom.head in _OPERATORS))
+    return atom.head != "!" and (is_complete or (previous.head in c.LETTERS and atom.head in c.PREFIXES))
 
 
 _STEPS = (_before(*c.IMPLICATIONS), _before(*c.EQUALITIES), _before(*c.RELATIONS.keys() - {r"\mid", ":"}))

@@ -14,7 +14,6 @@ _SEPARATORS = {*c.RELATIONS, *c.OPERATIONS, *c.TEXTS, ",", ";", ".", r"\quad", r
 _BEFORE_SIGN = {*c.RELATIONS, *c.TEXTS, ",", r"\qquad", r"\;"}
 _CALLED = (r"\Gamma", r"\Lambda", r"\ell", r"\psi", "L", "Q", "P", "f", "I", *c.FUNCTIONS)
 _STACKED = {*c.FRACTIONS, *c.BINOMIALS}
-_TAKES_ARGUMENT = {*c.FUNCTIONS, *c.OPERATORS, *c.NAMED}
 
 
 def plain(latex: str) -> str:
@@ -56,9 +55,9 @@ def _needs_space(before: Atom, atom: Atom, text: str, tight: bool) -> bool:
         return not tight
     if _separates(before) or _separates(atom) or atom.head in ("/", "!") or before.head == "/":
         return False
-    if before.head in _TAKES_ARGUMENT:
+    if before.head in c.PREFIXES:
         return atom.head != "()" or before.sub is not None
-    if atom.head in _TAKES_ARGUMENT or atom.head in c.FRACTIONS or before.head in _STACKED:
+    if atom.head in c.PREFIXES or atom.head in c.FRACTIONS or before.head in _STACKED:
         return before.head != "|"
     if atom.head == "()":
         return before.sup is not None and before.source.endswith(" ")
@@ -84,7 +83,7 @@ def _operand(row: Row, tight: bool = False) -> str:
 
 
 def _numerator(row: Row) -> str:
-    is_loose = any(atom.head in (*c.OPERATIONS, *c.FRACTIONS, *_TAKES_ARGUMENT, "/") for atom in row)
+    is_loose = any(atom.head in (*c.OPERATIONS, *c.FRACTIONS, *c.PREFIXES, "/") for atom in row)
     return f"({spelt(row)})" if is_loose else spelt(row)
 
 

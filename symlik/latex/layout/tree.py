@@ -130,7 +130,7 @@ class _Parser:
                 atom.sub = self.argument()
             elif mark in "^'" and (atom.sup is None or follows_prime):
                 atom.sup = (atom.sup or ()) + (self.argument() if mark == "^" else (Atom(r"\prime"),))
-            elif len(mark) == 1 or atom.head not in (*c.OPERATORS, *c.FUNCTIONS, *c.NAMED, r"\mathop"):
+            elif len(mark) == 1 or atom.head not in (*c.PREFIXES, r"\mathop"):
                 raise Unreadable(f"misplaced {mark}")
         atom.scripts = self.since(start)
 

@@ -9,6 +9,7 @@ from symlik.latex.layout.tree import Atom, Row
 DISPLAY, TEXT, SCRIPT = range(3)
 _SCRIPT_SCALE = 0.8  # a 7 pt letter is wider than 7/10 of a 10 pt one
 _RELATION_SPACE, _OPERATION_SPACE, _THIN = 0.56, 0.45, 0.17
+_SCRIPTS_UNDER = {r"\sum", r"\prod", r"\operatorname*", r"\underbrace", *c.WITH_LIMITS}
 
 _WIDTHS = {
     symbol: width
@@ -54,13 +55,7 @@ def width(row: Row, style: int = DISPLAY) -> float:
         own = _nucleus(atom, style)
         if atom.sub is not None or atom.sup is not None:
             scripts = _SCRIPT_SCALE * max(width(atom.sub or (), SCRIPT), width(atom.sup or (), SCRIPT))
-            is_under = style == DISPLAY and head in (
-                r"\sum",
-                r"\prod",
-                r"\operatorname*",
-                r"\underbrace",
-                *c.WITH_LIMITS,
-            )
+            is_under = style == DISPLAY and head in _SCRIPTS_UNDER
             own = max(own, scripts) if is_under else own + scripts + 0.05
         if style != SCRIPT:
             if head in c.RELATIONS:
