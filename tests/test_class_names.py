@@ -11,7 +11,6 @@ STILL_SHARED = {
     "Argument",
     "Case",
     "Finding",
-    "Function",
     "Likelihood",
     "Printer",
     "Setting",

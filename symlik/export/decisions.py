@@ -9,7 +9,7 @@ from symlik.export.description import header, statement_text, text_of
 from symlik.export.interface import Interface, described, observed, refuse_unproved
 from symlik.export.lowering import Block
 from symlik.export.printers.base import inert
-from symlik.export.program import Fail, Function, Program, Return, Term, call, number, operation
+from symlik.export.program import Fail, Procedure, Program, Return, Term, call, number, operation
 from symlik.inference.decide.closure import with_closed_ends
 from symlik.inference.decide.record import Case, Decision
 from symlik.inference.estimate.record import Requirement
@@ -102,7 +102,7 @@ class _Writer:
         self.problem, self.interface, self.checks, self.answer = record.problem, interface, checks, answer
         self.constant_checks = [check for check in checks if record.observed.isdisjoint(check.condition.free)]
 
-    def formulas(self, shell: Function, of: Callable[[Case], tuple[Expr, ...] | Fail]) -> None:
+    def formulas(self, shell: Procedure, of: Callable[[Case], tuple[Expr, ...] | Fail]) -> None:
         """A function of the known constants alone."""
         self.interface.formulas(shell, self.constant_checks, [(case.guard, of(case)) for case in self.answer])
 
@@ -112,10 +112,10 @@ class _Writer:
 
         first, *others = dict.fromkeys(case.statistic for case in self.answer if case.statistic and ends(case))
         summary = f"The {text.replace('_', ' ')} that {'the statistic' if others else text_of(first)} is compared with."
-        self.formulas(Function(text, (), (), summary), lambda case: ends(case) or _NO_THRESHOLD)
+        self.formulas(Procedure(text, (), (), summary), lambda case: ends(case) or _NO_THRESHOLD)
 
     def decide(self) -> None:
-        shell = Function("decide", (), (), "1 if the rule declares H1, and 0 if it declares H0.", is_decision=True)
+        shell = Procedure("decide", (), (), "1 if the rule declares H1, and 0 if it declares H0.", is_decision=True)
         branches = [(case.guard, Case(TRUE, case.region, case.statistic, case.intervals)) for case in self.answer]
         observations = self.interface.observations
         self.interface.function(shell, self.checks, lambda block: block.by_case(branches, self.declared), observations)
@@ -160,7 +160,7 @@ class _Writer:
             raise Unsolved(self.answer[0].errors_unknown or "they were not derived")
         keys = ("p_false_alarm", "p_miss", "p_error")[: 3 if pi0 and pi1 else 2]
         summary = "P(declare H1 | H0) and P(declare H0 | H1)" + ", then the average error" * (len(keys) > 2) + "."
-        self.formulas(Function("error_probabilities", (), (), summary, keys=keys), probabilities)
+        self.formulas(Procedure("error_probabilities", (), (), summary, keys=keys), probabilities)
 
     def sample_size(self) -> None:
         power, bake = self.problem.power, self.interface.bake
@@ -168,7 +168,7 @@ class _Writer:
         if power is None or len(sizes) != 1 or next(iter(sizes)).value in bake.values:
             return
         (n,) = sizes
-        shell = Function("sample_size", (), (), f"The smallest {n.value} at which the power is reached.")
+        shell = Procedure("sample_size", (), (), f"The smallest {n.value} at which the power is reached.")
         checks = [check for check in self.constant_checks if not check.condition.has(n)]
         least = [
             (c.guard, (bake(function("max", 1, function("ceil", c.least_size))),)) for c in self.answer if c.least_size

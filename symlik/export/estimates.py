@@ -11,7 +11,7 @@ from symlik.export.baking import Baker, integers_in
 from symlik.export.description import header, statement_text, text_of
 from symlik.export.interface import Interface, described, observed, refuse_unproved
 from symlik.export.lowering import Block
-from symlik.export.program import Fail, Function, Program, Remark, Term, call, name, number, operation
+from symlik.export.program import Fail, Procedure, Program, Remark, Term, call, name, number, operation
 from symlik.export.properties import add_properties
 from symlik.export.searches import Scan
 from symlik.inference.estimate.closure import with_closed_ends
@@ -65,11 +65,11 @@ def estimation_program(record: Estimation, values: Values, for_readers: bool) ->
     summary = f"The {kind} estimate of {', '.join(results)}." + " Of several, it is one." * any(map(_may_tie, answer))
     branches = [(case.guard, replace(case, guard=TRUE)) for case in answer]
 
-    def at_estimate(shell: Function, formulas: Sequence[Expr]) -> None:
+    def at_estimate(shell: Procedure, formulas: Sequence[Expr]) -> None:
         write = _Writer(dict(zip(shell.keys, formulas, strict=True))).case
         interface.function(shell, checks, lambda block: block.by_case(branches, write), interface.observations)
 
-    at_estimate(Function("estimate", (), (), summary, keys=tuple(results)), list(results.values()))
+    at_estimate(Procedure("estimate", (), (), summary, keys=tuple(results)), list(results.values()))
     notes = list(add_properties(record, interface, checks, at_estimate)) if problem.show or problem.level else []
     bare = {"Likelihood": problem.likelihood, "Log-likelihood": problem.log_likelihood}
     parts = {

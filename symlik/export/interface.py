@@ -12,9 +12,9 @@ from symlik.export.program import (
     Assign,
     Fail,
     Failure,
-    Function,
     If,
     Parameter,
+    Procedure,
     Statement,
     Term,
     call,
@@ -93,7 +93,11 @@ class Interface:
         return list(found.values())
 
     def function(
-        self, shell: Function, checks: Sequence[Requirement], write: Callable[[Block], None], always: Iterable[str] = ()
+        self,
+        shell: Procedure,
+        checks: Sequence[Requirement],
+        write: Callable[[Block], None],
+        always: Iterable[str] = (),
     ) -> None:
         """Add a public function. Its arguments are the names that its body reads, and those in `always`."""
         self.module.start_function(self.taken)
@@ -128,7 +132,7 @@ class Interface:
         return found
 
     def formulas(
-        self, shell: Function, checks: Sequence[Requirement], branches: Sequence[tuple[Expr, tuple[Expr, ...] | Fail]]
+        self, shell: Procedure, checks: Sequence[Requirement], branches: Sequence[tuple[Expr, tuple[Expr, ...] | Fail]]
     ) -> None:
         """Add a public function that, under each guard, returns these values or fails."""
 
@@ -151,7 +155,7 @@ class Interface:
         function = next(function for function in self.module.functions if function.name == text)
         return call(text, *[name(parameter.name) for parameter in function.parameters])
 
-    def _checks(self, function: Function, checks: Sequence[Requirement], ranges: list[Statement]) -> list[Statement]:
+    def _checks(self, function: Procedure, checks: Sequence[Requirement], ranges: list[Statement]) -> list[Statement]:
         block = Block(self.module, Doubles(Facts.of()))
         counted = self._counted(dict(function.sizes))
         for text, (_, value) in counted.items():

@@ -15,9 +15,9 @@ from symlik.export.naming import name_for
 from symlik.export.printers.base import identifier
 from symlik.export.program import (
     Assign,
-    Function,
     If,
     Parameter,
+    Procedure,
     Return,
     Statement,
     Term,
@@ -57,7 +57,7 @@ class Module:
     sizes: Mapping[str, tuple[str, Expr]]  # each sample's size: the variable that holds it, and its formula
     taken: set[str]
     starts: Mapping[str, int] = field(default_factory=dict)  # the first index of each sample that starts below 1
-    functions: list[Function] = field(default_factory=list)
+    functions: list[Procedure] = field(default_factory=list)
     names: dict[Expr, str] = field(default_factory=dict)
     constants: dict[Expr, Term | None] = field(default_factory=dict)
     repeated: set[Expr] = field(default_factory=set)  # the long formulas that some path needs twice
@@ -85,7 +85,7 @@ class Module:
         """The variable that holds a result."""
         return self.names.get(sym(f"{key} ")) or self.names.setdefault(sym(f"{key} "), self.fresh(identifier(key)))
 
-    def define(self, function: Function) -> str:
+    def define(self, function: Procedure) -> str:
         """Add a private function, unless it is there already, and return its name."""
         for other in self.functions:
             if replace(other, name=function.name) == function:
@@ -187,7 +187,7 @@ class Block(Arithmetic):
         assigned |= {t.value[1] for t in terms_in(inner.statements) if t.op == "range"}
         captured = [text for text in names_read(terms_in(inner.statements)) if text not in assigned | {*variables}]
         kinds = [Parameter(text, "sample" if text in self.module.sizes else "real") for text in captured]
-        function = Function(stem, (*map(Parameter, variables), *kinds), tuple(inner.statements), summary)
+        function = Procedure(stem, (*map(Parameter, variables), *kinds), tuple(inner.statements), summary)
         return Term("closure", tuple(map(name, captured)), self.module.define(function))
 
     def give_exactly(self, e: Expr) -> None:

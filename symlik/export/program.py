@@ -104,7 +104,7 @@ class Parameter(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Function:
+class Procedure:
     """A public function checks its arguments and may fail. Any other returns one number.
 
     In a function of the answer there is no `otherwise`, the body of an `If` never runs past its end, and no path
@@ -130,7 +130,7 @@ class Function:
 
 @dataclass(frozen=True)
 class Program:
-    functions: tuple[Function, ...]
+    functions: tuple[Procedure, ...]
     header: tuple[str, ...] = ()  # lines of plain text
     prefix: str = "symlik"
 

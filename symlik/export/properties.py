@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from symlik.export.interface import Interface
 from symlik.export.printers.base import inert
-from symlik.export.program import Fail, Function
+from symlik.export.program import Fail, Procedure
 from symlik.inference.estimate.properties import Properties
 from symlik.inference.estimate.properties.record import Confidence, Lack, Marginal, Parts
 from symlik.inference.estimate.record import Estimation, Requirement
@@ -14,7 +14,7 @@ from symlik.kernel.expr.conditions import FALSE, TRUE, cases, negate
 
 Quantities = Mapping[str, Parts[Expr]]
 AtEstimate = Callable[
-    [Function, Sequence[Expr]], None
+    [Procedure, Sequence[Expr]], None
 ]  # adds a function of the data that returns these at the estimate
 
 _AT_TRUE_VALUES = {
@@ -110,7 +110,7 @@ class _Writer:
         if self.record.problem.interval == "wald":
             summary = "The ends of the approximate Wald interval, cut to the space: NaN where it does not apply."
             formulas = [self.interface.bake(_formula(end)) for end in ends.values()]
-            self.at_estimate(Function("interval", (), (), summary, keys=tuple(ends)), formulas)
+            self.at_estimate(Procedure("interval", (), (), summary, keys=tuple(ends)), formulas)
         else:
             summary = "The ends of the exact confidence interval: NaN where it is empty, or none was derived."
             self.define("interval", summary, ends, self.checks)
@@ -137,7 +137,7 @@ class _Writer:
                 )
             else:
                 branches.append((guard, tuple(UNDEFINED if isinstance(v, Lack) else bake(v) for v in values)))
-        self.interface.formulas(Function(text, (), (), summary, keys=tuple(quantities)), checks, branches)
+        self.interface.formulas(Procedure(text, (), (), summary, keys=tuple(quantities)), checks, branches)
 
 
 def _formula(parts: Parts[Expr]) -> Expr:

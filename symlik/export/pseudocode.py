@@ -16,8 +16,8 @@ from symlik.export.program import (
     RELATIONS,
     Assign,
     Fail,
-    Function,
     If,
+    Procedure,
     Remark,
     Return,
     Statement,
@@ -80,7 +80,7 @@ def pseudocode(record: Any) -> tuple[tuple[int, str], ...]:
     return tuple(lines)
 
 
-def _letters(symbols: frozenset[str], functions: Sequence[Function]) -> dict[str, str]:
+def _letters(symbols: frozenset[str], functions: Sequence[Procedure]) -> dict[str, str]:
     """LaTeX for the problem's names, and for the statistics: a bar for a mean, and S with a number for a sum."""
     letters = {text: Notation()(sym(text)) for text in symbols}
     assigned = [s for function in functions for s in statements_in(function.body) if isinstance(s, Assign)]
@@ -97,7 +97,7 @@ def _letters(symbols: frozenset[str], functions: Sequence[Function]) -> dict[str
     return letters
 
 
-def _for_readers(function: Function) -> Function:
+def _for_readers(function: Procedure) -> Procedure:
     return replace(function, body=_needed(rewritten(function.body, _plain)))
 
 
@@ -123,7 +123,7 @@ class _Printer(TermPrinter):
 
     spellings = {"^": "**", "not": "not "}
 
-    def __init__(self, letters: Mapping[str, str], function: Function) -> None:
+    def __init__(self, letters: Mapping[str, str], function: Procedure) -> None:
         self.letters, self.function = letters, function
         self.held: list[str] = []
 

@@ -10,8 +10,8 @@ from symlik.export.printers.terms import TermPrinter
 from symlik.export.program import (
     Assign,
     Fail,
-    Function,
     If,
+    Procedure,
     Program,
     Remark,
     Return,
@@ -80,9 +80,9 @@ class Printer(TermPrinter):
         for text in [*[function.name for function in self.functions[::-1]], *self.used_helpers]:
             self.function_names[text] = self.claim_function(text)
 
-    def linked(self) -> list[Function]:
+    def linked(self) -> list[Procedure]:
         """The public functions and all that they use, each after what it calls."""
-        ordered: dict[str, Function] = {}
+        ordered: dict[str, Procedure] = {}
         seen: set[str] = set()
 
         def visit(text: str) -> None:
@@ -145,7 +145,7 @@ class Printer(TermPrinter):
         """The whole file."""
         raise NotImplementedError
 
-    def definition(self, function: Function) -> list[str]:
+    def definition(self, function: Procedure) -> list[str]:
         raise NotImplementedError
 
     def returned(self, values: Sequence[Term]) -> list[str]:
@@ -154,13 +154,13 @@ class Printer(TermPrinter):
     def failure(self, failure: Fail) -> list[str]:
         raise NotImplementedError
 
-    def definitions(self, functions: Iterable[Function]) -> list[str]:
+    def definitions(self, functions: Iterable[Procedure]) -> list[str]:
         texts = []
         for self.current in functions:
             texts.append("\n".join(part for line in self.definition(self.current) for part in self.broken(line)))
         return texts + [source.replace(key, self.function_name(key)) for key, source in self.used_helpers.items()]
 
-    def public_first(self) -> list[Function]:
+    def public_first(self) -> list[Procedure]:
         return [f for f in self.functions if f.is_public] + [f for f in self.functions[::-1] if not f.is_public]
 
     def block(self, body: Iterable[Statement]) -> list[str]:

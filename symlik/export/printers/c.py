@@ -13,7 +13,7 @@ from symlik.export.program import (
     REDUCTIONS,
     Assign,
     Fail,
-    Function,
+    Procedure,
     Statement,
     Term,
     call,
@@ -69,7 +69,7 @@ class C(Printer):
     pending: list[str]  # the lines that must come before the statement that is being printed
     locals: list[str]
 
-    def linked(self) -> list[Function]:
+    def linked(self) -> list[Procedure]:
         functions = super().linked()
         specialiser = Specialiser(functions)
         for function in functions:
@@ -175,7 +175,7 @@ class C(Printer):
             return []
         return [f"const double {target} = {self.term(value)};"]
 
-    def outputs(self, function: Function) -> list[str]:
+    def outputs(self, function: Procedure) -> list[str]:
         if function.name == "estimate":
             return [self.spare(f"{identifier(key)}_hat") for key in function.keys]
         stems = [f"{identifier(key)}_out" for key in function.keys]
@@ -201,7 +201,7 @@ class C(Printer):
     def is_breakable(self, line: str) -> bool:
         return not re.match(r"\s*(/\*|\*( |/|$))", line)
 
-    def arranged(self, function: Function, arguments: Sequence[str], lengths: Sequence[str]) -> list[str]:
+    def arranged(self, function: Procedure, arguments: Sequence[str], lengths: Sequence[str]) -> list[str]:
         """Each length follows the last of its samples."""
         after = {samples[-1]: length for (_, samples), length in zip(function.sizes, lengths, strict=True)}
         pairs = zip(function.parameters, arguments, strict=True)
@@ -210,7 +210,7 @@ class C(Printer):
     def length(self, size: str) -> str:
         return self.spare(f"{self.variable(size)}_items")
 
-    def signature(self, function: Function) -> str:
+    def signature(self, function: Procedure) -> str:
         forms = {"real": "double {}", "sample": "const double {}[]"}
         declared = [forms[p.kind].format(self.variable(p.name)) for p in function.parameters]
         declared = self.arranged(function, declared, [f"size_t {self.length(size)}" for size, _ in function.sizes])
@@ -219,7 +219,7 @@ class C(Printer):
         declared += [f"{'int' if function.is_decision else 'double'} *{text}" for text in self.outputs(function)]
         return f"int {self.function_name(function.name)}({', '.join(declared)})"
 
-    def definition(self, function: Function) -> list[str]:
+    def definition(self, function: Procedure) -> list[str]:
         self.pending, self.locals = [], []
         is_routine = function.name not in self.own
         assigned = [s.target for s in statements_in(function.body) if isinstance(s, Assign)]
@@ -235,7 +235,7 @@ class C(Printer):
         comment = self.comment([function.summary]) if function.summary and not function.is_public else []
         return [*comment, self.signature(function), "{", *self.indented(opening), *self.block(function.body), "}"]
 
-    def guarded(self, function: Function) -> list[str]:
+    def guarded(self, function: Procedure) -> list[str]:
         pointers = [self.variable(p.name) for p in function.parameters if p.kind == "sample"] + self.outputs(function)
         test = " || ".join(f"{pointer} == NULL" for pointer in pointers)
         return [self.line("if", test), f"{self.indent}return {self.status('invalid')};", "}"]

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from symlik.export.printers.base import identifier, inert, probes, words_in
 from symlik.export.printers.terms import ELEMENTARY, native_in, same_names
 from symlik.export.printers.vectors import VectorPrinter
-from symlik.export.program import Fail, Function, Return, Term, unused_name
+from symlik.export.program import Fail, Procedure, Return, Term, unused_name
 from symlik.kernel.errors import InputError
 
 _PROBE = """\
@@ -89,7 +89,7 @@ class Matlab(VectorPrinter):
         message = inert(failure.message).replace("'", "''").replace("%", "%%").replace("\\", "\\\\")
         return [f"error('{self.program.prefix}:{failure.kind}', '{message}');"]
 
-    def definition(self, function: Function) -> list[str]:
+    def definition(self, function: Procedure) -> list[str]:
         parameters = [self.variable(parameter.name) for parameter in function.parameters]
         opening = self.comment([function.summary] if function.summary else [])
         opening += [*self.converted(function), *self.shapes(function)]

@@ -12,8 +12,8 @@ from symlik.export.printers.terms import ATOM, ELEMENTARY, OR, PRECEDENCE, SUM, 
 from symlik.export.program import (
     Assign,
     Fail,
-    Function,
     If,
+    Procedure,
     Remark,
     Return,
     Statement,
@@ -53,7 +53,7 @@ class NumPy(Python):
     is_array = False  # whether the function being printed works on whole arrays
     is_reducing = False
 
-    def is_vectorised(self, function: Function) -> bool:
+    def is_vectorised(self, function: Procedure) -> bool:
         by_name = {f.name: f for f in self.functions}
         for s in statements_in(function.body):
             if isinstance(s, While) or (isinstance(s, If) and (s.otherwise or isinstance(s.body[-1], Assign))):
@@ -124,7 +124,7 @@ class NumPy(Python):
     def missing(self) -> list[Term]:
         return [_NAN] * max(1, len(self.current.keys))
 
-    def definition(self, function: Function) -> list[str]:
+    def definition(self, function: Procedure) -> list[str]:
         self.is_array = self.is_vectorised(function)
         if not self.is_array:
             return self.one_at_a_time(function) if function.is_public else self.heading(function) + self.body(function)
@@ -132,7 +132,7 @@ class NumPy(Python):
         heading = [self.native('@np.errstate(all="ignore")'), *self.heading(function)]
         return [*heading, *self.indented(body), *self.indented(self.final(function))]
 
-    def converted(self, function: Function) -> Iterator[str]:
+    def converted(self, function: Procedure) -> Iterator[str]:
         for parameter in function.parameters:
             variable = self.variable(parameter.name)
             if function.is_public:
@@ -144,7 +144,7 @@ class NumPy(Python):
         stems = [f"result_{position + 1}" for position in range(len(self.current.keys))]
         return [self.spare(stem) for stem in (stems if len(stems) > 1 else ["result"])]
 
-    def final(self, function: Function) -> list[str]:
+    def final(self, function: Procedure) -> list[str]:
         """Indexing by () turns an array with no axes into a number."""
         return ["return " + self.packed([f"{result}[()]" for result in self.results()])]
 
@@ -184,7 +184,7 @@ class NumPy(Python):
             return self.native("np.full(np.broadcast_shapes({0}), {1})", ", ".join(shapes), self.term(value))
         return self.native("{0}" if value.value == "indicator" and value.args else "np.asarray({0})", self.term(value))
 
-    def one_at_a_time(self, function: Function) -> list[str]:
+    def one_at_a_time(self, function: Procedure) -> list[str]:
         inner = self.spare("one")
         parameters = ", ".join(self.variable(parameter.name) for parameter in function.parameters)
         size_of = {sample: position for position, (_, samples) in enumerate(function.sizes) for sample in samples}

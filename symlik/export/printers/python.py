@@ -20,7 +20,7 @@ from symlik.export.printers.base import (
     words_in,
 )
 from symlik.export.printers.terms import ATOM, ELEMENTARY, OR, SUM, native_in, same_names
-from symlik.export.program import Assign, Fail, Function, Program, Statement, Term, call
+from symlik.export.program import Assign, Fail, Procedure, Program, Statement, Term, call
 from symlik.export.routines import primitives
 
 _MODULES = {"math": "math", "numbers": "numbers", "statistics": "statistics", "builtins": "builtins", "np": "numpy"}
@@ -63,7 +63,7 @@ class Python(Printer):
         self.imports: set[str] = set()
         super().__init__(program)
 
-    def linked(self) -> list[Function]:
+    def linked(self) -> list[Procedure]:
         if self.arguments:
             self.used_helpers["as_double"] = self.helpers["as_double"]
         return super().linked()
@@ -145,11 +145,11 @@ class Python(Printer):
     def failure(self, failure: Fail) -> list[str]:
         return [self.native('raise ValueError("{0}")', escaped(failure.message))]
 
-    def heading(self, function: Function) -> list[str]:
+    def heading(self, function: Procedure) -> list[str]:
         parameters = ", ".join(self.variable(parameter.name) for parameter in function.parameters)
         return [f"def {self.function_name(function.name)}({parameters}):", *self.indented(_docstring(function.summary))]
 
-    def lengths(self, function: Function, template: str = "len({0})") -> Iterator[str]:
+    def lengths(self, function: Procedure, template: str = "len({0})") -> Iterator[str]:
         for size, (first, *others) in function.sizes:
             yield f"{self.variable(size)} = {self.native(template, self.variable(first))}"
             if others:
@@ -157,7 +157,7 @@ class Python(Printer):
                 yield f"if {' or '.join(tests)}:"
                 yield from self.indented(self.failure(unequal_lengths([first, *others])))
 
-    def converted(self, function: Function) -> Iterator[str]:
+    def converted(self, function: Procedure) -> Iterator[str]:
         for parameter in function.parameters if function.is_public else ():
             variable, convert = self.variable(parameter.name), self.function_name("as_double")
             if parameter.kind == "sample":
@@ -166,10 +166,10 @@ class Python(Printer):
             else:
                 yield f"{variable} = {convert}({variable})"
 
-    def body(self, function: Function) -> list[str]:
+    def body(self, function: Procedure) -> list[str]:
         return [*self.indented(self.lengths(function)), *self.block(function.body)]
 
-    def definition(self, function: Function) -> list[str]:
+    def definition(self, function: Procedure) -> list[str]:
         return [*self.heading(function), *self.indented(self.converted(function)), *self.body(function)]
 
     def is_breakable(self, line: str) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from symlik.export.printers.base import escaped, identifier, probes
 from symlik.export.printers.terms import ELEMENTARY, native_in, same_names
 from symlik.export.printers.vectors import VectorPrinter
-from symlik.export.program import Fail, Function, Term
+from symlik.export.program import Fail, Procedure, Term
 
 _PROBE = """\
 # f(x), or the fallback where that has no value in doubles.
@@ -63,7 +63,7 @@ class R(VectorPrinter):
     def failure(self, failure: Fail) -> list[str]:
         return [f'stop("{escaped(failure.message)}")']
 
-    def definition(self, function: Function) -> list[str]:
+    def definition(self, function: Procedure) -> list[str]:
         parameters = [self.variable(parameter.name) for parameter in function.parameters]
         opening = [*self.converted(function), *self.shapes(function)]
         return [

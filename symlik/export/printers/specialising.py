@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from symlik.export.program import (
     Assign,
-    Function,
     Parameter,
+    Procedure,
     Term,
     call,
     name,
@@ -23,12 +23,12 @@ from symlik.export.program import (
 
 
 class Specialiser:
-    def __init__(self, functions: Sequence[Function]) -> None:
+    def __init__(self, functions: Sequence[Procedure]) -> None:
         self.originals = {function.name: function for function in functions}
         closures = [t for function in functions for t in terms_in(function.body) if t.op == "closure"]
         self.captures = {t.value: len(t.args) for t in closures}
         self.copies: dict[tuple[str, tuple[str, ...]], str] = {}
-        self.done: list[Function] = []  # each after what it calls
+        self.done: list[Procedure] = []  # each after what it calls
 
     def copy(self, original: str, curves: tuple[str, ...] = ()) -> str:
         """The name of the copy of a function in which its function parameters are these functions."""
@@ -43,7 +43,9 @@ class Specialiser:
             self.done.append(replace(function, name=self.copies[original, curves], parameters=parameters, body=body))
         return self.copies[original, curves]
 
-    def _parameters(self, function: Function, curves: tuple[str, ...]) -> tuple[tuple[Parameter, ...], dict[str, Term]]:
+    def _parameters(
+        self, function: Procedure, curves: tuple[str, ...]
+    ) -> tuple[tuple[Parameter, ...], dict[str, Term]]:
         plain = [parameter for parameter in function.parameters if parameter.kind != "function"]
         slots = [parameter.name for parameter in function.parameters if parameter.kind == "function"]
         closures = {}

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from symlik.export.printers.base import NOT_REAL, Printer, unequal_lengths
 from symlik.export.printers.terms import ATOM
-from symlik.export.program import Fail, Function, Term, number
+from symlik.export.program import Fail, Procedure, Term, number
 
 _REDUCERS = {"sum": "sum", "product": "prod", "max": "max", "min": "min", "all": "all"}
 _BRANCHLESS = ("log1p_exp",)  # routines that work on vectors as they stand
@@ -45,13 +45,13 @@ class VectorPrinter(Printer):
         values = self.mapped.format(index, self.inside(body, False), self.term(low, ATOM), self.term(high, ATOM))
         return f"{_REDUCERS[kind]}({values})"
 
-    def converted(self, function: Function) -> list[str]:
+    def converted(self, function: Procedure) -> list[str]:
         """Integer types would overflow or round."""
         names = [self.variable(parameter.name) for parameter in function.parameters if function.is_public]
         refusal = self.refusal([self.unreal.format(text) for text in names], NOT_REAL)
         return refusal + [text + self.line("assign", self.conversion.format(text)) for text in names]
 
-    def shapes(self, function: Function) -> Iterator[str]:
+    def shapes(self, function: Procedure) -> Iterator[str]:
         """Lines that read the sizes, and refuse an argument of the wrong length."""
         singles = [p.name for p in function.parameters if p.kind == "real" and function.is_public]
         yield from self.lengths(singles, "1", Fail("invalid", "each argument but a sample must be one number"))

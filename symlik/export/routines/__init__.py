@@ -12,7 +12,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Literal
 
-from symlik.export.program import Assign, Function, If, Parameter, Return, Statement, Term, While, name, number
+from symlik.export.program import Assign, If, Parameter, Procedure, Return, Statement, Term, While, name, number
 from symlik.kernel.functions import RECORDS
 from symlik.kernel.memo import memo
 
@@ -39,7 +39,7 @@ _OPS: dict[type[ast.AST], str] = {
 
 
 @memo
-def routines() -> dict[str, Function]:
+def routines() -> dict[str, Procedure]:
     trees = [ast.parse(inspect.getsource(import_module(f"{__name__}.{module}"))) for module in _MODULES]
     found = {node.name: _function(node) for tree in trees for node in tree.body if isinstance(node, ast.FunctionDef)}
     for record in RECORDS.values():
@@ -50,11 +50,11 @@ def routines() -> dict[str, Function]:
     return found
 
 
-def _function(node: ast.FunctionDef) -> Function:
+def _function(node: ast.FunctionDef) -> Procedure:
     parameters = tuple(Parameter(arg.arg, _KINDS[ast.unparse(arg.annotation or arg)]) for arg in node.args.args)
     curves = {parameter.name for parameter in parameters if parameter.kind == "function"}
     summary = ast.get_docstring(node) or ""
-    return Function(node.name, parameters, _body(node.body[bool(summary) :], curves), summary)
+    return Procedure(node.name, parameters, _body(node.body[bool(summary) :], curves), summary)
 
 
 def _body(nodes: list[ast.stmt], curves: set[str]) -> tuple[Statement, ...]:

@@ -11,31 +11,33 @@ from symlik.kernel.functions.derived import DERIVED
 MANY = 1000
 
 
-class Function(NamedTuple):
+class Signature(NamedTuple):
     build: Callable[..., Expr]
     fewest: int = 1
     most: int = 1
     takes_conditions: bool = False
 
 
-FUNCTIONS: dict[str, Function] = {
-    **{name: Function(build) for name, build in DERIVED.items()},
-    **{name: Function(partial(call, name), f.arity, MANY if f.is_variadic else f.arity) for name, f in RECORDS.items()},
-    **{name: Function(DERIVED[name], 1, 2) for name in ("log", "Heaviside")},
-    **{name: Function(DERIVED[name], 2, 2) for name in ("beta", "polygamma", "lowergamma", "uppergamma")},
-    **{name.title(): Function(getattr(conditions, name), 2, 2) for name in conditions.MASKS},
-    "log2": Function(lambda x: log(x) / log(num(2))),
-    "log10": Function(lambda x: log(x) / log(num(10))),
-    "cbrt": Function(lambda x: call("sign", x) * call("abs", x) ** (ONE / 3)),
-    "pow": Function(power, 2, 2),
-    "Rational": Function(lambda top, bottom: top / bottom, 2, 2),
-    "Phi": Function(lambda x: 1 - call("Q", x)),
-    "logit": Function(lambda p: log(p) - log(1 - p)),
-    "expit": Function(lambda x: 1 / (1 + exp(-x))),
-    "indicator": Function(conditions.indicator, takes_conditions=True),
-    "And": Function(conditions.all_of, 1, MANY, takes_conditions=True),
-    "Or": Function(conditions.any_of, 1, MANY, takes_conditions=True),
-    "Not": Function(conditions.negate, takes_conditions=True),
+FUNCTIONS: dict[str, Signature] = {
+    **{name: Signature(build) for name, build in DERIVED.items()},
+    **{
+        name: Signature(partial(call, name), f.arity, MANY if f.is_variadic else f.arity) for name, f in RECORDS.items()
+    },
+    **{name: Signature(DERIVED[name], 1, 2) for name in ("log", "Heaviside")},
+    **{name: Signature(DERIVED[name], 2, 2) for name in ("beta", "polygamma", "lowergamma", "uppergamma")},
+    **{name.title(): Signature(getattr(conditions, name), 2, 2) for name in conditions.MASKS},
+    "log2": Signature(lambda x: log(x) / log(num(2))),
+    "log10": Signature(lambda x: log(x) / log(num(10))),
+    "cbrt": Signature(lambda x: call("sign", x) * call("abs", x) ** (ONE / 3)),
+    "pow": Signature(power, 2, 2),
+    "Rational": Signature(lambda top, bottom: top / bottom, 2, 2),
+    "Phi": Signature(lambda x: 1 - call("Q", x)),
+    "logit": Signature(lambda p: log(p) - log(1 - p)),
+    "expit": Signature(lambda x: 1 / (1 + exp(-x))),
+    "indicator": Signature(conditions.indicator, takes_conditions=True),
+    "And": Signature(conditions.all_of, 1, MANY, takes_conditions=True),
+    "Or": Signature(conditions.any_of, 1, MANY, takes_conditions=True),
+    "Not": Signature(conditions.negate, takes_conditions=True),
 }
 _SYNONYMS = {"beta": ("Beta", "B"), "acos": ("arccos",), "indicator": ("Indicator",)}
 _SPELLINGS = {name: (*f.synonyms, f.sympy if isinstance(f.sympy, str) else name) for name, f in RECORDS.items()}
