@@ -58,14 +58,12 @@ def _with_magnitudes(conditions: list[Expr], names: frozenset[str]) -> list[Expr
     seen: dict[tuple[Expr, Expr, int], int] = {}
     result: list[Expr] = []
     for condition in conditions:
-        if condition.op == "every" and _is_inequality(condition.args[0]):
-            gap, mask = _at_least_zero(condition.args[0])
+        if condition.op == "every" and _is_inequality(condition.body):
+            gap, mask = _at_least_zero(condition.body)
             data, unknown = (add(*terms) for terms in partition(gap.terms, names))
-            if (-data, unknown, mask) in seen and not unknown.has(condition.args[1]):
+            if (-data, unknown, mask) in seen and not unknown.has(condition.index):
                 joint = relation(unknown, mask, call("abs", data))
-                result[seen[-data, unknown, mask]] = every(
-                    joint, condition.args[1], condition.args[3], condition.args[2]
-                )
+                result[seen[-data, unknown, mask]] = every(joint, condition.index, condition.high, condition.low)
                 continue
             seen[data, unknown, mask] = len(result)
         result.append(condition)
@@ -89,7 +87,7 @@ def _bound(condition: Expr, names: frozenset[str], facts: Facts) -> Expr:
         gap, mask = _at_least_zero(claim)
         for term in gap.terms:
             if (-term).op == "abs" and names & term.free:
-                inside = (-term).args[0]
+                inside = (-term).argument
                 return again(all_of(relation(gap - term, mask, inside), relation(gap - term, mask, -inside)))
         if (bound := _extreme_bound(_essential(gap, facts), mask, condition, names, facts)) is not None:
             return bound
@@ -101,7 +99,7 @@ def _essential(gap: Expr, facts: Facts) -> Expr:
     c, factors = factored(facts.normal(gap))
     signs = [facts.signs(factor**k) for factor, k in factors]
     kept = tuple(pair for pair, own in zip(factors, signs, strict=True) if own not in (POSITIVE, NEGATIVE))
-    kept = tuple((f.args[0] if f.op == "pow" and f.args[1] is HALF and k > 0 else f, k) for f, k in kept)
+    kept = tuple((f.base if f.op == "pow" and f.exponent is HALF and k > 0 else f, k) for f, k in kept)
     return product_of((1 if c > 0 else -1) * (-1) ** signs.count(NEGATIVE), kept) if c else ZERO
 
 

@@ -125,8 +125,8 @@ def _is_rational(factor: Expr, k: Expr) -> bool:
 def _require_no_pole(f: Expr, k: Expr, low: Expr, high: Expr, facts: Facts) -> None:
     among = _among(k, low, high, facts)
     for part in f.walk():
-        is_quotient = part.op == "pow" and part.has(k) and _is_rational(part, k) and part.args[1].value < 0
-        if is_quotient and among.possible(eq(part.args[0], 0)):
+        is_quotient = part.op == "pow" and part.has(k) and _is_rational(part, k) and part.exponent.value < 0
+        if is_quotient and among.possible(eq(part.base, 0)):
             if any(is_finite(end) and value_at(f, k, end, facts) is None for end in (low, high)):
                 raise Undefined("a term of a sum has no value")
             raise Unsolved("a term of a sum may divide by zero")

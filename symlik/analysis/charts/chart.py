@@ -78,8 +78,8 @@ def _innermost_kink(e: Expr, x: Expr) -> Expr | None:
     if not e.has(x) or (BREAKS.isdisjoint(e.ops) and e.op not in MASKS and e.op not in ("and", "or")):
         return None
     if e.op in BINDERS:
-        shared = _innermost_kink(e.args[0], x) if e.op == "sum" else None
-        return None if shared is None or shared.has(e.args[1]) else shared
+        shared = _innermost_kink(e.body, x) if e.op == "sum" else None
+        return None if shared is None or shared.has(e.index) else shared
     for arg in (*e.args[1::2], *e.args[::2]) if e.op == "cases" else e.args:
         if (found := _innermost_kink(arg, x)) is not None:
             return found

@@ -275,13 +275,13 @@ def _two_terms(terms: dict[Expr, Expr], x: Expr, cell: Cell, facts: Facts, chart
 def _square_root(terms: dict[Expr, Expr], x: Expr, cell: Cell, facts: Facts, chart: Charter) -> Chart | None:
     """a + b sqrt(d) has the sign of whichever term is the larger, which a^2 - b^2 d tells."""
     e = add(*[c * monomial for monomial, c in terms.items()])
-    radicals = [atom for atom in atoms_of(e) if atom.op == "pow" and atom.args[1] is HALF and atom.has(x)]
+    radicals = [atom for atom in atoms_of(e) if atom.op == "pow" and atom.exponent is HALF and atom.has(x)]
     parts = linear_in(e, radicals[0]) if len(radicals) == 1 else None
     if parts is None:
         return None
     b, a = parts
     result: Chart = []
-    for part, excess in chart(a**2 - b**2 * radicals[0].args[0], cell):
+    for part, excess in chart(a**2 - b**2 * radicals[0].base, cell):
         if excess == 0 and not part.is_point:
             return None
         if excess == 0:

@@ -76,7 +76,7 @@ def _peeled(g: Expr, x: Expr, y: Expr, inside: Facts) -> tuple[Expr, Expr] | Non
             return base, 1 / y
         sign = strict_sign(base, inside) if k.is_integer else 1
         return None if sign is None else (base, sign * (y * sign ** abs(k.value) if k.is_integer else y) ** (1 / k))
-    if inner is not g.args[-1]:
+    if inner is not g.argument:
         return None
     return (inner, inverse(g.op, g.args, y)) if g.op in INVERTIBLE else None
 

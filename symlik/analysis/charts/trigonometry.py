@@ -17,11 +17,11 @@ _HALF_TURNS = 4
 
 def _angle(g: Expr) -> Expr:
     """u such that g is sin u."""
-    return g.args[0] if g.op == "sin" else g.args[0] + PI / 2
+    return g.argument if g.op == "sin" else g.argument + PI / 2
 
 
 def spans_few_turns(g: Expr, inside: Facts) -> bool:
-    return inside.proves(le(call("abs", g.args[0]), _HALF_TURNS * PI))
+    return inside.proves(le(call("abs", g.argument), _HALF_TURNS * PI))
 
 
 def _by_branches(e: Expr, u: Expr, cell: Cell, chart: Charter, on_branch: Callable[[int], Expr]) -> Chart:
@@ -52,11 +52,11 @@ def combination_chart(terms: dict[Expr, Expr], x: Expr, cell: Cell, facts: Facts
     sine = next((term for term in terms if term.op == "sin"), None)
     if (
         sine is None
-        or set(terms) != {sine, call("cos", sine.args[0])}
+        or set(terms) != {sine, call("cos", sine.argument)}
         or not spans_few_turns(sine, cell.inside(x, facts))
     ):
         return None
-    u, cosine = sine.args[0], call("cos", sine.args[0])
+    u, cosine = sine.argument, call("cos", sine.argument)
     a, b = terms[sine], terms[cosine]
     sign = facts.sign(a)
     if not sign:

@@ -151,11 +151,11 @@ class _Rules:
         if len(waves) != 1 or waves[0].op not in ("sin", "cos") or not (is_count(degree) and term.growth.keys() <= {x}):
             return None
         (wave,), r = waves, term.growth.get(x, ZERO)
-        line = line_of(wave.args[0], x)
+        line = line_of(wave.argument, x)
         if line is None or self.facts.decide(eq(line[0], 0)):
             return None
         if term.powers[wave] is ONE + 1 and r is ZERO and degree is ZERO:
-            product = call("sin", wave.args[0]) * call("cos", wave.args[0]) / line[0]
+            product = call("sin", wave.argument) * call("cos", wave.argument) / line[0]
             return (x + (product if wave.op == "cos" else -product)) / 2
         if term.powers[wave] is not ONE:
             return None
@@ -163,7 +163,7 @@ class _Rules:
         s, c = (ONE, ZERO) if wave.op == "sin" else (ZERO, ONE)
         for j in range(degree.value + 1):
             s, c = (r * s + line[0] * c) / norm, (r * c - line[0] * s) / norm
-            repeated = s * call("sin", wave.args[0]) + c * call("cos", wave.args[0])
+            repeated = s * call("sin", wave.argument) + c * call("cos", wave.argument)
             parts.append((-1) ** j * math.perm(degree.value, j) * x ** (degree - j) * repeated)
         return exp(r * x) * add(*parts)
 

@@ -21,7 +21,7 @@ def substitutions(terms: list[Term], x: Expr, cell: Cell, facts: Facts) -> list[
 
 def _suggested(term: Term, x: Expr, inside: Facts) -> Iterator[Expr]:
     singular = [base for base, k in term.powers.items() if not is_count(k) or base.op == "log"]
-    bases = list(dict.fromkeys(base.args[0] if base.op == "log" else base for base in singular))
+    bases = list(dict.fromkeys(base.argument if base.op == "log" else base for base in singular))
     for g in term.growth:
         yield from _inner(g, x)
     for base in bases:

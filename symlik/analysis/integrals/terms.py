@@ -49,7 +49,7 @@ def _term(constant: Expr, monomial: Expr, x: Expr, inside: Facts) -> Term:
         elif base is E:
             for g, r in collect(k, x.free).items():
                 if g is ONE or g.op == "log":
-                    pending.append((E if g is ONE else g.args[0], r))
+                    pending.append((E if g is ONE else g.argument, r))
                 else:
                     growth[g] = growth.get(g, ZERO) + r
         elif k.has(x):

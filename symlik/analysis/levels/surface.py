@@ -53,9 +53,9 @@ class Surface:
 def _function(e: Expr) -> tuple[Callable[..., Value], tuple[Expr, ...]] | None:
     """What computes a node other than a sum or a product, and from which arguments."""
     if e.op == "pow":
-        return (BALLS["exp"], e.args[1:]) if e.args[0] is E else (power_of, e.args)
-    if e.op == "log" and e.args[0].op == "gamma":
-        return lambda x: arb(x).lgamma(), e.args[0].args
+        return (BALLS["exp"], (e.exponent,)) if e.base is E else (power_of, e.args)
+    if e.op == "log" and e.argument.op == "gamma":
+        return lambda x: arb(x).lgamma(), e.argument.args
     return (BALLS[e.op], e.args) if e.op in BALLS else None
 
 
@@ -79,7 +79,7 @@ class _Balls:
         if e.op in ("add", "mul"):
             found = reduce(getattr(operator, e.op), map(self.of, e.args))
         elif e.op == "sum":
-            found = sum(self._column(e.args[0], e.args[1:]), arb(0))
+            found = sum(self._column(e.body, e.span), arb(0))
         elif rule := _function(e):
             return rule[0](*map(self.of, rule[1]))
         return found if arb(found).is_finite() else self.scope.value(e)  # which knows that 0 log 0 is 0
@@ -108,9 +108,9 @@ class _Ranges(Ranger):
         self.balls = _Balls(surface, {x: low.union(high) for x, (low, high) in box.items()})
 
     def _compute(self, e: Expr) -> Range:
-        if e.op == "sum" and self.scope.integer(e.args[3]) > _FEW_ROWS and arb(self.balls.of(e)).is_finite():
+        if e.op == "sum" and self.scope.integer(e.high) > _FEW_ROWS and arb(self.balls.of(e)).is_finite():
             return around(self.balls.of(e))
-        if e.op == "log" and e.args[0].op == "gamma" and (inner := self.of(e.args[0].args[0]))[0] >= 0:
+        if e.op == "log" and e.argument.op == "gamma" and (inner := self.of(e.argument.argument))[0] >= 0:
             ends = [around(end.lgamma() if 0 < end < arb("inf") else "inf") for end in inner]
             is_monotone = inner[1] < 1.46 or inner[0] > 1.47
             return min(low for low, _ in ends) if is_monotone else _LEAST_LOG_GAMMA, max(high for _, high in ends)

@@ -47,7 +47,7 @@ def _term_at(term: Expr, x: Expr, point: Expr, facts: Facts) -> Expr:
         elif factor.op == "add":
             value = height_at(factor, x, point, facts)
         else:
-            value = substitute(factor, there) if facts.sign(substitute(factor.args[0], there)) else MINUS_INF
+            value = substitute(factor, there) if facts.sign(substitute(factor.argument, there)) else MINUS_INF
         if value is None or (value is MINUS_INF and facts.sign(weight) < 0):
             raise Undefined("a pole")
         return weight * value if value is not MINUS_INF else MINUS_INF if facts.sign(weight) else ZERO
@@ -61,7 +61,7 @@ def as_powers(height: Expr) -> Expr:
     factors = []
     for term in height.terms:
         logs = [factor for factor in term.factors if factor.op == "log"]
-        factors.append(logs[0].args[0] ** (term / logs[0]) if len(logs) == 1 else exp(term))
+        factors.append(logs[0].argument ** (term / logs[0]) if len(logs) == 1 else exp(term))
     return mul(*factors)
 
 

@@ -176,12 +176,12 @@ def difference(height: Expr, x: Expr) -> Expr:
     for term in height.terms:
         moving = [factor for factor in term.factors if factor.has(x)]
         core = moving[0] if len(moving) == 1 else None
-        has_moving_end = core is not None and core.op == "sum" and any(end.has(x) for end in core.args[2:])
+        has_moving_end = core is not None and core.op == "sum" and any(end.has(x) for end in (core.low, core.high))
         if core is not None and core.op in ("add", "sum") and not has_moving_end:
-            inner = difference(core if core.op == "add" else core.args[0], x)
-            own = inner if core.op == "add" else aggregate("sum", inner, core.args[1], core.args[3], core.args[2])
+            inner = difference(core if core.op == "add" else core.body, x)
+            own = inner if core.op == "add" else aggregate("sum", inner, core.index, core.high, core.low)
             terms.append(term / core * own)
-        elif core is not None and core.op == "log" and (own_log := _gamma_step(core.args[0], x)) is not None:
+        elif core is not None and core.op == "log" and (own_log := _gamma_step(core.argument, x)) is not None:
             terms.append(term / core * own_log)
         elif moving:
             terms.append(term - substitute(term, {x: x - 1}))
@@ -189,10 +189,10 @@ def difference(height: Expr, x: Expr) -> Expr:
 
 
 def _gamma_step(e: Expr, x: Expr) -> Expr | None:
-    line = coefficients(e.args[0], x) if e.op == "gamma" else None
+    line = coefficients(e.argument, x) if e.op == "gamma" else None
     if line is None or max(line) != 1 or not line[1].is_integer or abs(line[1].value) > 8:
         return None
-    u, pace = e.args[0], line[1].value
+    u, pace = e.argument, line[1].value
     return add(*[log(u - j) for j in range(1, pace + 1)]) - add(*[log(u + j) for j in range(-pace)])
 
 

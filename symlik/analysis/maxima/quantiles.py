@@ -19,10 +19,10 @@ def quantile_chart(slope: Expr, x: Expr, cell: Cell, facts: Facts) -> Chart | No
     if len(terms) != 1:
         return None
     ((total, weight),) = terms.items()
-    if total.op != "sum" or total.args[0].op != "sign" or total.args[2] is not ONE:
+    if total.op != "sum" or total.body.op != "sign" or total.low is not ONE:
         return None
-    line, size = coefficients(total.args[0].args[0], x), total.args[3]
-    if line is None or max(line) != 1 or line[1].has(total.args[1]):
+    line, size = coefficients(total.body.argument, x), total.high
+    if line is None or max(line) != 1 or line[1].has(total.index):
         return None
     weight = weight * facts.sign(line[1])
     direction = facts.sign(weight)
@@ -34,7 +34,7 @@ def quantile_chart(slope: Expr, x: Expr, cell: Cell, facts: Facts) -> Chart | No
         return [(cell, direction * above)]
 
     def ranked(position: Expr) -> Expr:
-        return facts.normal(node("ranked", (-line.get(0, ZERO) / line[1], *total.args[1:], position)))
+        return facts.normal(node("ranked", (-line.get(0, ZERO) / line[1], *total.span, position)))
 
     low = ranked(call("ceil", rank)) if below else MINUS_INF
     high = ranked(call("floor", rank) + 1) if above else INF

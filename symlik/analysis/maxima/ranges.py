@@ -96,13 +96,13 @@ class Ranger:
             for arg in args[1:]:
                 result = (_plus if op == "add" else _times)(result, self.of(arg))
             return result
-        if op == "pow" and args[1].is_integer:
-            return _whole_power(self.of(args[0]), args[1].value)
+        if op == "pow" and e.exponent.is_integer:
+            return _whole_power(self.of(e.base), e.exponent.value)
         if op == "pow":
-            logs = around(1) if args[0] is E else _monotone(BALLS["log"], INVERTIBLE["log"], self.of(args[0]))
-            return _monotone(BALLS["exp"], INVERTIBLE["exp"], _times(logs, self.of(args[1])))
+            logs = around(1) if e.base is E else _monotone(BALLS["log"], INVERTIBLE["log"], self.of(e.base))
+            return _monotone(BALLS["exp"], INVERTIBLE["exp"], _times(logs, self.of(e.exponent)))
         if op == "abs":
-            return _size(self.of(args[0]))
+            return _size(self.of(e.argument))
         monotone = RECORDS[op].monotone_at(args) if op in RECORDS else None
         if monotone and monotone.arguments[1] is INF and not any(arg.has(x) for arg in args[:-1] for x in self.box):
             return _monotone(partial(BALLS[op], *map(self.scope.value, args[:-1])), monotone, self.of(e.argument))
@@ -112,7 +112,7 @@ class Ranger:
         if op == "sum":
             result = _NIL, _NIL
             for row, count in self.scope.rows(e):
-                term = Ranger(self.box, row).of(args[0])
+                term = Ranger(self.box, row).of(e.body)
                 result = _plus(result, term if count == 1 else _times(around(count), term))
             return result
         if op in BALLS:

@@ -63,7 +63,7 @@ def charted(task: Search, point: Point) -> Ascent:
 
 def _unshifted(e: Expr) -> Expr:
     """log gamma(u + k) as log gamma(u) and k logarithms, so that the gamma functions of counts cancel."""
-    u = e.args[0].args[0] if e.op == "log" and e.args[0].op == "gamma" else ONE
+    u = e.argument.argument if e.op == "log" and e.argument.op == "gamma" else ONE
     k = u.terms[0]
     if not (u.free and k.is_integer and 0 < k.value <= _MOST_FACTORS):
         return e
@@ -124,7 +124,7 @@ def _along_a_ray(task: Search, point: Point) -> list[Peak]:
         side = 1 if end is INF else -1
         far = Facts.of(lt(_FAR[0], side * x))
         for pace in _paces(inner, x, side, point) if end in (task.interval.low, task.interval.high) else ():
-            if not far.proves(point.put(all_of(lt(inner.args[2], pace * x), lt(pace * x, inner.args[3])), x.free)):
+            if not far.proves(point.put(all_of(lt(inner.low, pace * x), lt(pace * x, inner.high)), x.free)):
                 continue
             ray = point.put(substitute(task.height, {inner: pace * x}), x.free)
             if level := without_splits(far, partial(_level_risen_to, ray, x, end, point)):
@@ -189,16 +189,16 @@ def _are_mirrored(first: Peak, second: Peak, point: Point) -> bool:
     a, b = first.choices[0].value, second.choices[0].value
     if a.op != "root" or b.op != "root":
         return False
-    x, centre = a.args[1], num(exact_value(point.ball(a + b, _CLOSE_BITS)).limit_denominator(10**30))
+    x, centre = a.index, num(exact_value(point.ball(a + b, _CLOSE_BITS)).limit_denominator(10**30))
     height, other, rising, own = (
         point.put(e, x.free)
-        for e in (substitute(first.height, {a: x}), substitute(second.height, {b: x}), a.args[0], b.args[0])
+        for e in (substitute(first.height, {a: x}), substitute(second.height, {b: x}), a.body, b.body)
     )
-    near = Facts.of(*[point.exact(c) for c in (lt(b.args[2], x), lt(x, b.args[3]))])
+    near = Facts.of(*[point.exact(c) for c in (lt(b.low, x), lt(x, b.high))])
 
     def is_image(facts: Facts) -> bool:
         reflected_height, reflected = (substitute(e, {x: centre - x}) for e in (height, rising))
         return facts.equal(other, reflected_height) and facts.equal(own, -reflected)
 
-    is_inside = point.holds(lt(b.args[2], centre - a)) and point.holds(lt(centre - a, b.args[3]))
+    is_inside = point.holds(lt(b.low, centre - a)) and point.holds(lt(centre - a, b.high))
     return is_inside and bool(without_splits(near, is_image))

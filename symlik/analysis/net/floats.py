@@ -87,7 +87,7 @@ def _code(e: Expr) -> _Code:
         return lambda values: sum([part(values) for part in parts])
     if op == "mul":
         return lambda values: _product([part(values) for part in parts])
-    if op == "pow" and e.args[0] is E:
+    if op == "pow" and e.base is E:
         return lambda values: math.exp(parts[1](values))
     if op in MASKS:
         mask, (left, right) = MASKS[op], parts
@@ -112,13 +112,13 @@ def _log_code(e: Expr) -> _Code:
         parts = [_log_code(factor) for factor in e.args]
         return lambda values: sum([part(values) for part in parts])
     if op == "pow":
-        base, exponent = _log_code(e.args[0]), _code(e.args[1])
+        base, exponent = _log_code(e.base), _code(e.exponent)
         return lambda values: (k := exponent(values)) and k * base(values)
     if op == "product":
-        term = _log_code(e.args[0])
+        term = _log_code(e.body)
         return lambda values: sum(_terms(e, term, values))
     if op in ("gamma", "factorial"):
-        x = _code(e.args[0] + int(op == "factorial"))
+        x = _code(e.argument + int(op == "factorial"))
         return lambda values: math.lgamma(x(values))
     if op == "binomial":
         n, k = map(_code, e.args)
@@ -150,7 +150,7 @@ def _by_cases(e: Expr, code: Callable[[Expr], _Code]) -> _Code:
 
 
 def _terms(binder: Expr, term: _Code, values: Floats) -> list[Any]:
-    index, low, high = binder.args[1].value, int(_code(binder.args[2])(values)), int(_code(binder.args[3])(values))
+    index, low, high = binder.index.value, int(_code(binder.low)(values)), int(_code(binder.high)(values))
     if high - low > _MOST_TERMS:
         raise OverflowError
     inner = dict(values)

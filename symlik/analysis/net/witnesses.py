@@ -125,7 +125,7 @@ class _Search:
 def _beside_the_edge(condition: Expr, name: str, values: Floats, size: int | None) -> list[float]:
     """Where a relation that is linear in the name turns, and a step to either side."""
     if condition.op == "every":
-        return _beside_the_edge(condition.args[0], name, {**values, condition.args[1].value: 1}, size)
+        return _beside_the_edge(condition.body, name, {**values, condition.index.value: 1}, size)
     if condition.op not in MASKS:
         return [near for part in condition.args if part.args for near in _beside_the_edge(part, name, values, size)]
     first, second = (floats.value(difference(condition), {**values, name: [x] * size if size else x}) for x in (1, 2))

@@ -42,8 +42,8 @@ def derivative(e: Expr, x: Expr) -> Expr:
         base, exponent = args
         through_base = exponent * base ** (exponent - 1) * derivative(base, x) if base.has(x) else ZERO
         return through_base + e * log(base) * derivative(exponent, x) if exponent.has(x) else through_base
-    if op == "log" and args[0].op == "abs":
-        return derivative(args[0].args[0], x) / args[0].args[0]
+    if op == "log" and e.argument.op == "abs":
+        return derivative(e.argument.argument, x) / e.argument.argument
     if op in RECORDS:
         partials = RECORDS[op].derivatives or (None,) * len(args)
         moving = [(arg, partial) for arg, partial in zip(args, partials, strict=True) if arg.has(x)]
@@ -51,8 +51,8 @@ def derivative(e: Expr, x: Expr) -> Expr:
             return add(*[partial(*args) * derivative(arg, x) for arg, partial in moving if partial])
         if RECORDS[op].definition:
             return derivative(by_definition(e), x)
-    if op in ("sum", "mean") and not any(arg.has(x) for arg in args[1:]):
-        return rebuild(e, (derivative(args[0], x), *args[1:]))
+    if op in ("sum", "mean") and not any(arg.has(x) for arg in e.span):
+        return rebuild(e, (derivative(e.body, x), *e.span))
     if op == "cases" and not any(condition.has(x) for condition in args[1::2]):
         return cases(*[(derivative(value, x), condition) for value, condition in branches_of(e)])
     raise Unsolved(f"no rule differentiates `{op}` with respect to {x.value}")
@@ -69,9 +69,9 @@ def domain(e: Expr) -> Expr:
             untaken = all_of(untaken, negate(condition))
         return all_of(*needs, negate(untaken))
     if op == "ranked":
-        return all_of(every(domain(args[0]), args[1], args[3]), ge(args[4], 1), le(args[4], args[3]))
+        return all_of(every(domain(e.body), e.index, e.high), ge(e.rank, 1), le(e.rank, e.high))
     if op in BINDERS:
-        return TRUE if op in ("integral", "root") else every(domain(args[0]), args[1], args[3], args[2])
+        return TRUE if op in ("integral", "root") else every(domain(e.body), e.index, e.high, e.low)
     return all_of(*map(domain, args), _own_domain(e))
 
 

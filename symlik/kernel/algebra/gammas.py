@@ -28,7 +28,7 @@ def aligned_gammas(e: Expr) -> Expr:
     """With each such group written in terms of its least argument."""
     groups: dict[tuple[Expr | None, Expr], list[tuple[int, Expr]]] = {}
     for atom in outermost(e, _SHIFTED):
-        argument = expand(atom.args[-1] + (atom.op == "factorial") * 1)
+        argument = expand(atom.argument + (atom.op == "factorial") * 1)
         shift = math.floor(argument.terms[0].value) if argument.terms[0].op == "num" else 0
         order = atom.args[0] if atom.op == "polygamma" else None
         groups.setdefault((order, argument - shift), []).append((shift, atom))
@@ -52,7 +52,7 @@ def expanded_exponents(e: Expr) -> Expr:
     """With the argument of each exponential cancelled and multiplied out, so that exp(k log(u)/k) is u."""
 
     def rule(part: Expr) -> Expr:
-        return exp(expand(cancel(part.args[1]))) if part.op == "pow" and part.args[0] is E else part
+        return exp(expand(cancel(part.exponent))) if part.op == "pow" and part.base is E else part
 
     return transform(e, rule) if "e" in e.ops else e
 

@@ -118,14 +118,14 @@ def prime_logs(value: Rational) -> Expr:
 
 
 def _is_compound(e: Expr) -> bool:
-    return e.op in ("add", "mul", "num") or (e.op == "pow" and e.args[1].is_integer)
+    return e.op in ("add", "mul", "num") or (e.op == "pow" and e.exponent.is_integer)
 
 
 @memo
 def _unfolded(atom: Expr) -> Expr:
     """The atom as a rational function of simpler ones, or itself."""
-    if atom.op == "log" and atom.args[0].op == "num":
-        return prime_logs(atom.args[0].value)
+    if atom.op == "log" and atom.argument.op == "num":
+        return prime_logs(atom.argument.value)
     base, exponent = split_power(atom)
     if base.op == "num" and base.value > 0 and exponent.op != "num":
         return exp(exponent * log(base))
@@ -205,7 +205,7 @@ class _Field:
         if e.op == "mul":
             return self._product([(*self.convert(factor), 1) for factor in e.args])
         if _is_compound(e):
-            return self._product([(*self.convert(e.args[0]), e.args[1].value)])
+            return self._product([(*self.convert(e.base), e.exponent.value)])
         if _unfolded(e) is not e:
             return self.convert(_unfolded(e))
         places = [self.places[pair] for pair in powers_in(e)]
@@ -278,8 +278,8 @@ def factored(e: Expr) -> tuple[Rational, Factors]:
         return e.value, ()
     if e.op == "mul":
         return _combine(1, [(factored(factor), 1) for factor in e.args])
-    if e.op == "pow" and e.args[1].is_integer:
-        return _combine(1, [(factored(e.args[0]), e.args[1].value)])
+    if e.op == "pow" and e.exponent.is_integer:
+        return _combine(1, [(factored(e.base), e.exponent.value)])
     if e.op != "add":
         return factored(_unfolded(e)) if e.op == "log" and _unfolded(e) is not e else (1, ((e, 1),))
     if all(split_coefficient(term)[1].op in ("num", "sym", "item", "sum") for term in e.args):

@@ -47,10 +47,12 @@ def rebuild(e: Expr, args: Sequence[Expr]) -> Expr:
         return functions.call(op, *args)
     if op == "cases":
         return conditions.cases(*zip(args[::2], args[1::2], strict=True))
-    if op == "every":
-        return conditions.every(args[0], args[1], args[3], args[2])
-    if op in AGGREGATES and (op != "ranked" or not args[0].has(args[1])):
-        return functions.aggregate(op, args[0], args[1], args[3], args[2])
+    if op in BINDERS:
+        body, index, low, high = args[:4]
+        if op == "every":
+            return conditions.every(body, index, high, low)
+        if op in AGGREGATES and (op != "ranked" or not body.has(index)):
+            return functions.aggregate(op, body, index, high, low)
     return node(op, args, e.value)
 
 
@@ -113,7 +115,7 @@ def substitute(e: Expr, values: Mapping[Expr, Expr]) -> Expr:
         if not part.args or (needed is not None and needed.isdisjoint(part.free)):
             return part
         if part.op in BINDERS:
-            body, variable = part.args[:2]
+            body, variable = part.body, part.index
             inner = {old: new for old, new in values.items() if not old.has(variable) and old.free <= body.free}
             if any(new.has(variable) for new in inner.values()):
                 renamed = fresh(variable.value, body, *inner.values())

@@ -157,6 +157,11 @@ class Expr:
         return self.args[3]
 
     @property
+    def span(self) -> tuple[Expr, ...]:
+        """What a binder runs over: (index, low, high)."""
+        return self.args[1:4]
+
+    @property
     def rank(self) -> Expr:
         return self.args[4]
 

@@ -52,7 +52,7 @@ def total(body: Expr, index: Expr, size: Operand) -> Expr:
 
 def count_of(binder: Expr) -> Expr:
     """How many terms an aggregate has."""
-    return add(binder.args[3], -binder.args[2], ONE)
+    return add(binder.high, -binder.low, ONE)
 
 
 def root(rising: Expr, variable: Expr, low: Expr, high: Expr) -> Expr:

@@ -79,18 +79,18 @@ class Scope:
     def holds(self, condition: Expr) -> bool:
         op, args = condition.op, condition.args
         if op in MASKS:
-            gap = self.value(args[0]) - self.value(args[1])
+            gap = self.value(condition.left) - self.value(condition.right)
             return bool(MASKS[op] & mask_of(sign_of(gap)))
         if op in ("and", "or"):
             return self._junction(args, op == "or")
         if op == "whole":
-            value = self.value(args[0])
+            value = self.value(condition.argument)
             return sign_of(value - BALLS["floor"](value)) == 0
         if op == "every":
             if (fast := vectors.every(condition, self)) is not None:
                 return fast
-            return all(row.holds(args[0]) for row, _ in self.rows(condition))
-        return not self.holds(args[0]) if op == "not" else op == "true"
+            return all(row.holds(condition.body) for row, _ in self.rows(condition))
+        return not self.holds(condition.argument) if op == "not" else op == "true"
 
     def _junction(self, conditions: tuple[Expr, ...], decisive: bool) -> bool:
         failure = None
@@ -114,7 +114,7 @@ class Scope:
                 raise Unsolved(f"{e.value} is a sample, not one number")
             return self.value(value) if isinstance(value, Expr) else value
         if op == "item":
-            column, position = self.lookup(e.value), self.integer(args[0])
+            column, position = self.lookup(e.value), self.integer(e.position)
             if not 0 <= position - column.first < len(column):
                 raise Undefined(f"{e.value} has no entry {position}")
             return fmpq(column.numerators[position - column.first], column.denominator)
@@ -123,36 +123,36 @@ class Scope:
         if op == "mul":
             return self._product(args)
         if op == "pow":
-            exponent = self.value(args[1])
-            return BALLS["exp"](exponent) if args[0] is E else power_of(self.value(args[0]), exponent)
-        if op in ("floor", "ceil") and args[0].op == "root":
+            exponent = self.value(e.exponent)
+            return BALLS["exp"](exponent) if e.base is E else power_of(self.value(e.base), exponent)
+        if op in ("floor", "ceil") and e.argument.op == "root":
             return self._rounded_root(e)
         if op in BALLS:
             return BALLS[op](*map(self.value, args))
         if op == "indicator":
-            return fmpq(int(self.holds(args[0])))
+            return fmpq(int(self.holds(e.argument)))
         if op == "cases":
             for value, condition in branches_of(e):
                 if self.holds(condition):
                     return self.value(value)
         if op == "integral":
             return quadrature.integral_value(e, self)
-        if op == "sum" and args[3] is INF:
+        if op == "sum" and e.high is INF:
             return quadrature.series_value(e, self)
         if op in AGGREGATES:
             fast = vectors.aggregate(e, self)
             return self._aggregate(e) if fast is None else fast
         if op == "root":
-            low, high = (None if end in (INF, MINUS_INF) else self.value(end) for end in args[2:])
-            return bracket_root(lambda x: self.bind(args[1], x).value(args[0]), low, high)
+            low, high = (None if end in (INF, MINUS_INF) else self.value(end) for end in (e.low, e.high))
+            return bracket_root(lambda x: self.bind(e.index, x).value(e.body), low, high)
         if op in ("cases", "undefined"):
             raise Undefined("no case applies")
         raise Unsolved(f"no rule gives certified digits of `{op}`")
 
     def _rounded_root(self, e: Expr) -> Value:
         """A root that may be an integer is placed by the sign of its function there."""
-        rising, variable = e.args[0].args[:2]
-        ball = self.value(e.args[0])
+        rising, variable = e.argument.body, e.argument.index
+        ball = self.value(e.argument)
         nearest = ball.unique_fmpz()
         if nearest is None:
             return BALLS[e.op](ball)
@@ -176,7 +176,7 @@ class Scope:
 
     def positions(self, binder: Expr) -> list[tuple[int, int]]:
         """(index, count) for each distinct term of an aggregate."""
-        body, index, low, high = binder.args[:4]
+        body, (index, low, high) = binder.body, binder.span
         first, last = self.integer(low), self.integer(high)
         if last - first > _MAX_TERMS:
             raise Unsolved("a sum has too many terms")
@@ -191,10 +191,10 @@ class Scope:
         for step, (position, count) in enumerate(self.positions(binder)):
             if step % 1024 == 1023:
                 spend()
-            yield self.bind(binder.args[1], fmpq(position)), count
+            yield self.bind(binder.index, fmpq(position)), count
 
     def _aggregate(self, e: Expr) -> Value:
-        terms = [(row.value(e.args[0]), count) for row, count in self.rows(e)]
+        terms = [(row.value(e.body), count) for row, count in self.rows(e)]
         size = sum(count for _, count in terms)
         if e.op in ("sum", "mean", "product"):
             kind: Callable[[Value], Value] = arb if len(terms) > _EXACT_TERMS else lambda value: value

@@ -37,7 +37,7 @@ def columns_read(body: Expr, index: Expr) -> list[str] | None:
     """The columns that a term reads at the index, or None if it uses the index in any other way."""
     if not body.has(index):
         return []
-    if body.op == "item" and body.args[0] is index:
+    if body.op == "item" and body.position is index:
         return [body.value]
     if body is index or body.op in BINDERS:
         return None
@@ -49,9 +49,9 @@ class _Rows:
     """Terms of one aggregate, each as a stream of integer numerators with their common denominator."""
 
     def __init__(self, binder: Expr, source: Source) -> None:
-        self.index, self.source = binder.args[1], source
-        self.size = source.integer(binder.args[3])
-        if source.integer(binder.args[2]) != 1 or self.size < 1:
+        self.index, self.source = binder.index, source
+        self.size = source.integer(binder.high)
+        if source.integer(binder.low) != 1 or self.size < 1:
             raise _NotRational
 
     def stream(self, e: Expr) -> tuple[Iterable[int], int]:
@@ -61,7 +61,7 @@ class _Rows:
             if not isinstance(value, fmpq) or value.height_bits() > 400:
                 raise _NotRational
             return repeat(int(value.p), self.size), int(value.q)
-        if op == "item" and args[0] is self.index and len(column := self.source.lookup(e.value)) == self.size:
+        if op == "item" and e.position is self.index and len(column := self.source.lookup(e.value)) == self.size:
             return column.numerators, column.denominator
         if op in ("add", "max", "min"):
             parts, common = self._aligned(args)
@@ -69,14 +69,14 @@ class _Rows:
         if op == "mul":
             streams = [self.stream(arg) for arg in args]
             return _fold(operator.mul, [top for top, _ in streams]), math.prod(bottom for _, bottom in streams)
-        if op == "pow" and args[1].is_integer and 0 < args[1].value <= 16:
-            top, bottom = self.stream(args[0])
-            return map(pow, top, repeat(args[1].value)), bottom ** args[1].value
+        if op == "pow" and e.exponent.is_integer and 0 < e.exponent.value <= 16:
+            top, bottom = self.stream(e.base)
+            return map(pow, top, repeat(e.exponent.value)), bottom**e.exponent.value
         if op == "abs":
-            top, bottom = self.stream(args[0])
+            top, bottom = self.stream(e.argument)
             return map(abs, top), bottom
         if op == "indicator":
-            return self.truths(args[0]), 1
+            return self.truths(e.argument), 1
         raise _NotRational
 
     def _aligned(self, args: tuple[Expr, ...]) -> tuple[list[Iterable[int]], int]:
@@ -91,7 +91,7 @@ class _Rows:
         if op in ("and", "or"):
             return _fold(operator.and_ if op == "and" else operator.or_, [self.truths(c) for c in condition.args])
         if op == "whole":
-            top, bottom = self.stream(condition.args[0])
+            top, bottom = self.stream(condition.argument)
             return repeat(True, self.size) if bottom == 1 else map(operator.not_, map(bottom.__rmod__, top))
         raise _NotRational
 
@@ -107,13 +107,13 @@ class _Rows:
         if op in ("add", "mul"):
             return _fold(_COMBINE["add"] if op == "add" else operator.mul, [self.balls(arg) for arg in args])
         if op == "log":
-            return map(arb.log, self.balls(args[0]))
-        if op == "pow" and args[0] is E:
-            return map(arb.exp, self.balls(args[1]))
-        if op == "pow" and args[1] is TWO:
-            return (ball * ball for ball in self.balls(args[0]))
+            return map(arb.log, self.balls(e.argument))
+        if op == "pow" and e.base is E:
+            return map(arb.exp, self.balls(e.exponent))
+        if op == "pow" and e.exponent is TWO:
+            return (ball * ball for ball in self.balls(e.base))
         if op == "pow":
-            return map(operator.pow, self.balls(args[0]), self.balls(args[1]))
+            return map(operator.pow, self.balls(e.base), self.balls(e.exponent))
         top, bottom = self.stream(e)
         return map(operator.mul, top, repeat(1 / arb(bottom))) if bottom != 1 else map(arb, top)
 
@@ -128,7 +128,7 @@ class _Rows:
     def _rational_total(self, body: Expr) -> Value:
         below = [f for f in body.factors if f.has(self.index) and (k := split_power(f)[1]).is_integer and k.value < 0]
         if self.size > _SHORT and body.op == "log":
-            return self._total_of_logs(self.column(body.args[0]))
+            return self._total_of_logs(self.column(body.argument))
         if self.size > _SHORT and below:
             above = mul(num(1), *[f for f in body.factors if f not in below])
             return self._total_of_quotients(self.stream(above), self.column(1 / mul(*below)))
@@ -163,7 +163,7 @@ def order_statistic(e: Expr, ordered: Sequence[Any], source: Source) -> Value:
     size = len(ordered)
     if e.op == "median":
         return (ordered[(size - 1) // 2] + ordered[size // 2]) * fmpq(1, 2)
-    rank = source.integer(e.args[4])
+    rank = source.integer(e.rank)
     if not 1 <= rank <= size:
         raise Undefined(f"a sample of {size} has no order statistic {rank}")
     return ordered[rank - 1] * fmpq(1)
@@ -173,10 +173,10 @@ def aggregate(e: Expr, source: Source) -> Value | None:
     try:
         rows = _Rows(e, source)
         if e.op in ("sum", "mean"):
-            return rows.total(e.args[0]) / (rows.size if e.op == "mean" else 1)
+            return rows.total(e.body) / (rows.size if e.op == "mean" else 1)
         if e.op == "product":
             return None
-        top, bottom = rows.stream(e.args[0])
+        top, bottom = rows.stream(e.body)
     except (_NotRational, Undefined):
         return None
     if e.op in ("greatest", "least"):
@@ -186,6 +186,6 @@ def aggregate(e: Expr, source: Source) -> Value | None:
 
 def every(condition: Expr, source: Source) -> bool | None:
     try:
-        return all(_Rows(condition, source).truths(condition.args[0]))
+        return all(_Rows(condition, source).truths(condition.body))
     except (_NotRational, Undefined):
         return None

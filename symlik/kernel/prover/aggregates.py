@@ -82,16 +82,16 @@ def counts_in(e: Expr, index: Expr) -> bool:
 
 def counted(formulas: Iterable[Expr]) -> list[Expr]:
     """For each index that is a number in its terms, a fact that makes it known as an index."""
-    found = [part for e in formulas for part in e.walk() if part.op in AGGREGATES and is_finite(part.args[3])]
-    ranges = dict.fromkeys(part.args[1:4] for part in found if counts_in(part.args[0], part.args[1]))
+    found = [part for e in formulas for part in e.walk() if part.op in AGGREGATES and is_finite(part.high)]
+    ranges = dict.fromkeys(part.span for part in found if counts_in(part.body, part.index))
     return [every(ge(index, low), index, high, low) for index, low, high in ranges]
 
 
 def term_facts(binder: Expr, facts: Facts) -> Facts:
     """The facts that hold of each term."""
-    body, index, low, high = binder.args[:4]
+    body, (index, low, high) = binder.body, binder.span
     is_plain = columns_read(body, index) is not None
-    if is_plain and (low is ONE and all(c.args[1:] == binder.args[1:4] for c in _about_samples(body, facts))):
+    if is_plain and (low is ONE and all(c.span == binder.span for c in _about_samples(body, facts))):
         return facts.general
     is_single = is_finite(high) and substitute(high - low, facts.equalities) is ZERO
     if is_single:  # the index would be eliminated, and every fact about a sum taken in again without end
@@ -104,12 +104,12 @@ def term_facts(binder: Expr, facts: Facts) -> Facts:
 def _about_samples(e: Expr, facts: Facts) -> list[Expr]:
     """The facts about every item of a sample that `e` reads."""
     found = [c for c in facts.general.conditions if c.op == "every"]
-    return [c for c in found if not e.free.isdisjoint(columns_read(c.args[0], c.args[1]) or ())]
+    return [c for c in found if not e.free.isdisjoint(columns_read(c.body, c.index) or ())]
 
 
 def _instances(x: Expr, facts: Facts) -> list[Expr]:
     """What is known of every item in a range, said of this item if it is shown to be one of them."""
-    found, place = [], x.args[0]
+    found, place = [], x.position
     for fact in _about_samples(x, facts):
         claim, index, low, high = fact.args
         is_generic = place is index and low is ONE
@@ -128,18 +128,18 @@ def is_whole(e: Expr, facts: Facts) -> bool:
     if op in ("add", "mul") or when == "at whole arguments":
         return all(is_whole(arg, facts) for arg in e.args)
     if op == "pow":
-        return e.args[1].is_integer and e.args[1].value > 0 and is_whole(e.args[0], facts)
+        return e.exponent.is_integer and e.exponent.value > 0 and is_whole(e.base, facts)
     if op in AGGREGATES - {"mean", "median"}:
-        return is_finite(e.args[3]) and is_whole(e.args[0], term_facts(e, facts))
+        return is_finite(e.high) and is_whole(e.body, term_facts(e, facts))
     return False
 
 
 def canonical(e: Expr, facts: Facts) -> Expr:
     """An aggregate with whatever is constant taken outside, so that equal statistics are the same atom."""
     if e.op == "mean":
-        return canonical(aggregate("sum", e.args[0], e.args[1], e.args[3], e.args[2]), facts) / count_of(e)
-    if e.op == "sum" and is_finite(e.args[3]):
-        return add(*[_canonical_term(term, e, facts) for term in e.args[0].terms])
+        return canonical(aggregate("sum", e.body, e.index, e.high, e.low), facts) / count_of(e)
+    if e.op == "sum" and is_finite(e.high):
+        return add(*[_canonical_term(term, e, facts) for term in e.body.terms])
     return _canonical_order(e, facts) if e.op in _ORDERED else e
 
 
@@ -148,7 +148,7 @@ def split_off_constant(term: Expr, index: Expr) -> tuple[Expr, Expr]:
     names = frozenset((index.value,))
     constant, varying = partition(term.factors, names)
     for k, factor in enumerate(varying):
-        if split_power(factor)[0] is E and ONE in (parts := collect(factor.args[1], names)):
+        if split_power(factor)[0] is E and ONE in (parts := collect(factor.exponent, names)):
             constant.append(exp(parts[ONE]))
             varying[k] = exp(add(*[c * monomial for monomial, c in parts.items() if monomial is not ONE]))
     return mul(ONE, *constant), mul(ONE, *varying)
@@ -188,10 +188,10 @@ def _is_backwards(e: Expr, index: Expr, facts: Facts) -> bool:
 
 
 def _canonical_order(e: Expr, facts: Facts) -> Expr:
-    body, index = e.args[:2]
+    body, index = e.body, e.index
     parts = dict(collect(body, frozenset((index.value,))))
     shift = parts.pop(ONE, ZERO)
-    if len(parts) != 1 or (body.op == "pow" and body.args[0].op == "add"):
+    if len(parts) != 1 or (body.op == "pow" and body.base.op == "add"):
         return e
     ((varying, scale),) = parts.items()
     signs = facts.signs(scale)
@@ -199,9 +199,9 @@ def _canonical_order(e: Expr, facts: Facts) -> Expr:
         return e
     op = {"least": "greatest", "greatest": "least"}.get(e.op, e.op) if signs & NEGATIVE else e.op
     if varying is index and op in ("least", "greatest"):
-        return shift + scale * e.args[2 if op == "least" else 3]
+        return shift + scale * (e.low if op == "least" else e.high)
     if varying.op == "log" and op != "median":
-        return shift + scale * facts.normal(log(node(op, (varying.args[0], *e.args[1:]))))
+        return shift + scale * facts.normal(log(node(op, (varying.argument, *e.args[1:]))))
     found = node(op, (varying, *e.args[1:]))
     return shift + scale * facts.equalities.get(found, found)
 
@@ -210,11 +210,11 @@ def _of_terms(mask: int, binder: Expr, facts: Facts) -> int:
     """The signs of a sum, from those of its terms."""
     if mask & NONZERO == NONZERO:
         return ANY
-    return mask if binder.args[2] is ONE or facts.proves(ge(binder.args[3], binder.args[2])) else mask | NIL
+    return mask if binder.low is ONE or facts.proves(ge(binder.high, binder.low)) else mask | NIL
 
 
 def signs_of_aggregate(e: Expr, facts: Facts) -> int:
-    mask = term_facts(e, facts).signs(e.args[0])
+    mask = term_facts(e, facts).signs(e.body)
     if e.op == "product":
         return ANY if mask & NEGATIVE else mask | POSITIVE
     return mask if e.op in ("least", "greatest", "ranked") else _of_terms(mask, e, facts)
@@ -223,14 +223,14 @@ def signs_of_aggregate(e: Expr, facts: Facts) -> int:
 def as_one_sum(e: Expr) -> tuple[Expr, Expr] | None:
     """(term, a sum over the same range) such that e is the sum of that term."""
     sums = [atom for atom in atoms_of(e) if atom.op == "sum"]
-    if not sums or any(s.args[1:] != sums[0].args[1:] for s in sums) or e.has(sums[0].args[1]):
+    if not sums or any(s.span != sums[0].span for s in sums) or e.has(sums[0].index):
         return None
     terms = []
     for atom in sorted(sums, key=lambda atom: -len(atom.key)):
         mine = [term for term in e.terms if atom in term.factors]
-        terms += [term / atom * atom.args[0] for term in mine]
+        terms += [term / atom * atom.body for term in mine]
         e = e - add(*mine)
-    if not is_finite(sums[0].args[3]) or sums[0].args[2] is not ONE or sums[0].args[3] is ZERO:
+    if not is_finite(sums[0].high) or sums[0].low is not ONE or sums[0].high is ZERO:
         return None
     return add(*terms, e / count_of(sums[0])), sums[0]
 
@@ -240,7 +240,7 @@ def signs_from_terms(e: Expr, facts: Facts) -> int:
     if found is None:
         return ANY
     term, binder = found
-    return _of_terms(term_facts(node("sum", (term, *binder.args[1:])), facts).signs(term), binder, facts)
+    return _of_terms(term_facts(node("sum", (term, *binder.span)), facts).signs(term), binder, facts)
 
 
 def vanishing_terms(e: Expr, facts: Facts) -> Expr | None:
@@ -253,13 +253,13 @@ def vanishing_terms(e: Expr, facts: Facts) -> Expr | None:
     for extreme in [atom for atom in atoms if atom.op in ("greatest", "least")]:
         other = facts.equalities.get(node("least" if extreme.op == "greatest" else "greatest", extreme.args))
         if other is not None and is_zero(e**2 - (extreme - other) ** 2):
-            return every(eq(extreme.args[0], other), extreme.args[1], extreme.args[3], extreme.args[2])
-    if e.op == "greatest" and not term_facts(e, facts).signs(e.args[0]) & NEGATIVE:
-        return every(eq(e.args[0], 0), e.args[1], e.args[3], e.args[2])
+            return every(eq(extreme.body, other), extreme.index, extreme.high, extreme.low)
+    if e.op == "greatest" and not term_facts(e, facts).signs(e.body) & NEGATIVE:
+        return every(eq(e.body, 0), e.index, e.high, e.low)
     found = as_one_sum(e)
     if found is None or facts.general.signs(found[0]) & NONZERO == NONZERO:
         return None
-    return every(eq(found[0], 0), found[1].args[1], found[1].args[3])
+    return every(eq(found[0], 0), found[1].index, found[1].high)
 
 
 def as_spread(e: Expr, facts: Facts) -> Expr | None:
@@ -267,12 +267,12 @@ def as_spread(e: Expr, facts: Facts) -> Expr | None:
     aggregates = [atom for atom in atoms_of(e) if not AGGREGATES.isdisjoint(atom.ops)]
     inner = {part for atom in aggregates for part in atom.walk() if part.op in AGGREGATES}
     sums = [atom for atom in aggregates if atom.op == "sum"]
-    if len(inner) < 2 or not sums or any(part.args[1:4] != sums[0].args[1:] for part in inner):
+    if len(inner) < 2 or not sums or any(part.span != sums[0].span for part in inner):
         return None
     _, index, low, size = sums[0].args
-    if e.has(index) or low is not ONE or any(counts_in(part.args[0], index) for part in inner):
+    if e.has(index) or low is not ONE or any(counts_in(part.body, index) for part in inner):
         return None
-    for x in dict.fromkeys(found for atom in sums for found in outermost(atom.args[0], _ITEM)):
+    for x in dict.fromkeys(found for atom in sums for found in outermost(atom.body, _ITEM)):
         try:
             sign = _sign_unless_constant(e, x, sums, facts.general) if _vanishes_when_constant(e, x, facts) else None
         except (Undefined, Unsolved):
@@ -287,28 +287,28 @@ def _vanishes_when_constant(e: Expr, x: Expr, facts: Facts) -> bool:
     same = transform(e, lambda part: common if part is x else part)
     if is_zero(same):
         return True
-    inherited = [substitute(fact.args[0], {x: common}) for fact in facts.universals]
-    return is_zero(facts.general.given(*[c for c in inherited if not c.has(x.args[0])]).normal(same))
+    inherited = [substitute(fact.body, {x: common}) for fact in facts.universals]
+    return is_zero(facts.general.given(*[c for c in inherited if not c.has(x.position)]).normal(same))
 
 
 def _sign_unless_constant(e: Expr, x: Expr, sums: list[Expr], facts: Facts) -> int | None:
     signs = {POSITIVE: 1, NEGATIVE: -1}
     if e.op == "sum":  # terms of one sign, which all vanish only if x[i], or a monotone function of it, is constant
-        zeros = [f for f, k in factored(e.args[0])[1] if k > 0 and facts.signs(f) & NIL]
-        inside = zeros[0].args[0] if len(zeros) == 1 and zeros[0].op == "abs" else zeros[0] if zeros else ZERO
+        zeros = [f for f, k in factored(e.body)[1] if k > 0 and facts.signs(f) & NIL]
+        inside = zeros[0].argument if len(zeros) == 1 and zeros[0].op == "abs" else zeros[0] if zeros else ZERO
         lone = len(zeros) == 1 and outermost(inside, _ITEM) == [x] and _on_hull(derivative(inside, x), x, e, facts)
-        return signs.get(facts.signs(e.args[0]) & NONZERO) if lone else None
+        return signs.get(facts.signs(e.body) & NONZERO) if lone else None
     for outer in sums:  # e = c sum h(x[i]) + a function of one other statistic
         parts = linear_in(e, outer)
         others = outermost(parts[1], AGGREGATES) if parts else []
-        if not parts or len(others) != 1 or AGGREGATES & parts[0].ops or AGGREGATES & outer.args[0].ops:
+        if not parts or len(others) != 1 or AGGREGATES & parts[0].ops or AGGREGATES & outer.body.ops:
             continue
-        other, slope = others[0], derivative(parts[0] * outer.args[0], x)
-        if outermost(outer.args[0] + other.args[0], _ITEM) != [x] or AGGREGATES & other.args[0].ops:
+        other, slope = others[0], derivative(parts[0] * outer.body, x)
+        if outermost(outer.body + other.body, _ITEM) != [x] or AGGREGATES & other.body.ops:
             continue
-        if other.op in ("least", "greatest") and other.args[0] is x:
+        if other.op in ("least", "greatest") and other.body is x:
             return _on_hull(slope if other.op == "least" else -slope, x, outer, facts)
-        if other.op == "sum" and _on_hull(pace := derivative(other.args[0], x), x, outer, facts):
+        if other.op == "sum" and _on_hull(pace := derivative(other.body, x), x, outer, facts):
             return _on_hull(derivative(slope / pace, x) / pace, x, outer, facts)  # Jensen, in the other sum's term
     return None
 
@@ -316,7 +316,7 @@ def _sign_unless_constant(e: Expr, x: Expr, sums: list[Expr], facts: Facts) -> i
 def _on_hull(e: Expr, x: Expr, binder: Expr, facts: Facts) -> int | None:
     """The one strict sign of e(x) between the least and the greatest observation, which may not be observed."""
     between = fresh("between", e)
-    ends = [aggregate(op, x, binder.args[1], binder.args[3]) for op in ("least", "greatest")]
+    ends = [aggregate(op, x, binder.index, binder.high) for op in ("least", "greatest")]
     inside = facts.given(ge(between, ends[0]), le(between, ends[1]))
     c, factors = factored(inside.normal(substitute(e, {x: between})))
     if c == 0 or any(inside.signs(factor) not in (POSITIVE, NEGATIVE) for factor, _ in factors):
@@ -326,7 +326,7 @@ def _on_hull(e: Expr, x: Expr, binder: Expr, facts: Facts) -> int | None:
 
 def are_ordered(a: Expr, b: Expr) -> bool:
     """Whether a lemma may compare two aggregates: they are of the same terms, and one is an order statistic."""
-    return b.op in AGGREGATES and a.args[:4] == b.args[:4] and (a.op in _ORDERED or b.op in _ORDERED)
+    return b.op in AGGREGATES and (a.body, a.span) == (b.body, b.span) and (a.op in _ORDERED or b.op in _ORDERED)
 
 
 def lemmas_for(atom: Expr, earlier: list[Expr], facts: Facts) -> list[Expr]:
@@ -334,11 +334,11 @@ def lemmas_for(atom: Expr, earlier: list[Expr], facts: Facts) -> list[Expr]:
     if atom.op == "item":
         orderings = [lemma for other in earlier if other.op in _ORDERED for lemma in _ordering(other, atom)]
         return orderings + [facts.normal(claim) for claim in _instances(atom, facts)]
-    if atom.op not in AGGREGATES or not is_finite(atom.args[3]):
+    if atom.op not in AGGREGATES or not is_finite(atom.high):
         return []
-    kin = [other for other in earlier if other.op in AGGREGATES and other.args[1:4] == atom.args[1:4]]
+    kin = [other for other in earlier if other.op in AGGREGATES and other.span == atom.span]
     found = [relation(atom, signs_of_aggregate(atom, facts))]
-    if atom.args[2] is not ONE:
+    if atom.low is not ONE:
         return found
     for other in [*kin, *[other for other in earlier if other.op == "item"]]:
         found += _ordering(atom, other) + _ordering(other, atom)
@@ -352,13 +352,13 @@ def lemmas_for(atom: Expr, earlier: list[Expr], facts: Facts) -> list[Expr]:
 
 
 def _ordering(a: Expr, b: Expr) -> list[Expr]:
-    if a.op not in _ORDERED or (b if b.op == "item" else b.args[0]) is not a.args[0] or b.op == "product":
+    if a.op not in _ORDERED or (b if b.op == "item" else b.body) is not a.body or b.op == "product":
         return []
     middle = b / count_of(b) if b.op == "sum" else b
     if a.op in ("least", "greatest"):
         single = [any_of(ge(count_of(a), 2), eq(a, middle))] if b.op == "greatest" else []
         return [le(a, middle) if a.op == "least" else ge(a, middle), *single]
-    return [any_of(gt(a.args[4], b.args[4]), le(a, b))] if a.op == b.op == "ranked" else []
+    return [any_of(gt(a.rank, b.rank), le(a, b))] if a.op == b.op == "ranked" else []
 
 
 def _between_extremes(atom: Expr, kin: list[Expr], facts: Facts) -> list[Expr]:
@@ -368,7 +368,7 @@ def _between_extremes(atom: Expr, kin: list[Expr], facts: Facts) -> list[Expr]:
         other in facts.equalities for other in same.values()
     ):
         return []
-    least, greatest, total = (node(op, atom.args[:4]) for op in ("least", "greatest", "sum"))
+    least, greatest, total = (node(op, (atom.body, *atom.span)) for op in ("least", "greatest", "sum"))
     mean = total / count_of(total)
     lemma = any_of(all_of(lt(least, mean), lt(mean, greatest)), all_of(eq(least, mean), eq(mean, greatest)))
     return [substitute(lemma, facts.equalities)] if len(same) > 1 and atom.op in ("least", "greatest", "sum") else []
@@ -376,10 +376,10 @@ def _between_extremes(atom: Expr, kin: list[Expr], facts: Facts) -> list[Expr]:
 
 def _facts_of_a_term(atom: Expr, facts: Facts) -> list[Expr]:
     """An extreme is one of the terms, so what holds of each of them holds of it. A median lies between the extremes."""
-    body, index, _, size = atom.args[:4]
+    body, index, size = atom.body, atom.index, atom.high
     if atom.op == "median":
         return [ge(atom, aggregate("least", body, index, size)), le(atom, aggregate("greatest", body, index, size))]
-    claims = [substitute(fact.args[0], {body: atom}) for fact in facts.universals if fact.args[1:] == atom.args[1:4]]
+    claims = [substitute(fact.body, {body: atom}) for fact in facts.universals if fact.span == atom.span]
     return [claim for claim in claims if not claim.has(index)]
 
 
@@ -387,7 +387,7 @@ def _summed_facts(atom: Expr, sums: list[Expr], facts: Facts) -> list[Expr]:
     found = []
     for fact in facts.universals:
         claim, index, _, size = fact.args
-        if fact.args[1:] == atom.args[1:] and claim.op in MASKS and claim.op != "ne":
+        if fact.span == atom.span and claim.op in MASKS and claim.op != "ne":
             summed = facts.general.normal(aggregate("sum", difference(claim), index, size))
             needed = set(outermost(summed, AGGREGATES))
             if atom in needed and needed <= {atom, *sums}:
@@ -398,9 +398,9 @@ def _summed_facts(atom: Expr, sums: list[Expr], facts: Facts) -> list[Expr]:
 def _cauchy_schwarz(atom: Expr, sums: list[Expr], facts: Facts) -> list[Expr]:
     """(sum b)^2 <= (sum a)(sum c) when b^2 = ac and a, c >= 0. The count is the sum of ones."""
     found = []
-    terms = [(count_of(atom), ONE), *[(other, other.args[0]) for other in sums[:8]]]
+    terms = [(count_of(atom), ONE), *[(other, other.body) for other in sums[:8]]]
     for pair in combinations(terms, 2):
-        triple = [(atom, atom.args[0]), *pair]
+        triple = [(atom, atom.body), *pair]
         for k, (middle, b) in enumerate(triple):
             (first, a), (last, c) = triple[:k] + triple[k + 1 :]
             if b**2 is a * c and facts.general.proves(all_of(ge(a, 0), ge(c, 0))):

@@ -46,12 +46,12 @@ _ITEM = frozenset({"item"})
 
 
 def is_particular(e: Expr) -> bool:
-    return any(found.args[0].free for found in outermost(e, _ITEM))
+    return any(found.position.free for found in outermost(e, _ITEM))
 
 
 def has_index(e: Expr, facts: Facts) -> bool:
     """Whether the index of a fact about every term is free in it."""
-    return any(c.op == "every" and e.has(c.args[1]) for c in facts.conditions)
+    return any(c.op == "every" and e.has(c.index) for c in facts.conditions)
 
 
 def extended(facts: Facts, new: tuple[Expr, ...]) -> Facts:
@@ -90,7 +90,7 @@ def _absorb(facts: Facts, condition: Expr, pending: list[Expr]) -> tuple[Expr, E
         return None
     is_identity = condition.op == "identity"
     try:
-        condition = normal_condition(condition.args[0] if is_identity else condition, facts)
+        condition = normal_condition(condition.argument if is_identity else condition, facts)
     except Undefined:
         condition = FALSE
     if condition.op == "and" or condition is TRUE:
@@ -126,8 +126,8 @@ def _absorb_relation(facts: Facts, condition: Expr, pending: list[Expr] | None) 
     allowed = facts.bounds[factor] = facts.bounds.get(factor, ANY) & allowed
     if allowed != NIL:
         return None
-    if pending is not None and factor.op == "pow" and factor.args[1].free:
-        pending.append(eq(factor.args[0], 0))
+    if pending is not None and factor.op == "pow" and factor.exponent.free:
+        pending.append(eq(factor.base, 0))
     each = None if pending is None else aggregates.vanishing_terms(factor, facts)
     if pending is not None and each is not None and each not in facts.conditions:
         facts.stated += (each,)

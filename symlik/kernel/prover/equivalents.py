@@ -26,11 +26,11 @@ _KEEP_THE_SIGN = frozenset(name for name, f in RECORDS.items() if f.signs == AS_
 
 def same_sign(factor: Expr, facts: Facts) -> Expr | None:
     if factor.op == "log":
-        return factor.args[0] - 1
+        return factor.argument - 1
     if factor.op in _KEEP_THE_SIGN:
         return factor.argument
     if factor.op == "abs":
-        return factor.args[0] ** 2
+        return factor.argument**2
     for op, rule in (("log", _without_logs), ("e", _without_exponentials), ("root", _without_root)):
         if op in factor.ops and factor.op == "add" and (found := rule(factor, facts)) is not None:
             return found
@@ -47,7 +47,7 @@ def combined_logs(weights: dict[Expr, Expr], constant: Expr, limit: int) -> tupl
     unit = Fraction(1, math.lcm(*[r.denominator for r in exact]))
     if max(abs(Fraction(r)) for r in exact) > limit * unit:
         return None
-    product = mul(*[atom.args[0] ** num(r / unit) for atom, r in zip(weights, exact, strict=True)])
+    product = mul(*[atom.argument ** num(r / unit) for atom, r in zip(weights, exact, strict=True)])
     return first * unit, product, -constant / (first * unit)
 
 
@@ -73,7 +73,7 @@ def _without_logs(factor: Expr, facts: Facts) -> Expr | None:
 
 
 def _is_of_exponentials(logarithm: Expr) -> bool:
-    factors = [factor for term in logarithm.args[0].terms for factor in term.factors]
+    factors = [factor for term in logarithm.argument.terms for factor in term.factors]
     return any(split_power(factor)[0] is E and factor.free for factor in factors)
 
 
@@ -109,16 +109,16 @@ def _without_root(factor: Expr, facts: Facts) -> Expr | None:
 
 def _radical_parts(factor: Expr) -> tuple[Expr, Expr, Expr] | None:
     """(b, a, d) with factor = a + b sqrt(d)."""
-    radicals = [atom for atom in atoms_of(factor) if atom.op == "pow" and atom.args[1] is HALF and atom.free]
+    radicals = [atom for atom in atoms_of(factor) if atom.op == "pow" and atom.exponent is HALF and atom.free]
     for atom in sorted(radicals, key=lambda atom: -len(atom.key)):
-        is_alone = sum(split_power(other)[0] is atom.args[0] and other.op == "pow" for other in atoms_of(factor)) == 1
+        is_alone = sum(split_power(other)[0] is atom.base and other.op == "pow" for other in atoms_of(factor)) == 1
         if is_alone and (parts := linear_in(factor, atom)) is not None and parts[1] is not ZERO:
-            return *parts, atom.args[0]
+            return *parts, atom.base
     return None
 
 
 def has_parts(factor: Expr) -> bool:
-    return _radical_parts(factor) is not None or (factor.op == "pow" and factor.args[1].op == "num")
+    return _radical_parts(factor) is not None or (factor.op == "pow" and factor.exponent.op == "num")
 
 
 def sign_by_parts(factor: Expr, facts: Facts) -> int | None:
@@ -128,7 +128,7 @@ def sign_by_parts(factor: Expr, facts: Facts) -> int | None:
     if not has_parts(factor):
         return None
     if (parts := _radical_parts(factor)) is None:
-        return facts.sign(factor.args[0])
+        return facts.sign(factor.base)
     b, a, d = parts
     excess = facts.sign(a**2 - b**2 * d)
     if excess:

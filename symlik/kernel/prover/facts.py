@@ -18,7 +18,7 @@ from symlik.kernel.algebra.rational import Factors, factored, is_zero, product_o
 from symlik.kernel.algebra.rewrite import outermost
 from symlik.kernel.effort import spend
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import Expr, Rational, is_finite
+from symlik.kernel.expr import INF, Expr, Rational, is_finite
 from symlik.kernel.expr.conditions import (
     ANY,
     FALSE,
@@ -127,7 +127,7 @@ class Facts:
         if e.op == "num":
             return mask_of(e.value)
         if not is_finite(e):
-            return mask_of(e.args[0].value if e.args else 1)
+            return POSITIVE if e is INF else NEGATIVE
         return _remembered(self._signs, e, ANY, self._find_signs)
 
     def _find_signs(self, e: Expr, mask: int) -> int:
@@ -185,7 +185,7 @@ class Facts:
 
     def _proves_compound(self, condition: Expr, _: bool) -> bool:
         if condition.op == "every":
-            return aggregates.term_facts(condition, self).proves(condition.args[0])
+            return aggregates.term_facts(condition, self).proves(condition.body)
         if condition.op == "or" and any(map(self.proves, condition.args)):
             return True
         is_relation = condition.op in MASKS

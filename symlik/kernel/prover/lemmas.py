@@ -61,7 +61,7 @@ def as_call(atom: Expr) -> tuple[str, tuple[Expr, ...]]:
 
 @memo
 def about(atom: Expr) -> tuple[Expr, ...]:
-    algebraic = atom.op == "pow" and atom.args[0] is not E and atom.args[1].op == "num"
+    algebraic = atom.op == "pow" and atom.base is not E and atom.exponent.op == "num"
     if not (atom.free or algebraic or atom.op == "alias") and (bounds := rational_bounds(atom)):
         return ge(atom, bounds[0]), le(atom, bounds[1])
     lemmas = conjuncts(_SINGLE[atom.op](atom, *atom.args)) if atom.op in _SINGLE else ()

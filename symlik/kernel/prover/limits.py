@@ -47,7 +47,7 @@ def limit(e: Expr, x: Expr, point: Expr, side: int, facts: Facts) -> Expr:
         return e
     if is_finite(point) and not any(part.op in JUMPS and part.has(x) for part in e.walk()):
         try:
-            bases = [part.args[0] for part in e.walk() if part.op == "pow" and part.args[1].has(x)]  # 0^x jumps at 0
+            bases = [part.base for part in e.walk() if part.op == "pow" and part.exponent.has(x)]  # 0^x jumps at 0
             needs = [need for need in conjuncts(domain(e)) if need.has(x)] + [gt(base, 0) for base in bases]
             if all(facts.proves(substitute(need, {x: point})) for need in needs):
                 return facts.normal(substitute(e, {x: point}))
@@ -176,24 +176,24 @@ class _Expander:
     def _expand(self, e: Expr) -> _Series:
         op, args = e.op, e.args
         if op == "order":
-            lead = self.leading(self.expand(args[0]))
+            lead = self.leading(self.expand(e.argument))
             return _Series([], lead[0][1] if lead else None)
         if e is _W or not (e.has(_W) or "order" in e.ops):
             return _Series([(ONE, _Size(power=ONE))] if e is _W else [] if e is ZERO else [(e, _UNIT)])
         if op == "add":
             return self.total([self.expand(term) for term in args])
-        if op == "mul" or (op == "pow" and args[1].is_integer and 0 < args[1].value <= 4):
-            first, *others = map(self.expand, args if op == "mul" else [args[0]] * args[1].value)
+        if op == "mul" or (op == "pow" and e.exponent.is_integer and 0 < e.exponent.value <= 4):
+            first, *others = map(self.expand, args if op == "mul" else [e.base] * e.exponent.value)
             for other in others:
                 first = self.product(first, other)
             return first
         if op == "pow":
-            if args[0] is E or args[1].has(_W):
-                return self._exponential(self.expand(args[1] * log(args[0])))
-            return self._power(self.expand(args[0]), args[1])
+            if e.base is E or e.exponent.has(_W):
+                return self._exponential(self.expand(e.exponent * log(e.base)))
+            return self._power(self.expand(e.base), e.exponent)
         if op == "log":
-            return self._logarithm(args[0])
-        if op == "sum" and is_finite(args[3]) and not any(arg.has(_W) for arg in args[1:]):
+            return self._logarithm(e.argument)
+        if op == "sum" and is_finite(e.high) and not any(arg.has(_W) for arg in e.span):
             return self._sum(e)
         if (function := RECORDS.get(op)) is not None:
             if function.pieces:  # the switch keeps one sign from some w on
@@ -229,8 +229,8 @@ class _Expander:
         return self.product(_Series([(exp(constant), size)]), self.taylor(small, lambda j: ONE / math.factorial(j)))
 
     def _logarithm(self, u: Expr) -> _Series:
-        if u.op == "gamma" and self.limit(u.args[0]) is INF:
-            return self.expand(stirling(u.args[0]))
+        if u.op == "gamma" and self.limit(u.argument) is INF:
+            return self.expand(stirling(u.argument))
         lead = self.leading(self.expand(u))
         if lead is None or lead[0][1].loglog_power is not ZERO:
             raise Undefined("no expansion of this logarithm")
@@ -250,7 +250,7 @@ class _Expander:
             raise Unsolved(f"no rule gives this limit of `{e.op}`")
         for _ in range(self.length):
             forms.append(derivative(forms[-1], _T))
-        small = self.expand(e.args[-1] - target)
+        small = self.expand(e.argument - target)
         return self.taylor(self.parts(small)[2], lambda j: substitute(forms[j], {_T: target}) / math.factorial(j))
 
     def _sum(self, e: Expr) -> _Series:

@@ -70,8 +70,8 @@ def _normalise(e: Expr, facts: Facts) -> Expr:
     if e.op in ("root", "integral"):
         return substitute(e, facts.equalities)
     if e.op in AGGREGATES:
-        body = aggregates.term_facts(e, facts).normal(e.args[0])
-        return aggregates.canonical(rebuild(e, (body, e.args[1], *map(facts.normal, e.args[2:]))), facts)
+        body = aggregates.term_facts(e, facts).normal(e.body)
+        return aggregates.canonical(rebuild(e, (body, e.index, *map(facts.normal, e.args[2:]))), facts)
     if e.op in CONDITIONS:
         condition = normal_condition(e, facts) if e.op not in ("and", "or") else descend(e, facts.normal)
         if condition.op in MASKS or condition.op == "every":
@@ -93,7 +93,7 @@ def normal_condition(condition: Expr, facts: Facts) -> Expr:
             return normal_condition(relation(product_of(c, ((simpler, factors[0][1]),)), MASKS[op]), facts)
         return relation(gap, MASKS[op]) if factors else truth(bool(mask_of(c) & MASKS[op]))
     if op == "whole":
-        value = cancel(facts.normal(condition.args[0]))
+        value = cancel(facts.normal(condition.argument))
         if not value.free and (below := _rounded(call("floor", value), facts)).op == "num":
             return facts.normal(relation(value, NIL, below))
         return TRUE if facts.is_whole(value) else whole(value)
@@ -119,7 +119,7 @@ def _oriented(e: Expr, facts: Facts) -> tuple[list[tuple[Expr, int]], Expr]:
 
 
 def _logarithm(e: Expr, facts: Facts) -> Expr:
-    known, left = _oriented(e.args[0], facts)
+    known, left = _oriented(e.argument, facts)
     base, k = split_power(left)
     rest = k * log(base) if k.is_integer else log(left)
     return add(rest, *[k * _log_of_factor(factor, facts) for factor, k in known])
@@ -131,7 +131,7 @@ def _log_of_factor(factor: Expr, facts: Facts) -> Expr:
         return prime_logs(factor.value)
     if factor.op == "pow" and base is not E and (exponent.op == "num" or facts.proves(ge(base, 0))):
         return exponent * facts.normal(log(base))
-    if factor.op == "product" and aggregates.term_facts(factor, facts).proves(ge(factor.args[0], 0)):
+    if factor.op == "product" and aggregates.term_facts(factor, facts).proves(ge(factor.body, 0)):
         body, index, low, high = factor.args
         return facts.normal(aggregate("sum", log(body), index, high, low))
     return log(factor)
@@ -166,10 +166,10 @@ def _power(e: Expr, facts: Facts) -> Expr:
 
 
 def _absolute(e: Expr, facts: Facts) -> Expr:
-    signs = facts.signs(e.args[0])
+    signs = facts.signs(e.argument)
     if not (signs & NEGATIVE and signs & POSITIVE):
-        return -e.args[0] if signs & NEGATIVE else e.args[0]
-    known, left = _oriented(e.args[0], facts)
+        return -e.argument if signs & NEGATIVE else e.argument
+    known, left = _oriented(e.argument, facts)
     unknown = [split_power(factor) if split_power(factor)[1].is_integer else (factor, ONE) for factor in left.factors]
     return mul(*[factor**k for factor, k in known], *[call("abs", cancel(base)) ** k for base, k in unknown])
 
@@ -186,7 +186,7 @@ def _extreme(e: Expr, facts: Facts) -> Expr:
 def _rounded(e: Expr, facts: Facts) -> Expr:
     if e.op not in ("floor", "ceil"):
         return e
-    inside = cancel(e.args[0])
+    inside = cancel(e.argument)
     if facts.is_whole(inside):
         return inside
     if not inside.free and (value := constant_value(inside, 256)) is not None and abs(value) < 2**200:
@@ -194,22 +194,22 @@ def _rounded(e: Expr, facts: Facts) -> Expr:
         side = {NEGATIVE: -1, NIL: 0, POSITIVE: 1}.get(facts.signs(inside - nearest))
         if side is not None and abs(value - nearest) < 1:
             return num(nearest + (min(side, 0) if e.op == "floor" else max(side, 0)))
-    shifts = [term for term in e.args[0].terms if facts.is_whole(term)]
-    return add(*shifts, call(e.op, cancel(e.args[0] - add(*shifts)))) if shifts else call(e.op, inside)
+    shifts = [term for term in e.argument.terms if facts.is_whole(term)]
+    return add(*shifts, call(e.op, cancel(e.argument - add(*shifts)))) if shifts else call(e.op, inside)
 
 
 def _sign(e: Expr, facts: Facts) -> Expr:
-    return {NEGATIVE: num(-1), NIL: ZERO, POSITIVE: ONE}.get(facts.signs(e.args[0]), e)
+    return {NEGATIVE: num(-1), NIL: ZERO, POSITIVE: ONE}.get(facts.signs(e.argument), e)
 
 
 def _guard_division(e: Expr, facts: Facts) -> Expr:
-    if e.args[1].is_integer and e.args[1].value < 0 and e.args[0].op == "add" and is_zero(e.args[0]):
+    if e.exponent.is_integer and e.exponent.value < 0 and e.base.op == "add" and is_zero(e.base):
         raise Undefined("division by zero")
     return _power(e, facts)
 
 
 def _angle(e: Expr, facts: Facts) -> Expr:
-    reduced = call(e.op, expand(e.args[0]))
+    reduced = call(e.op, expand(e.argument))
     return reduced if reduced.op == e.op else facts.normal(reduced)
 
 

@@ -119,8 +119,8 @@ class Point:
                 except (Imprecise, Unsolved):
                     spend(0)
         if e.op in ("root", "integral"):
-            return descend(e, lambda arg: self.put(arg, bound | {e.args[1].value}))
-        if e.op in _WRITERS and e.args[3].free <= self.values.keys() and is_finite(e.args[3]):
+            return descend(e, lambda arg: self.put(arg, bound | {e.index.value}))
+        if e.op in _WRITERS and e.high.free <= self.values.keys() and is_finite(e.high):
             return self._written_out(e, bound)
         return descend(e, lambda arg: self.put(arg, bound))
 
@@ -130,7 +130,7 @@ class Point:
         if len(positions) > _MAX_EXACT_TERMS:
             raise Unsolved(f"an exact comparison would need more than {_MAX_EXACT_TERMS} distinct terms")
         spend(len(positions))
-        terms = [(self.put(substitute(e.args[0], {e.args[1]: num(k)}), bound), count) for k, count in positions]
+        terms = [(self.put(substitute(e.body, {e.index: num(k)}), bound), count) for k, count in positions]
         return _WRITERS[e.op](terms)
 
 

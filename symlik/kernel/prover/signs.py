@@ -68,9 +68,9 @@ def structural(e: Expr, facts: Facts) -> int:
 def _of_function(e: Expr, facts: Facts) -> int:
     op, args = e.op, e.args
     if op == "pow":
-        if args[0] is E:
+        if e.base is E:
             return POSITIVE
-        base, exponent = structural(args[0], facts), args[1]
+        base, exponent = structural(e.base, facts), e.exponent
         if exponent.is_integer:
             return of_power(base, exponent.value)
         if exponent.op == "num":

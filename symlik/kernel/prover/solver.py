@@ -92,7 +92,7 @@ def encode(condition: Expr, lenient: bool = False) -> Clause:
         return _join(op, [encode(arg, lenient) for arg in condition.args])
     if op in ("true", "false"):
         return Clause(op, (), 0)
-    return _compare(_unknown(condition.args[0]), 3) if op == "not" else _compare(_unknown(condition), 4)
+    return _compare(_unknown(condition.argument), 3) if op == "not" else _compare(_unknown(condition), 4)
 
 
 class _Solvers:

@@ -25,7 +25,7 @@ def separate(e: Expr, variables: Iterable[Expr], facts: Facts) -> Expr:
         return e
 
     def rule(part: Expr) -> Expr:
-        if part.op != "sum" or names.isdisjoint(part.args[0].free) or not is_finite(part.args[3]):
+        if part.op != "sum" or names.isdisjoint(part.body.free) or not is_finite(part.high):
             return part
         body, index, low, high = part.args
         body = mul(*[_factored_below(factor) for factor in body.factors])
@@ -52,7 +52,7 @@ def _out_of_angles(names: frozenset[str], e: Expr) -> Expr:
     """By the addition formulas."""
     if e.op not in ("sin", "cos"):
         return e
-    u, v = (add(*terms) for terms in partition(e.args[0].terms, names))
+    u, v = (add(*terms) for terms in partition(e.argument.terms, names))
     if u is ZERO or not v.free <= names:
         return e
     if e.op == "sin":

@@ -72,7 +72,7 @@ def _between_kinks(f: Expr, x: Expr, low: Expr, high: Expr, scope: Scope) -> Ite
     """Cut at each |a x + b| whose zero is rational. Arb would close in on any other kink, surely but slowly."""
     kinks = []
     for atom in outermost(f, frozenset({"abs"})):
-        line = coefficients(atom.args[0], x) or {}
+        line = coefficients(atom.argument, x) or {}
         if max(line, default=0) == 1 and isinstance(slope := scope.value(line[1]), fmpq) and slope != 0:
             place = -scope.value(line.get(0, ZERO)) / slope
             kinks += [(place, atom, 1 if slope > 0 else -1)] if isinstance(place, fmpq) else []
@@ -84,7 +84,7 @@ def _between_kinks(f: Expr, x: Expr, low: Expr, high: Expr, scope: Scope) -> Ite
             atom: sign if place <= start else -sign for place, atom, sign in kinks if place <= start or place >= stop
         }
         yield (
-            substitute(f, {atom: side * atom.args[0] for atom, side in sides.items()}),
+            substitute(f, {atom: side * atom.argument for atom, side in sides.items()}),
             ends[position],
             ends[position + 1],
         )
@@ -94,8 +94,8 @@ def _written_out(e: Expr, x: Expr, scope: Scope) -> Expr:
     """With the sums and products over data that hold x taken term by term."""
     if not e.has(x) or e.op in ("integral", "root"):
         return e
-    if e.op in ("sum", "mean", "product") and is_finite(e.args[3]) and not count_of(e).has(x):
-        terms = [(_written_out(substitute(e.args[0], {e.args[1]: num(k)}), x, scope), n) for k, n in scope.positions(e)]
+    if e.op in ("sum", "mean", "product") and is_finite(e.high) and not count_of(e).has(x):
+        terms = [(_written_out(substitute(e.body, {e.index: num(k)}), x, scope), n) for k, n in scope.positions(e)]
         if e.op == "product":
             return mul(*[term**n for term, n in terms])
         return add(*[n * term for term, n in terms]) / (count_of(e) if e.op == "mean" else 1)

@@ -88,9 +88,9 @@ class Growth:
         if e.op == "pow":
             return self._power(*e.args)
         if e.op == "log":
-            return self.log_size(e.args[0], 0)
+            return self.log_size(e.argument, 0)
         if e.op == "abs":
-            inner = self.size(e.args[0])
+            inner = self.size(e.argument)
             return inner._replace(c=abs(inner.c))
         if e.op in _BOUNDED:
             return Order(arb(0, max(arb(self.constant(end)).abs_upper() for end in _BOUNDED[e.op])))
@@ -107,7 +107,7 @@ class Growth:
         for term in expand(k).terms if base is E else ():
             logs = [factor for factor in term.factors if factor.has(self.w)]
             if len(logs) == 1 and logs[0].op == "log" and isinstance(self.constant(term / logs[0]), fmpq):
-                return self._power(logs[0].args[0], term / logs[0]).times(self.size(E ** (expand(k) - term)))
+                return self._power(logs[0].argument, term / logs[0]).times(self.size(E ** (expand(k) - term)))
         height = self.size(k if base is E else k * log(base))
         if height[1:] <= (0, 0):
             return Order(arb(self._as(height, _NIL, _NIL)).exp())
@@ -140,9 +140,9 @@ class Growth:
             if e.op == "mul":
                 return self._log_of_product(e, side)
             if e.op == "pow":
-                return self._log_of_power(e.args[0], e.args[1], side)
+                return self._log_of_power(e.base, e.exponent, side)
             if e.op in ("gamma", "factorial"):
-                return self._log_gamma(e.args[0] + (e.op == "factorial") * ONE)
+                return self._log_gamma(e.argument + (e.op == "factorial") * ONE)
             if e.op == "cases":
                 return self._log_of_cases(e, side)
         try:
@@ -182,7 +182,7 @@ class Growth:
     def _log_of_product(self, e: Expr, side: int) -> Order:
         """Gamma functions whose arguments differ by a constant are paired, since Stirling's formulas would cancel."""
         factors, orders = list(e.args), []
-        gammas = [(f, base.args[0] + (base.op == "factorial") * ONE, k) for f in factors for base, k in [split_power(f)]
+        gammas = [(f, base.argument + (base.op == "factorial") * ONE, k) for f in factors for base, k in [split_power(f)]
                   if base.op in ("gamma", "factorial") and base.has(self.w)]  # fmt: skip
         for (top, a, j), (bottom, b, k) in permutations(gammas, 2):
             if (j, k) == (ONE, -ONE) and top in factors and bottom in factors and not (m := expand(a - b)).has(self.w):

@@ -55,7 +55,7 @@ class Compiler:
         return lambda z, analytic: inner(z, analytic).pow(exponent(z, analytic), analytic=analytic)
 
     def _named(self, e: Expr) -> Function:
-        (apply, is_holomorphic), inner = _FUNCTIONS[e.op], self.function(e.args[-1])
+        (apply, is_holomorphic), inner = _FUNCTIONS[e.op], self.function(e.argument)
         fixed = [acb(self.constant(arg)) for arg in e.args[:-1]]
 
         def function(z: Value, analytic: bool) -> Value:
@@ -102,7 +102,7 @@ def _as_cases(e: Expr) -> Expr:
     if op in RECORDS and (pieces := RECORDS[op].pieces):
         return cases((pieces.formula(1, *args), gt(pieces.switch(*args), 0)), (pieces.formula(-1, *args), TRUE))
     if op == "indicator":
-        return cases((ONE, args[0]), (ZERO, TRUE))
+        return cases((ONE, e.argument), (ZERO, TRUE))
     if op != "cases":
         raise Unsolved(f"no rule gives certified digits of an integral that holds `{op}`")
     return e
