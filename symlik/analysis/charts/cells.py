@@ -58,7 +58,9 @@ class Interval:
             return (self.low + self.high) / 2
         if is_finite(self.low):
             return self.low + (0 if self.low_closed else 1)
-        return self.high - (0 if self.high_closed else 1) if is_finite(self.high) else ZERO
+        if is_finite(self.high):
+            return self.high - (0 if self.high_closed else 1)
+        return ZERO
 
 
 def joined(cells: Iterable[Cell]) -> list[Interval]:

@@ -133,20 +133,24 @@ def _low_degree(weights: list[Expr], x: Expr, cell: Cell, facts: Facts) -> Chart
 
     first, last = at(cell.low, -1), at(cell.high, 1)
     if a is ZERO:
-        return crossing(cell, facts.normal(cancel(-c / b)), last) if first * last < 0 else [(cell, first or last)]
-    if first * last < 0:
+        if first * last < 0:
+            return crossing(cell, facts.normal(cancel(-c / b)), last)
+        return [(cell, first or last)]
+    if first * last < 0:  # exactly one root lies between, and the slope there has the sign of the far end
         return crossing(cell, facts.normal((last * sqrt(b**2 - 4 * a * c) - b) / (2 * a)), last)
     opening, vertex = facts.sign(a), facts.normal(cancel(-b / (2 * a)))
-    if opening * first <= 0 and opening * last <= 0:
+    if opening * first <= 0 and opening * last <= 0:  # both ends lie between the roots
         return [(cell, -opening)]
-    if facts.compare(vertex, cell.low) <= 0 or facts.compare(vertex, cell.high) >= 0:
+    if facts.compare(vertex, cell.low) <= 0 or facts.compare(vertex, cell.high) >= 0:  # so it is monotone here
         return [(cell, opening)]
     if (discriminant := facts.sign(b**2 - 4 * a * c)) < 0:
         return [(cell, opening)]
     if discriminant == 0:
         return [(Cell(cell.low, vertex), opening), (Cell(vertex, vertex), 0), (Cell(vertex, cell.high), opening)]
     reach = facts.normal(opening * sqrt(b**2 - 4 * a * c) / (2 * a))
-    left, right = (vertex - reach if first else cell.low), (vertex + reach if last else cell.high)
+    # An end at which it is 0 is itself the root on that side.
+    left = vertex - reach if first else cell.low
+    right = vertex + reach if last else cell.high
     before = [(Cell(cell.low, left), opening), (Cell(left, left), 0)] if first else []
     after = [(Cell(right, right), 0), (Cell(right, cell.high), opening)] if last else []
     return [*before, (Cell(left, right), -opening), *after]
@@ -192,7 +196,9 @@ def _by_shifting(
     if not shift or degree > _MOST_SHIFTED:
         return None
     found = _as_polynomial(collect(expand(substitute(factor, {x: x - shift})), x.free))
-    return _in_a_function(x + shift, *found[1:], x, cell, facts, chart) if found and max(found[2]) <= 2 else None
+    if found is None or max(found[2]) > 2:
+        return None
+    return _in_a_function(x + shift, *found[1:], x, cell, facts, chart)
 
 
 def _in_a_function(
@@ -287,8 +293,10 @@ def _square_root(terms: dict[Expr, Expr], x: Expr, cell: Cell, facts: Facts, cha
         if excess == 0:
             ((_, left),), ((_, right),) = chart(a, part), chart(b, part)
             result.append((part, left if left == right else 0))
+        elif excess is None:
+            result.append((part, None))
         else:
-            result += [(part, None)] if excess is None else chart(a if excess > 0 else b, part)
+            result += chart(a if excess > 0 else b, part)
     return result
 
 

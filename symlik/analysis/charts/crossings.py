@@ -74,7 +74,11 @@ def _from_slopes(g: Expr, x: Expr, slopes: Chart, facts: Facts) -> Chart:
     for cell, slope in runs:
         if result:
             result.append((Cell(cell.low, cell.low), before))
-        after = slope or before if slope * before >= 0 else facts.sign(limit(g, x, cell.high, -1, facts))
+        heads_for_zero = slope * before < 0
+        if heads_for_zero:  # only the limit at the far end tells whether it gets there
+            after = facts.sign(limit(g, x, cell.high, -1, facts))
+        else:  # it moves away from 0, or stays level
+            after = slope or before
         if before * after < 0:
             result += crossing(cell, root(slope * g, x, cell.low, cell.high), after)
         else:

@@ -74,8 +74,12 @@ def _peeled(g: Expr, x: Expr, y: Expr, inside: Facts) -> tuple[Expr, Expr] | Non
             return k, log(y) if base is E else log(y) / log(base)
         if k is -ONE:
             return base, 1 / y
-        sign = strict_sign(base, inside) if k.is_integer else 1
-        return None if sign is None else (base, sign * (y * sign ** abs(k.value) if k.is_integer else y) ** (1 / k))
+        if not k.is_integer:  # so the base is not negative
+            return base, y ** (1 / k)
+        sign = strict_sign(base, inside)
+        if sign is None:
+            return None
+        return base, sign * (y * sign ** abs(k.value)) ** (1 / k)  # the root is taken of |y|
     if inner is not g.argument:
         return None
     return (inner, inverse(g.op, g.args, y)) if g.op in INVERTIBLE else None
@@ -101,5 +105,7 @@ def _without_logs(g: Expr, x: Expr, y: Expr) -> tuple[Expr, Expr] | None:
     """c (log p - r) = y, as p = exp(r + y/c)."""
     parts = dict(collect(g, x.free))
     constant = parts.pop(ONE, ZERO)
-    found = combined_logs(parts, constant, 12) if len(parts) > 1 and all(m.op == "log" for m in parts) else None
+    if len(parts) < 2 or any(monomial.op != "log" for monomial in parts):
+        return None
+    found = combined_logs(parts, constant, 12)
     return None if found is None else (found[1], exp(found[2] + y / found[0]))

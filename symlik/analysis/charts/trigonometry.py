@@ -26,13 +26,18 @@ def spans_few_turns(g: Expr, inside: Facts) -> bool:
 
 def _by_branches(e: Expr, u: Expr, cell: Cell, chart: Charter, on_branch: Callable[[int], Expr]) -> Chart:
     """The chart of e, from an expression of the same sign for each k."""
-    parts: list[tuple[Cell, Expr | None]] = [(cell, None)]
+    parts: list[tuple[Cell, Expr | None]] = [(cell, None)]  # None until its branch is found
     for k in range(-_HALF_TURNS - 1, _HALF_TURNS + 2):
-        parts = [
-            (part, known or (None if side == 1 else e if side == 0 else on_branch(k)))
-            for whole, known in parts
-            for part, side in ([(whole, 1)] if known else chart(u - k * PI - PI / 2, whole))
-        ]
+        earlier, parts = parts, []
+        for whole, known in earlier:
+            if known:
+                parts.append((whole, known))
+                continue
+            for part, side in chart(u - k * PI - PI / 2, whole):  # against the upper end of branch k
+                if side == 1:
+                    parts.append((part, None))
+                else:
+                    parts.append((part, e if side == 0 else on_branch(k)))
     return [found for part, known in parts for found in chart(known or e, part)]
 
 

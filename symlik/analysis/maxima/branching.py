@@ -71,7 +71,9 @@ class _Bounder:
         return [(low, high, is_turn) for low, high, is_turn, top in kept if not top < self.best]
 
     def _bound(self, end: Expr) -> Range:
-        return around(self.scope.value(end)) if is_finite(end) else around("inf" if end is INF else "-inf")
+        if is_finite(end):
+            return around(self.scope.value(end))
+        return around("inf" if end is INF else "-inf")
 
     def _is_one_signed(self, low: Expr, high: Expr, slopes: Range) -> bool:
         """A slope that only tends to 0 at infinity. It is not 0 at the finite end, so it is not 0 throughout."""
@@ -85,7 +87,10 @@ class _Bounder:
         """An inner point at which the slope's sign is certain. Its height improves the bound."""
         ends = [exact_value(self.scope.value(end)) for end in (low, high) if is_finite(end)] or [Fraction(0)]
         for share in (Fraction(1, 2), Fraction(7, 16), Fraction(19, 32)):
-            step = (ends[1] - ends[0]) * share if ends[1:] else (2 * share + abs(ends[0])) * (1 if high is INF else -1)
+            if len(ends) == 2:
+                step = (ends[1] - ends[0]) * share
+            else:  # towards the infinite end, by more each time
+                step = (2 * share + abs(ends[0])) * (1 if high is INF else -1)
             middle = num(ends[0] + step)
             if not self.point.holds(all_of(lt(low, middle), lt(middle, high))):
                 return None

@@ -50,7 +50,9 @@ def _term_at(term: Expr, x: Expr, point: Expr, facts: Facts) -> Expr:
             value = substitute(factor, there) if facts.sign(substitute(factor.argument, there)) else MINUS_INF
         if value is None or (value is MINUS_INF and facts.sign(weight) < 0):
             raise Undefined("a pole")
-        return weight * value if value is not MINUS_INF else MINUS_INF if facts.sign(weight) else ZERO
+        if value is not MINUS_INF:
+            return weight * value
+        return MINUS_INF if facts.sign(weight) else ZERO  # 0 log 0 is 0
     if holds_in_a_sum(term, x) and not facts.proves(substitute(domain(term), there)):
         raise Unsolved(f"a sum over the data may be undefined at an end of the range of {x.value}")
     return substitute(term, there)
@@ -80,11 +82,17 @@ def highest(candidates: Iterable[Peak], facts: Facts, may_defer: bool) -> tuple[
     for level in levels:
         orders = [_compare(level, other, facts, may_defer, len(levels)) for other in kept[: 1 if tied else 8]]
         if -1 not in orders:
-            beaten = kept if tied and orders == [1] else [k for k, o in zip(kept, orders, strict=False) if o == 1]
+            if tied and orders == [1]:  # higher than one of them, and so than all
+                beaten = kept
+            else:
+                beaten = [other for other, order in zip(kept, orders, strict=False) if order == 1]
             kept = [other for other in kept if other not in beaten] + [level]
             tied = len(kept) == 1 or (tied and None not in orders)
     best = [peak for peak in peaks if peak.height in kept]
-    return tuple([peak for peak in best if peak.attained] or best if tied else best), tied
+    attained = [peak for peak in best if peak.attained]
+    if tied and attained:  # a supremum that is attained somewhere is a maximum
+        return tuple(attained), True
+    return tuple(best), tied
 
 
 def _compare(a: Expr, b: Expr, facts: Facts, may_defer: bool, count: int) -> int | None:

@@ -206,10 +206,14 @@ def _turning_points(span: Interval, signs: Chart, piece: Piece, task: Task, fact
         raise Unsolved(f"the ratio is 1, or undefined, on part of the range of {x.value}")
     peaks = _end(span.low, 1, piece, x, facts) if values[0] == -1 else []
     for k, (cell, sign) in enumerate(signs):
-        before, after = values[k - 1] if k else None, values[k + 1] if k + 1 < len(values) else None
+        before = values[k - 1] if k else None
+        after = values[k + 1] if k + 1 < len(values) else None
         if sign == 0 and after != 1:
             is_whole = facts.decide(whole(cell.low))
-            points = [cell.low - 1, cell.low] if is_whole else [call("floor", cell.low)] if before == 1 else []
+            if is_whole:  # the ratio is 1 at an integer, which ties with the one before it
+                points = [cell.low - 1, cell.low]
+            else:  # the last integer that it rises to, if it rose at all
+                points = [call("floor", cell.low)] if before == 1 else []
             found = [peak for point in points[-1:] for peak in _at_top(facts.normal(point), piece, task, facts)]
             ties = [replace(p, choices=(Choice(x, points[0]), *p.choices[1:])) for p in found if is_whole]
             peaks += ties + found

@@ -30,11 +30,13 @@ class Task:
         x = self.variable
         parts: list[tuple[Cell, Piece | None]] = [(cell, None) for cell in where(self.constraint, x, [LINE], facts)]
         for piece in self.pieces:
-            parts = [
-                (part, owner or (piece if holds else None))
-                for cell, owner in parts
-                for part, holds in ([(cell, False)] if owner else truth_chart(piece.region, x, [cell], facts))
-            ]
+            earlier, parts = parts, []
+            for cell, owner in earlier:
+                if owner:  # the first piece that holds there keeps it
+                    parts.append((cell, owner))
+                else:
+                    truths = truth_chart(piece.region, x, [cell], facts)
+                    parts += [(part, piece if holds else None) for part, holds in truths]
         return [(cell, piece) for cell, piece in parts if piece is not None]
 
 

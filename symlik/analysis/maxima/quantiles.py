@@ -40,7 +40,9 @@ def quantile_chart(slope: Expr, x: Expr, cell: Cell, facts: Facts) -> Chart | No
     high = ranked(call("floor", rank) + 1) if above else INF
 
     def against(end: Expr, part: Cell) -> Chart:
-        return chart(x - end, x, part, facts) if is_finite(end) else [(part, -1 if end is INF else 1)]
+        if is_finite(end):
+            return chart(x - end, x, part, facts)
+        return [(part, -1 if end is INF else 1)]
 
     def slopes(part: Cell, side: int | None) -> Chart:
         if side != 1:

@@ -26,11 +26,15 @@ _INFINITE = {INF: _UP, MINUS_INF: _DOWN}
 
 
 def _low(ball: Any) -> Any:
-    return ball.lower() if ball.is_finite() else _UP if ball == _UP else _DOWN
+    if ball.is_finite():
+        return ball.lower()
+    return _UP if ball == _UP else _DOWN
 
 
 def _high(ball: Any) -> Any:
-    return ball.upper() if ball.is_finite() else _DOWN if ball == _DOWN else _UP
+    if ball.is_finite():
+        return ball.upper()
+    return _DOWN if ball == _DOWN else _UP
 
 
 def around(value: Any) -> Range:
@@ -47,7 +51,12 @@ def _plus(a: Range, b: Range) -> Range:
 
 
 def _size(a: Range) -> Range:
-    return (a if a[0] >= 0 else (-a[1], -a[0])) if a[0] >= 0 or a[1] <= 0 else (_NIL, max(-a[0], a[1]))
+    low, high = a
+    if low >= 0:
+        return a
+    if high <= 0:
+        return -high, -low
+    return _NIL, max(-low, high)
 
 
 def _whole_power(a: Range, k: int) -> Range:
@@ -70,7 +79,13 @@ def _shape(monotone: Monotone) -> tuple[int, Any, Any, Any]:
 
 def _monotone(function: Callable[[Any], Any], monotone: Monotone, a: Range) -> Range:
     direction, least, at_least, at_infinity = _shape(monotone)
-    ends = [at_least if end <= least else at_infinity if end == _UP else arb(function(end)) for end in a][::direction]
+
+    def at(end: Any) -> Any:
+        if end <= least:
+            return at_least
+        return at_infinity if end == _UP else arb(function(end))
+
+    ends = [at(end) for end in a][::direction]
     return _low(ends[0]), _high(ends[1])
 
 

@@ -95,7 +95,9 @@ def _slope(height: Expr, task: Task, inside: Facts) -> Expr:
     """In sufficient statistics, unless the variable cannot be taken out of the sums."""
     x = task.variable
     slope = separate(derivative(height, x), (x, *task.later), inside)
-    return inside.normal(derivative(height, x)) if holds_in_a_sum(slope, x) and "sign" not in slope.ops else slope
+    if holds_in_a_sum(slope, x) and "sign" not in slope.ops:
+        return inside.normal(derivative(height, x))
+    return slope
 
 
 def _is_continuous(left: _Part, right: _Part, x: Expr, facts: Facts) -> bool:
@@ -149,7 +151,8 @@ def _summit(level: list[_Part], rising: list[_Part], task: Task, facts: Facts) -
         (interval,) = joined(part.cell for part in members)
         choice = Choice(x, interval.member(), None if interval.is_point else interval)
         formula = next((part for part in members if not part.cell.is_point), members[0]).height
-        height = _unsimplified(formula, choice) if len(rising) == 2 and len(level) == 1 and not task.later else None
+        is_last_and_interior = len(rising) == 2 and len(level) == 1 and not task.later
+        height = _unsimplified(formula, choice) if is_last_and_interior else None
         height = height or height_at(formula, x, choice.value, facts)
         if height is not None and not (height is MINUS_INF and rising):
             peaks += peaks_of(piece, choice, height)

@@ -73,7 +73,10 @@ def _unshifted(e: Expr) -> Expr:
 def _toward(start: Expr, end: Expr) -> Iterator[Expr]:
     for step in range(48):
         reach = num(2**step - 1)
-        yield end + (start - end) / (reach + 1) if is_finite(end) else start + (reach if end is INF else -reach)
+        if is_finite(end):
+            yield end + (start - end) / (reach + 1)
+        else:
+            yield start + (reach if end is INF else -reach)
 
 
 def _where_the_slope_turns(task: Search, slope: Expr, point: Point) -> list[Peak] | None:
@@ -178,7 +181,9 @@ def _by_bounds(task: Search, slope: Expr, point: Point) -> list[Peak] | None:
 def compare_heights(a: Peak, b: Peak, point: Point) -> int:
     """The sign of a's height minus b's. Mirror images under a symmetry of the function tie."""
     if not (is_finite(a.height) and is_finite(b.height)):
-        return 0 if a.height is b.height else point.sign(a.height) if not is_finite(a.height) else -point.sign(b.height)
+        if a.height is b.height:
+            return 0
+        return -point.sign(b.height) if is_finite(a.height) else point.sign(a.height)  # an infinite one decides
     if point.ball(a.height - b.height, _CLOSE_BITS).contains(0) and _are_mirrored(a, b, point):
         return 0
     return point.sign(a.height - b.height)

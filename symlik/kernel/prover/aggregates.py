@@ -210,7 +210,8 @@ def _of_terms(mask: int, binder: Expr, facts: Facts) -> int:
     """The signs of a sum, from those of its terms."""
     if mask & NONZERO == NONZERO:
         return ANY
-    return mask if binder.low is ONE or facts.proves(ge(binder.high, binder.low)) else mask | NIL
+    has_a_term = binder.low is ONE or facts.proves(ge(binder.high, binder.low))
+    return mask if has_a_term else mask | NIL
 
 
 def signs_of_aggregate(e: Expr, facts: Facts) -> int:
@@ -295,9 +296,12 @@ def _sign_unless_constant(e: Expr, x: Expr, sums: list[Expr], facts: Facts) -> i
     signs = {POSITIVE: 1, NEGATIVE: -1}
     if e.op == "sum":  # terms of one sign, which all vanish only if x[i], or a monotone function of it, is constant
         zeros = [f for f, k in factored(e.body)[1] if k > 0 and facts.signs(f) & NIL]
-        inside = zeros[0].argument if len(zeros) == 1 and zeros[0].op == "abs" else zeros[0] if zeros else ZERO
-        lone = len(zeros) == 1 and outermost(inside, _ITEM) == [x] and _on_hull(derivative(inside, x), x, e, facts)
-        return signs.get(facts.signs(e.body) & NONZERO) if lone else None
+        if len(zeros) != 1:
+            return None
+        inside = zeros[0].argument if zeros[0].op == "abs" else zeros[0]
+        if outermost(inside, _ITEM) != [x] or not _on_hull(derivative(inside, x), x, e, facts):
+            return None
+        return signs.get(facts.signs(e.body) & NONZERO)
     for outer in sums:  # e = c sum h(x[i]) + a function of one other statistic
         parts = linear_in(e, outer)
         others = outermost(parts[1], AGGREGATES) if parts else []
@@ -371,7 +375,8 @@ def _between_extremes(atom: Expr, kin: list[Expr], facts: Facts) -> list[Expr]:
     least, greatest, total = (node(op, (atom.body, *atom.span)) for op in ("least", "greatest", "sum"))
     mean = total / count_of(total)
     lemma = any_of(all_of(lt(least, mean), lt(mean, greatest)), all_of(eq(least, mean), eq(mean, greatest)))
-    return [substitute(lemma, facts.equalities)] if len(same) > 1 and atom.op in ("least", "greatest", "sum") else []
+    is_relevant = len(same) > 1 and atom.op in ("least", "greatest", "sum")
+    return [substitute(lemma, facts.equalities)] if is_relevant else []
 
 
 def _facts_of_a_term(atom: Expr, facts: Facts) -> list[Expr]:

@@ -96,7 +96,9 @@ def _absorb(facts: Facts, condition: Expr, pending: list[Expr]) -> tuple[Expr, E
     if condition.op == "and" or condition is TRUE:
         pending[:0] = conjuncts(condition)
         return None
-    solved = _absorb_relation(facts, condition, None if is_identity else pending) if condition.op in MASKS else None
+    solved = None
+    if condition.op in MASKS:
+        solved = _absorb_relation(facts, condition, None if is_identity else pending)
     facts.record(condition)
     if is_identity and solved is not None and solved[1].free:
         facts.identities += (difference(condition),)
@@ -142,7 +144,12 @@ def _absorb_relation(facts: Facts, condition: Expr, pending: list[Expr] | None) 
 
 def _solved_for_an_atom(e: Expr) -> tuple[Expr, Expr] | None:
     """From e = 0. An observation goes before a statistic, and that before a symbol, which may be a sample's size."""
-    kinds = _ITEM if is_particular(e) else _ELIMINATED if AGGREGATES & e.ops else {"sym", "item"}
+    if is_particular(e):
+        kinds = _ITEM
+    elif AGGREGATES & e.ops:
+        kinds = _ELIMINATED
+    else:
+        kinds = _ITEM | {"sym"}
     for term in sorted(e.terms, key=lambda term: "least" in term.ops):
         c, atom = split_coefficient(term)
         rest = e - term

@@ -86,10 +86,14 @@ def _without_exponentials(factor: Expr, facts: Facts) -> Expr | None:
     if len(groups) != 2:
         return None
     (u, a), (v, b) = ((growth, add(*terms)) for growth, terms in groups.items())
-    signs = (facts.signs(a), facts.signs(b)) if (u - v).free else None
+    if not (u - v).free:
+        return None
+    signs = (facts.signs(a), facts.signs(b))
     if signs == (POSITIVE, NEGATIVE):
         return log(a) + u - log(-b) - v
-    return log(b) + v - log(-a) - u if signs == (NEGATIVE, POSITIVE) else None
+    if signs == (NEGATIVE, POSITIVE):
+        return log(b) + v - log(-a) - u
+    return None
 
 
 def _without_root(factor: Expr, facts: Facts) -> Expr | None:
@@ -131,7 +135,7 @@ def sign_by_parts(factor: Expr, facts: Facts) -> int | None:
         return facts.sign(factor.base)
     b, a, d = parts
     excess = facts.sign(a**2 - b**2 * d)
-    if excess:
+    if excess:  # the larger of the two terms decides
         return facts.sign(a if excess > 0 else b)
-    side = facts.sign(a)
+    side = facts.sign(a)  # they are equal in size, so they either agree or cancel
     return side if side and facts.sign(b) == side else 0

@@ -11,6 +11,7 @@ is about one particular observation, and is set aside (`general`) while reasonin
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeVar
 
 from symlik.kernel.algebra.calculus import domain
@@ -38,6 +39,7 @@ from symlik.kernel.expr.conditions import (
     negate,
     relation,
 )
+from symlik.kernel.functions.enclosures import Imprecise, sign_of
 from symlik.kernel.memo import memo
 from symlik.kernel.numeric.balls import constant_value
 from symlik.kernel.prover import aggregates, assumptions, equivalents, normal
@@ -155,7 +157,8 @@ class Facts:
             mask &= aggregates.signs_from_terms(factor, self)
         for bits in () if factor.free else (256, 2048):
             if not is_single(mask) and (value := constant_value(factor, bits)) is not None:
-                mask &= POSITIVE if value > 0 else NEGATIVE if value < 0 else NIL if value == 0 else ANY
+                with suppress(Imprecise):
+                    mask &= mask_of(sign_of(value))
         return self._narrowed(factor, mask)
 
     def _narrowed(self, e: Expr, mask: int) -> int:
@@ -220,7 +223,9 @@ class Facts:
         """The sign of a - b, where either may be infinite."""
         if is_finite(a) and is_finite(b):
             return self.sign(a - b)
-        return 0 if a is b else -self.sign(b) if is_finite(a) else self.sign(a)
+        if a is b:
+            return 0
+        return -self.sign(b) if is_finite(a) else self.sign(a)  # an infinite side decides it
 
     def sign(self, e: Expr) -> int:
         """-1, 0 or 1. Raises Split if the facts allow more than one."""
@@ -269,18 +274,20 @@ class Facts:
     def _decide_relation(self, e: Expr, mask: int) -> bool:
         c, factors = factored(self.normal(e))
         unknown = [(f, k) for f, k in factors if not is_single(of_power(self.factor_signs(f), k))]
-        if len(unknown) == 1:
-            factor, k = unknown[0]
-            if self.signs(product_of(c, tuple(pair for pair in factors if pair[0] is not factor))) == NEGATIVE:
-                mask = mirror(mask)
-            allowed = sum(sign for sign in (NEGATIVE, NIL, POSITIVE) if of_power(sign, k) & mask)
-            if (simpler := equivalents.same_sign(factor, self)) is not None:
-                return self.decide(relation(simpler, allowed))
-            if k % 2 == 0 or not equivalents.has_parts(factor):
-                self._require_splittable(factor)
-                signs = self.factor_signs(factor)
-                raise Split(relation(factor, allowed & signs), relation(factor, ~allowed & signs))
-        return bool(mask_of(self.sign(e)) & mask) if len(unknown) != 1 else bool(mask_of(self.sign(factor)) & allowed)
+        if len(unknown) != 1:
+            return bool(mask_of(self.sign(e)) & mask)
+        factor, k = unknown[0]
+        # The other factors have known signs, so the relation is one on this factor alone.
+        if self.signs(product_of(c, tuple(pair for pair in factors if pair[0] is not factor))) == NEGATIVE:
+            mask = mirror(mask)
+        allowed = sum(sign for sign in (NEGATIVE, NIL, POSITIVE) if of_power(sign, k) & mask)
+        if (simpler := equivalents.same_sign(factor, self)) is not None:
+            return self.decide(relation(simpler, allowed))
+        if k % 2 and equivalents.has_parts(factor):
+            return bool(mask_of(self.sign(factor)) & allowed)
+        self._require_splittable(factor)
+        signs = self.factor_signs(factor)
+        raise Split(relation(factor, allowed & signs), relation(factor, ~allowed & signs))
 
 
 def _remembered(cache: dict[Expr, _T], e: Expr, weakest: _T, find: Callable[[Expr, _T], _T]) -> _T:

@@ -53,7 +53,10 @@ def limit(e: Expr, x: Expr, point: Expr, side: int, facts: Facts) -> Expr:
                 return facts.normal(substitute(e, {x: point}))
         except Undefined:
             pass
-    moved = substitute(e, {x: point + side / _W if is_finite(point) else _W if point is INF else -_W})
+    if is_finite(point):
+        moved = substitute(e, {x: point + side / _W})
+    else:
+        moved = substitute(e, {x: _W if point is INF else -_W})
     for length in (2, 4, 7):
         try:
             return _Expander(facts, length).limit(moved)
@@ -178,8 +181,10 @@ class _Expander:
         if op == "order":
             lead = self.leading(self.expand(e.argument))
             return _Series([], lead[0][1] if lead else None)
-        if e is _W or not (e.has(_W) or "order" in e.ops):
-            return _Series([(ONE, _Size(power=ONE))] if e is _W else [] if e is ZERO else [(e, _UNIT)])
+        if e is _W:
+            return _Series([(ONE, _Size(power=ONE))])
+        if not (e.has(_W) or "order" in e.ops):
+            return _Series([] if e is ZERO else [(e, _UNIT)])
         if op == "add":
             return self.total([self.expand(term) for term in args])
         if op == "mul" or (op == "pow" and e.exponent.is_integer and 0 < e.exponent.value <= 4):
@@ -222,10 +227,12 @@ class _Expander:
         for c, own in growing:
             if self.compare(own, _LOG) < 0 and own != _LOGLOG:
                 raise Unsolved("a limit needs a scale of growth that is not supported")
-            is_log, is_loglog = self.compare(own, _LOG) == 0, own == _LOGLOG
-            size = size.times(
-                _Size(power=c) if is_log else _Size(log_power=c) if is_loglog else _Size(c * own.written())
-            )
+            if self.compare(own, _LOG) == 0:  # exp(c log w) is w^c
+                size = size.times(_Size(power=c))
+            elif own == _LOGLOG:
+                size = size.times(_Size(log_power=c))
+            else:
+                size = size.times(_Size(growth=c * own.written()))
         return self.product(_Series([(exp(constant), size)]), self.taylor(small, lambda j: ONE / math.factorial(j)))
 
     def _logarithm(self, u: Expr) -> _Series:

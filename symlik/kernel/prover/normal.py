@@ -73,14 +73,22 @@ def _normalise(e: Expr, facts: Facts) -> Expr:
         body = aggregates.term_facts(e, facts).normal(e.body)
         return aggregates.canonical(rebuild(e, (body, e.index, *map(facts.normal, e.args[2:]))), facts)
     if e.op in CONDITIONS:
-        condition = normal_condition(e, facts) if e.op not in ("and", "or") else descend(e, facts.normal)
-        if condition.op in MASKS or condition.op == "every":
-            return TRUE if facts.proves(condition) else FALSE if facts.proves(negate(condition)) else condition
-        return TRUE if condition in facts.conditions else FALSE if negate(condition) in facts.conditions else condition
+        return _settled(e, facts)
     result = descend(e, facts.normal)
     if result.op != e.op and e.op not in ("add", "mul") and result.args:
         return result if e.op in ("cases", "max", "min") else facts.normal(result)
     return _RULES[result.op](result, facts) if result.op in _RULES else result
+
+
+def _settled(e: Expr, facts: Facts) -> Expr:
+    """TRUE or FALSE if the facts settle the condition, and else its normal form."""
+    condition = descend(e, facts.normal) if e.op in ("and", "or") else normal_condition(e, facts)
+    # Any other kind is only looked up, since the prover would ask for its normal form again.
+    is_provable = condition.op in MASKS or condition.op == "every"
+    for verdict, claim in ((TRUE, condition), (FALSE, negate(condition))):
+        if facts.proves(claim) if is_provable else claim in facts.conditions:
+            return verdict
+    return condition
 
 
 def normal_condition(condition: Expr, facts: Facts) -> Expr:
@@ -103,7 +111,8 @@ def normal_condition(condition: Expr, facts: Facts) -> Expr:
 def _oriented(e: Expr, facts: Facts) -> tuple[list[tuple[Expr, int]], Expr]:
     """e as a product of powers of factors that are >= 0, times what is left."""
     c, factors = factored(e)
-    known, left = [(num(magnitude(c)), 1)] if c not in (1, -1) else [], [num(1 if c >= 0 else -1)]
+    known = [(num(magnitude(c)), 1)] if c not in (1, -1) else []
+    left = [ONE if c >= 0 else -ONE]
     for factor, k in factors:
         signs = facts.factor_signs(factor)
         if not signs & NEGATIVE:
@@ -145,15 +154,8 @@ def _power(e: Expr, facts: Facts) -> Expr:
         signs = facts.signs(base)
         if signs == POSITIVE:
             logs = facts.normal(log(base)).terms
-            return exp(
-                add(
-                    *[
-                        term * own
-                        for term in (expand(exponent) if exponent.op == "add" else exponent).terms
-                        for own in logs
-                    ]
-                )
-            )
+            terms = (expand(exponent) if exponent.op == "add" else exponent).terms
+            return exp(add(*[term * own for term in terms for own in logs]))
         if signs == NIL and facts.signs(exponent) == POSITIVE:
             return ZERO
         return ONE if is_zero(exponent) else e

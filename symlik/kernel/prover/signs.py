@@ -22,7 +22,12 @@ def is_single(mask: int) -> bool:
 
 
 def of_product(a: int, b: int) -> int:
-    return (b if a & POSITIVE else 0) | (mirror(b) if a & NEGATIVE else 0) | (NIL if a & NIL and b else 0)
+    result = NIL if a & NIL and b else 0
+    if a & POSITIVE:
+        result |= b
+    if a & NEGATIVE:
+        result |= mirror(b)
+    return result
 
 
 def of_sum(a: int, b: int) -> int:
@@ -47,7 +52,10 @@ def structural(e: Expr, facts: Facts) -> int:
         return POSITIVE if value > 0 else NEGATIVE
     mask = facts.bounds.get(e, ANY)
     if op in ("sym", "item"):
-        return structural(value, facts) if (value := facts.equalities.get(e)) is not None and not value.free else mask
+        value = facts.equalities.get(e)
+        if value is None or value.free:
+            return mask
+        return structural(value, facts)
     if op == "mul":
         result = POSITIVE
         for factor in args:
@@ -66,7 +74,7 @@ def structural(e: Expr, facts: Facts) -> int:
 
 
 def _of_function(e: Expr, facts: Facts) -> int:
-    op, args = e.op, e.args
+    op = e.op
     if op == "pow":
         if e.base is E:
             return POSITIVE
@@ -77,7 +85,7 @@ def _of_function(e: Expr, facts: Facts) -> int:
             return base & (NONNEGATIVE if exponent.value > 0 else POSITIVE)
         if base & NEGATIVE and facts.is_whole(exponent / 2):
             return base & NIL | POSITIVE
-        return ANY if base & NEGATIVE else base | POSITIVE
+        return ANY if base & NEGATIVE else base | POSITIVE  # 0^0 is 1
     if op in AGGREGATES:
         return aggregates.signs_of_aggregate(e, facts)
     if op in RECORDS and (signs := RECORDS[op].signs):

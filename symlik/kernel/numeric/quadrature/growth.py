@@ -181,9 +181,11 @@ class Growth:
 
     def _log_of_product(self, e: Expr, side: int) -> Order:
         """Gamma functions whose arguments differ by a constant are paired, since Stirling's formulas would cancel."""
-        factors, orders = list(e.args), []
-        gammas = [(f, base.argument + (base.op == "factorial") * ONE, k) for f in factors for base, k in [split_power(f)]
-                  if base.op in ("gamma", "factorial") and base.has(self.w)]  # fmt: skip
+        factors, orders, gammas = list(e.args), [], []
+        for factor in factors:
+            base, k = split_power(factor)
+            if base.op in ("gamma", "factorial") and base.has(self.w):
+                gammas.append((factor, base.argument + int(base.op == "factorial"), k))
         for (top, a, j), (bottom, b, k) in permutations(gammas, 2):
             if (j, k) == (ONE, -ONE) and top in factors and bottom in factors and not (m := expand(a - b)).has(self.w):
                 factors = [f for f in factors if f not in (top, bottom)]
