@@ -303,7 +303,7 @@ def test_every_function_is_exported(language, tmp_path):
             args, at = symbolic(f, point)
             term = Block(Module({}, set()), Doubles(Facts.of())).term(call(f.name, *args))
             parameters = tuple(map(program.Parameter, at.values))
-            functions.append(program.Function(f"f{k}_{j}", parameters, (program.Return((term,)),), is_public=True))
+            functions.append(program.Procedure(f"f{k}_{j}", parameters, (program.Return((term,)),), is_public=True))
             calls.append((f"f{k}_{j}", {name: float(x.value) for name, x in at.values.items()}))
             expected.append([pytest.approx(float(truth(f.name, point)), rel=1e-9)])
     assert run(language, [Job(program.Program(tuple(functions)), calls)], tmp_path) == [expected]
