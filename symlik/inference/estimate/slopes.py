@@ -14,7 +14,7 @@ from symlik.kernel.algebra.rational import coefficients, expand
 from symlik.kernel.algebra.rewrite import outermost, substitute
 from symlik.kernel.expr import INF, ZERO, Expr, Undefined, add, exp, is_finite, mul
 from symlik.kernel.expr.conditions import CONDITIONS, NEGATIVE, POSITIVE, TRUE, all_of, conjuncts
-from symlik.kernel.functions import KINKS, aggregate
+from symlik.kernel.functions import KINKS, RECORDS, aggregate
 from symlik.kernel.prover.aggregates import as_one_sum
 from symlik.kernel.prover.cases import Branch, without_splits
 from symlik.kernel.prover.facts import Facts
@@ -78,8 +78,8 @@ def _is_pinned(height: Expr, known: Facts, facts: Facts) -> bool:
 def _hides_a_kink(height: Expr, ascent: Ascent, known: Facts) -> bool:
     """Whether only the case says on which side of a kink some stretch lies."""
     x = ascent.variable
-    kinks = [p for p in height.walk() if p.op in ("abs", "max", "min") and p.has(x) and "item" not in p.ops]
-    gaps = [kink.args[0] if kink.op == "abs" else kink.args[0] - kink.args[1] for kink in kinks]
+    kinks = [p for p in height.walk() if p.op in KINKS and p.has(x) and "item" not in p.ops]
+    gaps = [pieces.switch(*kink.args) for kink in kinks if (pieces := RECORDS[kink.op].pieces)]
     cells = [Cell(s.interval.low, s.interval.high) for s in ascent.stretches if not s.interval.is_point]
     for cell, gap in product(cells, gaps):
         signs = without_splits(known, lambda own: cell.inside(x, own).signs(gap))  # noqa: B023

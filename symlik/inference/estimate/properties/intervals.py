@@ -27,7 +27,7 @@ from symlik.kernel.effort import Seconds, budget, spend
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import HALF, ONE, ZERO, Expr, is_finite, sqrt, sym
 from symlik.kernel.expr.conditions import FALSE, TRUE, all_of, any_of, conjuncts, eq, ge, gt, le, lt, ne, negate, whole
-from symlik.kernel.functions import INVERSES, call, root
+from symlik.kernel.functions import INVERSES, INVERTIBLE, call, inverse, root
 from symlik.kernel.prover.cases import FAILURES
 from symlik.kernel.prover.facts import Facts
 from symlik.models.laws import Law, expectation
@@ -245,8 +245,8 @@ class _Exact:
         x, space, direction = self.x, self._range(), 1
         if f.free & self.setting.names != x.free or f.ops & {"cases", "indicator", "integral"}:
             raise Unsolved("the law of the statistic depends on other parameters")
-        if f.op in ("gamma_p", "gamma_q", "beta_i") and not any(arg.has(x) for arg in f.args[:-1]):
-            direction, f, y = -1 if f.op == "gamma_q" else 1, f.args[-1], call(INVERSES[f.op], *f.args[:-1], y)
+        if f.op in INVERSES and f.op != "Q" and not any(arg.has(x) for arg in f.args[:-1]):
+            direction, f, y = INVERTIBLE[f.op].direction, f.argument, inverse(f.op, f.args, y)
         cell = Cell(space.low, space.high)
         inside = cell.inside(x, facts)
         slope = strict_sign(derivative(f, x), inside)
