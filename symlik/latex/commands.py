@@ -90,7 +90,7 @@ _TABLE: tuple[tuple[Role, str, str, str], ...] = (
     ("limit", "P", r"\Pr", ""),
     ("function", "", r"\exp \arg \sin \cos \tan \arcsin \arccos \arctan \sinh \cosh \tanh", ""),
     ("function", r"\log", r"\log \ln", ""),
-    ("accent", "", "\u0307 \\dot \u0308 \\ddot", ""),
+    ("accent", "", "\u0307 \\dot \u0308 \\ddot \u030c \\check", ""),
     ("accent", r"\hat", "\u0302 \\hat \\widehat", ""),
     ("accent", r"\bar", "\u0304 \\bar \\overline", ""),
     ("accent", r"\tilde", "\u0303 \\tilde \\widetilde", ""),

@@ -56,7 +56,7 @@ from symlik.kernel.prover.facts import Facts
 from symlik.models.idle_rows import IdleRows, covariates_in, where_zero
 from symlik.models.problem import EstimationProblem
 from symlik.models.statement import Statement
-from symlik.simplify.tidy import length
+from symlik.simplify.lengths import length
 
 Span = tuple[Expr, Expr, Expr] | None  # the index of a product, with its first and last values
 

@@ -189,12 +189,14 @@ _WRITERS: dict[str, Callable[..., Any]] = {
     "true": lambda: sympy.true,
     "false": lambda: sympy.false,
     "not": sympy.Not,
+    "derivative": sympy.Derivative,
     "whole": lambda x: sympy.Eq(sympy.floor(x), x),
 }
 _BINDERS: dict[str, Callable[..., Any]] = {
     "sum": sympy.Sum,
     "product": sympy.Product,
     "integral": sympy.Integral,
+    "limit": lambda body, toward: sympy.Limit(body, toward[0], toward[1], "+" if toward[2] > 0 else "-"),
     "mean": lambda body, limits: sympy.Sum(body, limits) / (limits[2] - limits[1] + 1),
     "every": lambda holds, limits: sympy.Eq(sympy.Sum(extra.Indicator(~holds), limits), 0),
     **{op: partial(extra.binding, function) for op, function in extra.BINDING.items()},

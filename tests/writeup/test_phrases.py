@@ -11,8 +11,8 @@ from symlik.problems.formulas.expressions import read_expression
 from symlik.problems.keys.problems import read_problem
 from symlik.writeup.formats import to_text
 from symlik.writeup.notation import Notation
-from symlik.writeup.page import Page
 from symlik.writeup.passages import phrases
+from symlik.writeup.passages.context import Context
 
 i, k, m, n, p = map(sym, "ikmnp")
 x = item("x", i)
@@ -63,8 +63,9 @@ def test_numbers(value, latex):
     ],
 )
 def test_models(model, text):
-    page = Page()
-    phrases.state_model(page, read_problem({"model": model, "estimate": "p", "assume": "p > 0"}).model)
+    problem = read_problem({"model": model, "estimate": "p", "assume": "p > 0"})
+    page = Context(problem, "full", (), ())
+    phrases.state_model(page, problem.model)
     assert text in " ".join(to_text(page.document()).split())
 
 

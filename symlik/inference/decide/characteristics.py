@@ -17,9 +17,9 @@ from symlik.kernel.functions import call
 from symlik.kernel.prover.cases import without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.limits import limit
+from symlik.simplify.lengths import length
 from symlik.simplify.piecewise import resolved
-from symlik.simplify.textbook import textbook
-from symlik.simplify.tidy import length
+from symlik.simplify.tidy import textbook
 
 _NEIGHBOURS = 3
 _LONGEST_CURVE = 40

@@ -44,8 +44,9 @@ from symlik.kernel.expr.conditions import FALSE, NIL, POSITIVE, TRUE, all_of, an
 from symlik.kernel.functions import SWITCHES
 from symlik.kernel.prover.cases import without_splits
 from symlik.kernel.prover.facts import Facts
-from symlik.simplify.textbook import as_a_power, textbook
-from symlik.simplify.tidy import length, shortest
+from symlik.simplify.lengths import length, shortest
+from symlik.simplify.tidy import textbook
+from symlik.simplify.upright import as_a_power
 
 
 def opening(line: Line, facts: Facts) -> Argument:

@@ -32,9 +32,9 @@ from symlik.models.families import BY_ROLES
 from symlik.models.laws import law_of, probability
 from symlik.models.laws.law import Law
 from symlik.models.statement import Statement
+from symlik.simplify.lengths import length
 from symlik.simplify.piecewise import piecewise
-from symlik.simplify.textbook import textbook
-from symlik.simplify.tidy import length
+from symlik.simplify.tidy import textbook
 
 _LONGEST_THRESHOLD = 24
 _NO_LAW = "no rule gives the law of the statistic where both hypotheses are possible"

@@ -14,7 +14,7 @@ from symlik.kernel.expr import INF, MINUS_INF, Expr, is_finite
 from symlik.kernel.expr.conditions import FALSE, TRUE, all_of, any_of, ge, gt, le, lt, ne, negate
 from symlik.kernel.functions import call
 from symlik.kernel.prover.facts import Facts
-from symlik.simplify.textbook import textbook
+from symlik.simplify.tidy import textbook
 
 T = TypeVar("T")
 REALS = Interval(MINUS_INF, INF, False, False)

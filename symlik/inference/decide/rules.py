@@ -34,7 +34,7 @@ from symlik.kernel.expr.conditions import FALSE, MASKS, NIL, POSITIVE, TRUE, all
 from symlik.kernel.prover.cases import FAILURES, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.models.laws import probability
-from symlik.simplify.textbook import textbook
+from symlik.simplify.tidy import textbook
 
 T = TypeVar("T")
 _SMALL_MATRIX = 12  # so many columns are easier to read than a ratio with factorials in it

@@ -37,7 +37,7 @@ from symlik.kernel.prover.limits import limit
 from symlik.kernel.prover.numbers import Point
 from symlik.models.laws.law import Law
 from symlik.simplify.piecewise import piecewise
-from symlik.simplify.textbook import textbook
+from symlik.simplify.tidy import textbook
 
 _WIDEST_WINDOW = 4000
 

@@ -25,7 +25,8 @@ from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.sums import separate
 from symlik.models.laws import law_of
 from symlik.models.statement import Statement
-from symlik.simplify.tidy import length, tidy
+from symlik.simplify.lengths import length
+from symlik.simplify.tidy import tidy
 
 Terms = dict[Expr, Expr]  # {function of the observations: its coefficient}
 _EXTREMES = frozenset({"greatest", "least"})

@@ -17,7 +17,8 @@ from symlik.kernel.expr import (
 )
 from symlik.kernel.functions import call
 from symlik.kernel.prover.facts import Facts
-from symlik.simplify.tidy import length, shortest, tidy
+from symlik.simplify.lengths import length, shortest
+from symlik.simplify.tidy import tidy
 
 _WORTH_A_NAME = 5  # how much shorter a formula must get for another estimate to stand in it
 

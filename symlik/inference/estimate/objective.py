@@ -22,7 +22,8 @@ from symlik.kernel.prover.aggregates import canonical, split_off_constant
 from symlik.kernel.prover.facts import Facts
 from symlik.models.likelihood import Likelihood, joint_density, prior_support
 from symlik.models.problem import EstimationProblem
-from symlik.simplify.tidy import shortest, tidy
+from symlik.simplify.lengths import shortest
+from symlik.simplify.tidy import tidy
 
 
 def objective_of(

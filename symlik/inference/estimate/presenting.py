@@ -23,7 +23,7 @@ from symlik.kernel.functions import call
 from symlik.kernel.prover.cases import Branch, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.simplify.guards import telling_apart
-from symlik.simplify.tidy import length
+from symlik.simplify.lengths import length
 
 _SIDES = {"max": ge, "min": le}
 _CLAMP = 6  # the longest bound, by `tidy.length`, that is still written inside a max or a min

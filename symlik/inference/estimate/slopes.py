@@ -19,8 +19,10 @@ from symlik.kernel.prover.aggregates import as_one_sum
 from symlik.kernel.prover.cases import Branch, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.sums import holds_in_a_sum
+from symlik.simplify.forms import sides, variants, with_means
 from symlik.simplify.guards import telling_apart
-from symlik.simplify.tidy import as_written, length, one_fraction, shortest, sides, tidy, variants, with_means
+from symlik.simplify.lengths import length, shortest
+from symlik.simplify.tidy import as_written, one_fraction, tidy
 
 _SWITCHES = KINKS | {"cases", "indicator"}
 

@@ -23,8 +23,8 @@ from symlik.kernel.algebra.rewrite import descend, substitute
 from symlik.kernel.effort import budget, spend
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.exclusive import Exclusive
-from symlik.kernel.expr import INF, ZERO, Expr, TooLarge, add, is_finite, mul, num
-from symlik.kernel.expr.conditions import CONDITIONS, FALSE, TRUE, all_of, truth
+from symlik.kernel.expr import INF, ZERO, Expr, TooLarge, add, is_finite, item, mul, num, sym
+from symlik.kernel.expr.conditions import CONDITIONS, FALSE, TRUE, all_of, eq, truth
 from symlik.kernel.functions import call
 from symlik.kernel.functions.enclosures import Imprecise, Value, sign_of
 from symlik.kernel.numeric.balls import Scope, exact_value, precision
@@ -54,6 +54,17 @@ class Point:
             return (list(value.numerators), value.denominator) if isinstance(value, Column) else value
 
         return all(contents(self.values.get(name)) == contents(other.values.get(name)) for name in names)
+
+    def as_condition(self, names: frozenset[str]) -> Expr:
+        """That these names have their values, and any name in those values too."""
+        equations = []
+        for name in sorted(names & self.values.keys()):
+            value = self.values[name]
+            if isinstance(value, Column):
+                equations += [eq(item(name, value.first + k), value[k]) for k in range(len(value))]
+            else:
+                equations += [self.as_condition(value.free - {name}), eq(sym(name), value)]
+        return all_of(*equations)
 
     def number(self, e: Expr) -> Number:
         """Raises Undefined if `e` has no value here."""

@@ -20,8 +20,8 @@ from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.limits import limit
 from symlik.kernel.prover.numbers import Point
 from symlik.models.statement import Statement
+from symlik.simplify.lengths import shortest
 from symlik.simplify.piecewise import piecewise
-from symlik.simplify.tidy import shortest
 
 # given: a statement of the model.  map: a change of variable.  sum: of independent terms, by a family's closure.
 # squares: a quadratic form in a normal sample.  excess: exponential terms above their least.

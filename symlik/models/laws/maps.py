@@ -22,8 +22,9 @@ from symlik.models.laws.kernels import in_powers
 from symlik.models.laws.law import REALS, Account, Entries, Law
 from symlik.models.laws.variable import complement
 from symlik.models.statement import Statement
+from symlik.simplify.lengths import shortest
 from symlik.simplify.piecewise import in_each_case, piecewise
-from symlik.simplify.tidy import shortest, tidy
+from symlik.simplify.tidy import tidy
 
 
 def transformed(inner: Law, g: Expr, t: Expr, facts: Facts) -> Law:

@@ -22,8 +22,8 @@ from symlik.models.families import Family
 from symlik.models.laws.law import Account, Entries, Law
 from symlik.models.laws.supports import intervals_of, total_over
 from symlik.models.statement import Statement
+from symlik.simplify.lengths import shortest
 from symlik.simplify.piecewise import in_each_case, piecewise, resolved, selected
-from symlik.simplify.tidy import shortest
 
 VALUE = sym("the value")
 _LISTED = 300  # a count with no more values than this is also a finite list

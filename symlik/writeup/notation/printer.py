@@ -52,6 +52,8 @@ class Printer:
     decimals: bool
     taken: frozenset[str]  # the letters in use, which an index must avoid
     spans: Mapping[str, tuple[Expr, Expr]]
+    stems: Mapping[str, tuple[str, str]]
+    unbarred: frozenset[str]
 
     def box(self, e: Expr, place: int) -> Box:
         if e in self.names:
@@ -68,7 +70,8 @@ class Printer:
 
     def letter(self, name: str, index: str = "", accent: str = "") -> Box:
         stem, subscript = symbols.name_parts(name)
-        stem = symbols.capital(stem) if name in self.capitals else stem
+        value, variable = self.stems.get(name) or (stem, symbols.capital(stem))
+        stem = variable if name in self.capitals else value
         stem = symbols.accented(accent, stem) if accent else stem
         return Box(stem + script("_", f"{subscript},{index}" if subscript and index else subscript or index))
 
@@ -269,7 +272,8 @@ class Printer:
 
     def _is_letter(self, e: Expr) -> bool:
         """The mean of part of a sample is not that sample's letter with a bar."""
-        return ordering.is_letter(e) and not is_partial(e, self.spans)
+        is_taken = e.op == "mean" and not self.unbarred.isdisjoint(e.args[0].free)
+        return ordering.is_letter(e) and not is_partial(e, self.spans) and not is_taken
 
     def _binding(self, e: Expr) -> tuple[Printer, str]:
         """The printer for a binder's body, and the letter for its variable."""

@@ -17,6 +17,9 @@ class Notation:
     capitals: frozenset[str] = frozenset()  # the symbols and columns that are printed as random variables
     decimals: bool = False  # 0.3 for 3/10
     spans: Mapping[str, tuple[Expr, Expr]] = field(default_factory=dict)  # each sample's first and last indices
+    stems: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # of an observation's value, and of its variable
+    unbarred: frozenset[str] = frozenset()  # the samples whose means are written out, as the problem has that spelling
+    accent: str = r"\hat"  # of an estimate
 
     def __call__(self, e: Operand) -> str:
         """For a displayed formula."""
@@ -47,12 +50,12 @@ class Notation:
         r"""The estimate of a parameter or of a function of parameters: \hat{\mu}_0, \hat{p}_{\mathrm{MAP}}."""
         subscript = subscript and rf"\mathrm{{{subscript}}}"
         if e.op == "sym":
-            return self._printer(e).letter(e.value, subscript, r"\hat").text
+            return self._printer(e).letter(e.value, subscript, self.accent).text
         return rf"\widehat{{{self.inline(e)}}}" + symbols.script("_", subscript)
 
     def _printer(self, e: Expr) -> Printer:
         main = frozenset().union(*[unknown.free for unknown in self.main])
-        return Printer(main, self.names, self.capitals, self.decimals, e.free, self.spans)
+        return Printer(main, self.names, self.capitals, self.decimals, e.free, self.spans, self.stems, self.unbarred)
 
     def _box(self, e: Operand, place: int) -> boxes.Box:
         e = lift(e)

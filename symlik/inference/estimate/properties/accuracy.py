@@ -32,7 +32,8 @@ from symlik.models.laws import expectation, variance
 from symlik.models.laws.model import Model
 from symlik.models.laws.terms import observed
 from symlik.models.laws.variable import VALUE
-from symlik.simplify.tidy import shortest, tidy
+from symlik.simplify.lengths import shortest
+from symlik.simplify.tidy import tidy
 
 _LARGE = 1000  # a case that holds from this size on is the one that a limit is taken in
 _NO_MEAN = "the estimator is undefined with positive probability, or has no mean"

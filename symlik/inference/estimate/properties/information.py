@@ -24,8 +24,9 @@ from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.sums import multiplied_out
 from symlik.models.laws import expectation
 from symlik.models.likelihood import likelihood_of
+from symlik.simplify.lengths import length
 from symlik.simplify.piecewise import piecewise
-from symlik.simplify.tidy import as_written, length, tidy
+from symlik.simplify.tidy import as_written, tidy
 
 _SLACK = 6
 _WORTH_TIDYING = 60  # a longer derivative only grows when it is put over one denominator

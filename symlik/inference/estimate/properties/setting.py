@@ -27,8 +27,9 @@ from symlik.kernel.functions import aggregate, call
 from symlik.kernel.prover.cases import FAILURES, Branch, explore, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.simplify.guards import telling_apart
+from symlik.simplify.lengths import length, shortest
 from symlik.simplify.piecewise import covers, in_each_case
-from symlik.simplify.tidy import as_written, length, one_fraction, shortest, tidy
+from symlik.simplify.tidy import as_written, one_fraction, tidy
 
 T = TypeVar("T")
 _SLACK = 2.5

@@ -9,7 +9,7 @@ from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import Expr, is_finite, num
 from symlik.kernel.expr.conditions import FALSE, TRUE, all_of
 from symlik.kernel.prover.numbers import Point
-from symlik.simplify.tidy import length
+from symlik.simplify.lengths import length
 from symlik.writeup.passages.decide.inequalities import region_as_text
 from symlik.writeup.passages.decide.voice import ERROR, FALSE_ALARM, MISS, RULES, Voice
 from symlik.writeup.passages.phrases import data_in_words, in_words, listed

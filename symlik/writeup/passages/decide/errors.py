@@ -6,7 +6,7 @@ from symlik.inference.decide.values import average_error, bayes_risk
 from symlik.kernel.expr import ZERO, Expr
 from symlik.kernel.expr.conditions import FALSE, TRUE, negate
 from symlik.kernel.functions import TAILS
-from symlik.simplify.tidy import length
+from symlik.simplify.lengths import length
 from symlik.writeup.document import Paragraph, literal
 from symlik.writeup.notation import ordered_product, ordered_sum, verbatim
 from symlik.writeup.passages.decide.opening import priors_in_words

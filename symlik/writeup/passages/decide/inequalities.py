@@ -7,7 +7,7 @@ from symlik.inference.decide.record import Case, Decision
 from symlik.inference.decide.steps import Argument, Step, Stretch, Trend
 from symlik.kernel.expr import INF, ONE, ZERO, Expr, is_finite, node
 from symlik.kernel.expr.conditions import FALSE, MASKS, TRUE, any_of, cases, conjuncts
-from symlik.simplify.tidy import length
+from symlik.simplify.lengths import length
 from symlik.writeup.notation import ratio
 from symlik.writeup.passages.decide.voice import Voice
 from symlik.writeup.passages.phrases import density_name, equals, in_words, listed, rounded
@@ -64,8 +64,8 @@ def _definition(voice: Voice) -> str:
     page, problem = voice.page, voice.problem
     top, bottom = [], []
     for h1, h0 in zip(problem.h1, problem.h0, strict=True):
-        top.append(density_name(h1, page.tex, "1"))
-        bottom.append(density_name(h0, page.tex, "0"))
+        top.append(density_name(h1, page, "1"))
+        bottom.append(density_name(h0, page, "0"))
     factors = []
     for statement, above, below in zip(problem.h1, top, bottom, strict=True):
         product = ""

@@ -13,11 +13,11 @@ from symlik.kernel.expr import BINDERS, PI, Expr, TooLarge, Undefined, is_finite
 from symlik.kernel.functions import INVERSES
 from symlik.kernel.numeric.columns import Values
 from symlik.kernel.prover.numbers import Number, Point
-from symlik.simplify.tidy import length
-from symlik.writeup.document import Detail, literal
+from symlik.simplify.lengths import length
+from symlik.writeup.document import Detail
 from symlik.writeup.notation.boxes import fenced
-from symlik.writeup.page import Page
-from symlik.writeup.passages.phrases import equals, glossary, notation_for, rounded, sample_of
+from symlik.writeup.passages.context import Context
+from symlik.writeup.passages.phrases import equals, glossary, rounded, sample_of
 
 FALSE_ALARM, MISS, ERROR = r"p_{\text{false alarm}}", r"p_{\text{miss}}", r"p_{\text{error}}"
 RULES = {
@@ -39,8 +39,8 @@ class Voice:
         self.record, self.problem, self.is_full = record, record.problem, detail == "full"
         self.cases = record.cases_in_tau
         self.tau = record.tau_symbol or record.tau  # the threshold, as the formulas hold it
-        self._plain = notation_for(record.problem, *record.variables)
-        self.page = Page(self._plain, literal(record.problem.title))
+        self.page = Context(record.problem, detail, record.variables, record.observed)
+        self._plain = self.page.tex
         self.said: set[object] = set()  # what need not be said again
         self.roots: list[Expr] = []
         self._shown: list[Expr] = []

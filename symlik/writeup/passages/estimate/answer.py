@@ -5,7 +5,7 @@ from symlik.inference.estimate.record import Case, Estimation, explicit
 from symlik.kernel.expr import Expr, is_finite
 from symlik.kernel.expr.conditions import TRUE, cases, conjuncts
 from symlik.models.statement import CUSTOM
-from symlik.simplify.tidy import length
+from symlik.simplify.lengths import length
 from symlik.writeup.notation import verbatim
 from symlik.writeup.passages.estimate.shapes import equation_of
 from symlik.writeup.passages.estimate.voice import Voice, sentence

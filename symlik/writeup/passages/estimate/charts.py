@@ -2,7 +2,7 @@
 
 from symlik.analysis.charts.cells import Cell
 from symlik.kernel.expr import Expr
-from symlik.simplify.tidy import length
+from symlik.simplify.lengths import length
 from symlik.writeup.passages.estimate.shapes import equation_of, outcome
 from symlik.writeup.passages.estimate.step import Step
 from symlik.writeup.passages.phrases import listed

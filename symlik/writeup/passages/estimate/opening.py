@@ -18,7 +18,7 @@ def open_problem(voice: Voice) -> None:
         observed = listed([page.prose("@", variable) for variable in only.variables])
         page.say("For the observed @, the likelihood is", observed)
         page.display(
-            "@ = @ = @@", voice.call(voice.letter), density_name(only, page.tex), only.density, "" if bounds else "."
+            "@ = @ = @@", voice.call(voice.letter), density_name(only, page), only.density, "" if bounds else "."
         )
         page.say(bounds and f"if {bounds}, and $0$ otherwise.")
     elif problem.model:
@@ -57,7 +57,7 @@ def _obvious(voice: Voice) -> set[Expr]:
 def _state_likelihood(voice: Voice, only: Statement | None, bounds: str) -> None:
     page, problem, objective = voice.page, voice.record.problem, voice.record.objective
     if only is not None:
-        left = page.prose("$@ = @$", voice.call(voice.letter), density_name(only, page.tex))
+        left = page.prose("$@ = @$", voice.call(voice.letter), density_name(only, page))
         unknowns = listed([page.prose("@", x) for x in voice.parameters])
         page.say(
             "As a function of @ this is the likelihood, @@.",

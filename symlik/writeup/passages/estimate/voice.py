@@ -7,12 +7,12 @@ from symlik.kernel.algebra.rewrite import rebuild
 from symlik.kernel.expr import AGGREGATES, TWO, ZERO, Expr, mul, split_power
 from symlik.kernel.expr.conditions import MASKS, eq, every, ge, gt, le, lt, mirror, negate, relation
 from symlik.kernel.functions import QUANTILES, SPECIAL
-from symlik.simplify.tidy import length
-from symlik.writeup.document import Detail, literal
+from symlik.simplify.lengths import length
+from symlik.writeup.document import Detail
 from symlik.writeup.notation import symbols
 from symlik.writeup.notation.printer import is_partial
-from symlik.writeup.page import Page
-from symlik.writeup.passages.phrases import glossary, in_words, notation_for
+from symlik.writeup.passages.context import Context
+from symlik.writeup.passages.phrases import glossary, in_words
 
 _SPECIAL = SPECIAL - QUANTILES | {"ranked"}
 _LONG = 14  # a statistic of this `tidy.length` gets a name if it stands inside another
@@ -23,7 +23,7 @@ class Voice:
         problem = record.problem
         self.record, self.is_full = record, detail == "full"
         self.parameters = problem.parameters
-        self.page = Page(notation_for(problem, *problem.parameters), literal(problem.title))
+        self.page = Context(problem, detail, problem.parameters, {v.value for s in problem.model for v in s.variables})
         self.is_map = bool(problem.prior)
         self.letter = "L" if "L" not in problem.names else r"\mathcal{L}"
         self.log_letter = next(g for g in ("g", "h", r"\Phi") if g not in problem.names) if self.is_map else r"\ell"

@@ -16,11 +16,12 @@ from symlik.writeup.passages.phrases.models import (
     distributed,
     law,
     needs_of_formulas,
-    notation_for,
+    probability,
     sample_of,
     state_model,
     support_of,
 )
+from symlik.writeup.passages.phrases.notation import notation_for
 from symlik.writeup.passages.phrases.notices import glossary, unproved
 from symlik.writeup.passages.phrases.numbers import data_in_words, equals, rounded
 
@@ -35,6 +36,7 @@ __all__ = [
     "listed",
     "needs_of_formulas",
     "notation_for",
+    "probability",
     "rounded",
     "sample_of",
     "state_model",

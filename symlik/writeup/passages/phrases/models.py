@@ -1,39 +1,24 @@
 """A model in words, with its density or mass function and its support."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
+from typing import TYPE_CHECKING
 
-from symlik.kernel.expr import HALF, ONE, ZERO, Expr, item, num
-from symlik.kernel.expr.conditions import MASKS, TRUE, all_of, conjuncts, difference, mirror
+from symlik.kernel.expr import ONE, ZERO, Expr, item, num
+from symlik.kernel.expr.conditions import MASKS, TRUE, all_of, conjuncts, difference, ge, le, mirror, whole
 from symlik.kernel.functions import call
 from symlik.kernel.prover.cases import without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import family_of, family_tail
-from symlik.models.problem import Problem
 from symlik.models.statement import CUSTOM, Statement
 from symlik.writeup.notation import Notation, boxes, symbols, verbatim
 from symlik.writeup.notation.relations import chained
-from symlik.writeup.page import Page
 
-_DECIMAL = re.compile(r"(?<![\w.])\d*\.\d+(?![\d.eE])")
+if TYPE_CHECKING:
+    from symlik.writeup.passages.context import Context
+
 _NAMED_ROLES = {"Exponential": ("rate", "mean"), "Gamma": ("rate", "scale")}
-
-
-def notation_for(problem: Problem, *main: Expr) -> Notation:
-    """With decimals throughout if the author typed one in the model, and otherwise only for those that were typed."""
-    typed = {line.partition(" ")[0]: _DECIMAL.findall(line) for line in problem.toml}
-    if any(typed.get(key) for key in ("model", "prior", "h1", "h0", "likelihood", "log_likelihood")):
-        return Notation(main, decimals=True, spans=problem.spans)
-    values = [Fraction(digits) for key, found in typed.items() for digits in found]
-    values += [
-        1 - Fraction(digits) for key in ("pi0", "pi1", "alpha", "power", "level") for digits in typed.get(key, ())
-    ]
-    spelt = {num(value): symbols.decimal(value) for value in values if value > 0}
-    names = {number: digits for number, digits in spelt.items() if digits and number is not HALF}
-    return Notation(main, names, spans=problem.spans)
 
 
 def law(statement: Statement, tex: Notation) -> str:
@@ -83,13 +68,19 @@ def distributed(statement: Statement, tex: Notation, capitals: bool = True) -> s
     return f"{subject} are independent, with {drawn}" if statement.size and statement.size is not ONE else drawn
 
 
-def density_name(statement: Statement, tex: Notation, subscript: str = "", capitals: bool = True) -> str:
+def density_name(
+    statement: Statement, page: "Context", subscript: str = "", capitals: bool = True, letter: str = ""
+) -> str:
     """LaTeX for the left side of a density or mass function: f(x), f_1(x), P(K = k) or P_1(K = k)."""
-    mark = symbols.script("_", subscript)
+    mark, tex = symbols.script("_", subscript), page.tex
     if statement.discrete and capitals:
-        return f"P{mark}({', '.join(f'{tex.random(v)(v)} = {tex(v)}' for v in statement.variables)})"
-    letter = next((letter for letter in "fgh" if letter not in statement.names), "f")
-    return f"{letter}{mark}({', '.join(map(tex, statement.variables))})"
+        values = ", ".join(f"{tex.random(v)(v)} = {tex(v)}" for v in statement.variables)
+        return f"{probability(page)}{mark}({values})"
+    return f"{letter or page.letters('density', 'f', 'g', 'h')}{mark}({', '.join(map(tex, statement.variables))})"
+
+
+def probability(page: "Context") -> str:
+    return page.letters("probability", "P", r"\mathbb{P}")
 
 
 def density_formula(statement: Statement, tex: Notation) -> str:
@@ -138,7 +129,7 @@ def _counting(variable: Expr, bounds: list[Expr], tex: Notation) -> str:
     return rf"{tex.inline(low)}, {tex.inline(low + 1)}, \dots" + ("" if high is None else f", {tex.inline(high)}")
 
 
-def state_model(page: Page, statements: Sequence[Statement], lead: str = "Suppose that", subscript: str = "",
+def state_model(page: "Context", statements: Sequence[Statement], lead: str = "Suppose that", subscript: str = "",
                 capitals: bool = True, name: str = "") -> None:  # fmt: skip
     r"""Go on with the paragraph: each statement in a sentence that ends in its density, mass function or table.
 
@@ -152,8 +143,8 @@ def state_model(page: Page, statements: Sequence[Statement], lead: str = "Suppos
         if statement.event is not None:
             _state_censored(page, statement, statement.event, subscript)
             continue
-        left = density_name(statement, tex, subscript, capitals)
-        left = name + left[left.index("(") :] if name else left
+        left = density_name(statement, page, subscript, capitals, name)
+        _define_density(page, statement)
         if statement.entries:
             values, chances = zip(*statement.entries, strict=True)
             page.table([statement.variables[0], *values], [f"${left}$", *chances])
@@ -168,18 +159,23 @@ def state_model(page: Page, statements: Sequence[Statement], lead: str = "Suppos
             page.display("@ = @.", left, density_formula(statement, tex))
 
 
-def _state_censored(page: Page, statement: Statement, event: Expr, subscript: str) -> None:
+def _state_censored(page: "Context", statement: Statement, event: Expr, subscript: str) -> None:
     t, mark = statement.variables[0], symbols.script("_", subscript)
     named, tail = family_of(statement), family_tail(statement, t)
     if named is not None and tail is not None:
         page.say(
             "Their density and survival function are" if statement.size else "Its density and survival function are"
         )
-        page.display(r"f@(@) = @, \qquad S@(@) = @.", mark, t, named[0].density(t, *named[1]), mark, t, tail)
+        density, survival = page.letters("density", "f", "g", "h"), page.letters("survival", "S", r"\bar{F}")
+        _define_density(page, replace(statement, density=named[0].density(t, *named[1])))
+        page.display(
+            r"@@(@) = @, \qquad @@(@) = @.", density, mark, t, named[0].density(t, *named[1]), survival, mark, t, tail
+        )
     page.say("A lifetime equals @ if $@ = 1$, and then contributes its density.", t, event)
     page.say("If $@ = 0$ it is known only to exceed @, and contributes the probability of that.", event, t)
     page.say("Together:")
-    page.display("h@(@, @) = @.", mark, t, event, statement.density)
+    _define_density(page, statement)
+    page.display("@@(@, @) = @.", page.letters("contribution", "h", "q"), mark, t, event, statement.density)
 
 
 def needs_of_formulas(statements: Sequence[Statement], known: Sequence[Expr]) -> list[Expr]:
@@ -193,3 +189,10 @@ def needs_of_formulas(statements: Sequence[Statement], known: Sequence[Expr]) ->
         if not without_splits(Facts.of(*stated, *found), partial(Facts.proves, condition=need)):
             found.append(need)
     return found
+
+
+def _define_density(page: "Context", statement: Statement) -> None:
+    """For any one observation of the statement."""
+    index, size = statement.index, statement.size
+    within = all_of(whole(index), ge(index, 1), le(index, size)) if index is not None and size is not None else TRUE
+    page.defines(statement.density, within, statement.space, statement.support, statement.written)

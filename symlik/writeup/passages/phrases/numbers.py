@@ -19,14 +19,19 @@ def rounded(number: Number, digits: int = 4) -> str:
 
     A number that is close to 1 but not 1 gets enough digits to show it.
     """
-    value = number.digits(digits)
+    value = significant(number, digits)
     if not value.is_finite():
         return r"\infty" if value > 0 else r"-\infty"
-    if digits <= value.adjusted() < 9:
-        value = number.digits(value.adjusted() + 1)
-    elif value == 1:
-        value = next((finer for count in range(digits + 1, 13) if (finer := number.digits(count)) != 1), value)
     return _positional(value)
+
+
+def significant(number: Number, digits: int = 4) -> Decimal:
+    value = number.digits(digits)
+    if value.is_finite() and digits <= value.adjusted() < 9:
+        return number.digits(value.adjusted() + 1)
+    if value == 1:
+        return next((finer for count in range(digits + 1, 13) if (finer := number.digits(count)) != 1), value)
+    return value
 
 
 def _positional(value: Decimal) -> str:

@@ -1,7 +1,7 @@
 """The sections that follow an estimate: bias and variance, information, the posterior and the interval."""
 
 from symlik.inference.estimate.properties import Properties
-from symlik.writeup.page import Page
+from symlik.writeup.passages.context import Context
 from symlik.writeup.passages.properties.accuracy import state_accuracy
 from symlik.writeup.passages.properties.information import state_information
 from symlik.writeup.passages.properties.intervals import state_confidence
@@ -11,7 +11,7 @@ from symlik.writeup.passages.properties.section import Section
 __all__ = ["state_properties"]
 
 
-def state_properties(page: Page, properties: Properties, is_full: bool = True) -> None:
+def state_properties(page: Context, properties: Properties, is_full: bool = True) -> None:
     """Append those that the problem asks for."""
     problem = properties.record.problem
     section = Section(page, properties, is_full)

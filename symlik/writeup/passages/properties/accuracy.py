@@ -7,7 +7,7 @@ from symlik.inference.estimate.properties.values import number_at, part_at
 from symlik.kernel.expr import INF, ONE, ZERO, Expr, is_finite
 from symlik.kernel.expr.conditions import TRUE, all_of
 from symlik.kernel.prover.numbers import Point
-from symlik.simplify.tidy import length
+from symlik.simplify.lengths import length
 from symlik.writeup.notation import ordered_product, ordered_sum, verbatim
 from symlik.writeup.passages.phrases import data_in_words, equals, listed
 from symlik.writeup.passages.properties.section import Section, capital, value_in_words

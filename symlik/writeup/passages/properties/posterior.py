@@ -10,7 +10,7 @@ from symlik.kernel.expr.conditions import TRUE, all_of, branches_of, negate
 from symlik.kernel.functions import INVERSES
 from symlik.kernel.prover.numbers import Number
 from symlik.models.statement import Statement
-from symlik.simplify.tidy import length
+from symlik.simplify.lengths import length
 from symlik.writeup.page import Item
 from symlik.writeup.passages.phrases import equals, law, listed, rounded, support_of
 from symlik.writeup.passages.properties.intervals import in_digits, state_ends

@@ -11,10 +11,10 @@ from symlik.kernel.expr.conditions import TRUE, all_of, conjuncts, gt, lt
 from symlik.kernel.prover.numbers import Point
 from symlik.models.laws import Account
 from symlik.models.statement import Statement
-from symlik.simplify.tidy import length
+from symlik.simplify.lengths import length
 from symlik.writeup.document import literal
 from symlik.writeup.notation import Notation, ratio, symbols, verbatim
-from symlik.writeup.page import Page
+from symlik.writeup.passages.context import Context
 from symlik.writeup.passages.phrases import glossary, in_words, law, support_of
 
 _LONG_INLINE = 14
@@ -26,7 +26,7 @@ _REASONS = {
 
 
 class Section:
-    def __init__(self, page: Page, properties: Properties, is_full: bool) -> None:
+    def __init__(self, page: Context, properties: Properties, is_full: bool) -> None:
         self.page, self.properties, self.is_full = page, properties, is_full
         self.problem = problem = properties.record.problem
         kept = {e: name for e, name in page.tex.names.items() if e.op == "sum"}

@@ -21,25 +21,17 @@ from symlik.kernel.expr import (
     split_power,
 )
 from symlik.kernel.expr.conditions import NEGATIVE, POSITIVE
-from symlik.kernel.prover.cases import without_splits
 from symlik.kernel.prover.facts import Facts
-from symlik.simplify.tidy import shortest, tidy
+from symlik.simplify.lengths import shortest
 
 _LONGEST_NUMBER = 10**4
 
 
-def textbook(e: Expr, facts: Facts) -> Expr:
-    short = tidy(e, facts)
-    if not short.args or not is_finite(short):
-        return short
-    return without_splits(facts, lambda known: _upright(short, known)) or short
-
-
-def _upright(e: Expr, facts: Facts) -> Expr:
-    if not e.args or e.op in BINDERS or e.op in ("cases", "item"):
+def upright(e: Expr, facts: Facts) -> Expr:
+    if not e.args or not is_finite(e) or e.op in BINDERS or e.op in ("cases", "item"):
         return e
     if e.op not in ("mul", "pow", "log"):
-        return _with_tails_joined(descend(e, lambda part: _upright(part, facts)))
+        return _with_tails_joined(descend(e, lambda part: upright(part, facts)))
     parts = [part for factor in e.factors for part in _turned(factor, facts)]
     product = _as_one_root(_with_squares_whole(mul(*parts)))
     sums = [factor for factor in product.factors if factor.op == "add"]
@@ -76,8 +68,8 @@ def _as_one_root(e: Expr) -> Expr:
 def _turned(factor: Expr, facts: Facts) -> list[Expr]:
     """Factors whose product it is."""
     base, k = split_power(factor)
-    base = log(_upright(base.args[0], facts)) if base.op == "log" else _upright(base, facts)
-    k = _upright(k, facts)
+    base = log(upright(base.args[0], facts)) if base.op == "log" else upright(base, facts)
+    k = upright(k, facts)
     if k.is_integer and base.op in ("add", "log") and facts.signs(base) == NEGATIVE:
         if base.op == "add":
             return [num(-1) ** k, (-base) ** k]

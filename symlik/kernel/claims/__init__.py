@@ -1,0 +1,36 @@
+"""Claims, and the one way from a claim to a theorem."""
+
+from symlik.kernel.claims.equality import restate
+from symlik.kernel.claims.relations import (
+    Claim,
+    Constant,
+    Derivative,
+    Equal,
+    Equivalent,
+    Holds,
+    Limit,
+    Monotone,
+    Rounds,
+    SameSign,
+    limit_of,
+)
+from symlik.kernel.claims.theorems import Theorem, cite, define, prove
+
+__all__ = [
+    "Claim",
+    "Constant",
+    "Derivative",
+    "Equal",
+    "Equivalent",
+    "Holds",
+    "Limit",
+    "Monotone",
+    "Rounds",
+    "SameSign",
+    "Theorem",
+    "cite",
+    "define",
+    "limit_of",
+    "prove",
+    "restate",
+]

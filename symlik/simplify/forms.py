@@ -1,0 +1,439 @@
+"""Proposals for other forms of an expression, of which the shortest to read is chosen. None is trusted: see tidy.py.
+
+The prover's normal form splits logarithms, roots and sums apart. This puts them together again, brings back powers
+and means, and turns each factor the way round that makes it positive.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+
+from symlik.kernel.algebra.rational import atoms_of, collect, expand, factored, linear_in, primitive, product_of
+from symlik.kernel.algebra.rewrite import descend, outermost, rebuild, substitute
+from symlik.kernel.expr import (
+    AGGREGATES,
+    BINDERS,
+    HALF,
+    MINUS_ONE,
+    ONE,
+    TWO,
+    ZERO,
+    E,
+    Expr,
+    add,
+    exp,
+    is_finite,
+    log,
+    magnitude,
+    mul,
+    node,
+    num,
+    partition,
+    power,
+    scale,
+    split_coefficient,
+    split_power,
+    sym,
+)
+from symlik.kernel.expr.conditions import (
+    MASKS,
+    NEGATIVE,
+    NIL,
+    NONZERO,
+    POSITIVE,
+    TRUE,
+    difference,
+    gt,
+    lt,
+    mirror,
+    relation,
+)
+from symlik.kernel.functions import aggregate, call, count_of
+from symlik.kernel.prover.aggregates import as_one_sum
+from symlik.kernel.prover.cases import without_splits
+from symlik.kernel.prover.facts import Facts
+from symlik.kernel.prover.signs import structural
+from symlik.simplify.lengths import is_backwards, is_negative, length, shortest
+
+_NESTING = 2  # of brackets that regrouping brings in
+_LONG = 90  # beyond this length, regrouping takes more time than it saves the reader
+_SUM = frozenset({"sum"})
+_PLAIN = frozenset({"sym", "item", "mean", "sum", "greatest", "least", "pi", "e"})
+
+
+def tidy(e: Expr, facts: Facts) -> Expr:
+    """The shortest form found of an expression or a condition."""
+    if not e.args or not is_finite(e):
+        return e
+    if e not in facts.tidy_forms:
+        facts.tidy_forms[e] = without_splits(facts, lambda known: _tidy(e, known)) or e
+    return facts.tidy_forms[e]
+
+
+def _tidy(e: Expr, facts: Facts) -> Expr:
+    if e.op in MASKS:
+        return _tidy_relation(e, facts)
+    if e.op not in ("add", "mul") and not (e.op == "pow" and e.args[1].is_integer):
+        return _tidy_atom(e, facts)
+    options = [_forms(variant, facts) for variant in variants(e, facts)]
+    best, written = shortest(form for forms in options for form in forms), shortest(forms[0] for forms in options)
+    keeps_exponents = any(f.op == "add" and "e" in f.ops for f in written.walk()) and written.op != "add"
+    return written if keeps_exponents and length(written) <= length(best) + 2 and not is_negative(written) else best
+
+
+def with_means(e: Expr) -> list[Expr]:
+    """As it is, and with n times a mean for its sums, if their number of terms occurs beside them."""
+    sums = [s for s in outermost(e, _SUM) if "indicator" not in s.ops and s.args[2] is ONE and is_finite(s.args[3])]
+    if not sums or e.op == "sum":
+        return [e]
+    columns = [s.args[0].value for s in sums if s.args[0].op == "item"]
+    if len(set(columns)) < len(columns):  # one of these is over part of a sample, whose mean has no short name
+        return [e]
+    beside = substitute(e, {s: sym(f"#{k}") for k, s in enumerate(sums)}).free
+    means = {s: count_of(s) * node("mean", s.args) for s in sums if s.args[3].free <= beside}
+    simple = {s: mean for s, mean in means.items() if s.args[0].op == "item"}
+    return list(dict.fromkeys([e, _replaced(e, simple), _replaced(e, means)]))
+
+
+def _replaced(e: Expr, means: dict[Expr, Expr]) -> Expr:
+    """But not inside other aggregates. A square of the count comes out of a square root."""
+    if e in means or e.op in BINDERS or "sum" not in e.ops or not means:
+        return means.get(e, e)
+    e = descend(e, lambda part: _replaced(part, means))
+    if e.op == "pow" and e.args[1] in (HALF, -HALF):
+        c, factors = factored(e.args[0])
+        counts = mul(*[f ** (k // 2) for f, k in factors if k % 2 == 0 and any(f is s.args[3] for s in means)])
+        return counts ** (2 * e.args[1]) * (product_of(c, factors) / counts**2) ** e.args[1]
+    return e
+
+
+def variants(e: Expr, facts: Facts) -> list[Expr]:
+    """With means, and with each known identity used to remove one of its terms."""
+    forms = with_means(e)
+    for identity in facts.identities:
+        terms = [split_coefficient(term) for term in identity.terms if term.free]
+        held = [(c, atom) for c, atom in terms if atom.op in ("sym", "sum") and atom in atoms_of(e)]
+        if len(held) >= len(terms) - 1 > 1:
+            forms += [
+                substitute(e, {atom: atom - identity / c})
+                for c, atom in held[-3:]
+                if atom.op == "sum" or "sum" not in e.ops
+            ]
+    return forms
+
+
+def _forms(e: Expr, facts: Facts) -> list[Expr]:
+    forms = [as_written(e, facts)]
+    if "add" in e.ops and (e.free or length(e) < _LONG):
+        forms += [one_fraction(e, facts), *_grouped(e, facts)]
+        forms += _by_atoms(e, facts) + _by_sizes(e, facts)
+    return forms
+
+
+def _grouped(e: Expr, facts: Facts) -> list[Expr]:
+    """With the longest factor that two terms share taken out of them, as in a - b(t - mean t)."""
+    counts = Counter(factor for term in e.terms for factor in term.factors if factor.op != "num")
+    shared = [factor for factor, count in counts.items() if count > 1]
+    if e.op != "add" or not shared or len(e.args) > 12:
+        return []
+    mine = [term for term in e.args if max(shared, key=length) in term.factors]
+    common = mul(*[factor for factor in shared if all(factor in term.factors for term in mine)])
+    inner = tidy(add(*[term / common for term in mine]), facts)
+    inner, common = (-inner, -common) if is_backwards(inner) else (inner, common)
+    return [as_written(common, facts) * inner + tidy(e - add(*mine), facts)]
+
+
+def _centred(term: Expr) -> Expr:
+    """b(mean t - t) as -b(t - mean t)."""
+    turned = [f for f in term.factors if f.op == "add" and "mean" in f.ops and is_backwards(f)]
+    return mul(MINUS_ONE ** len(turned), *[-f if f in turned else f for f in term.factors])
+
+
+def as_written(e: Expr, facts: Facts) -> Expr:
+    """Tidy within each atom, but with the terms and factors left as they are."""
+    if e.op == "add":
+        return _joined_logs(add(*[as_written(term, facts) for term in e.args]), facts)
+    if e.op == "pow" and e.args[1] is TWO and e.args[0].op == "add":
+        base = tidy(e.args[0], facts)
+        return add(*map(_centred, (-base if is_backwards(base) else base).terms)) ** 2
+    if e.op == "mul" or (e.op == "pow" and e.args[1].is_integer):
+        joined = _joined_powers(descend(e, lambda part: as_written(part, facts)), facts)
+        return shortest([joined, *_under_the_root(joined, facts)])
+    return tidy(e, facts)
+
+
+def one_fraction(e: Expr, facts: Facts, depth: int = _NESTING) -> Expr:
+    """Factored, over a common denominator, and each factor turned so that it is positive if that is known."""
+    c, factors = factored(e)
+    turned: list[tuple[Expr, int]] = []
+    free = []
+    for factor, k in factors:
+        signs = POSITIVE if factor.op != "add" else _quick_signs(factor, facts) & NONZERO
+        negatives = sum(map(is_negative, factor.terms))
+        if signs == NEGATIVE or (signs != POSITIVE and 2 * negatives > len(factor.terms)):
+            factor, c = -factor, -c if k % 2 else c
+        if signs == NONZERO and k % 2 and any(map(is_negative, factor.terms)):
+            free.append(len(turned))
+        turned.append((factor, k))
+    if c < 0 and free:
+        position = max(free, key=lambda position: turned[position][1])
+        turned[position], c = (-turned[position][0], turned[position][1]), -c
+    result = _joined_powers(mul(num(c), *[_polynomial(factor, facts, depth) ** k for factor, k in turned]), facts)
+    return shortest([result, *_absorbed(result, facts), *_under_the_root(result, facts)])
+
+
+def _under_the_root(e: Expr, facts: Facts) -> list[Expr]:
+    """u/sqrt(c u) as sqrt(u/c)."""
+    forms = []
+    for below in (factor for factor in e.factors if factor.op == "pow" and factor.args[1] is -HALF):
+        shared = mul(ONE, *[factor for factor in below.args[0].factors if factor.free and factor in e.factors])
+        if shared is not ONE and facts.signs(shared) == POSITIVE:
+            forms.append(e / (below * shared) * node("pow", (shared**2 / below.args[0], HALF)))
+    return forms
+
+
+def _quick_signs(e: Expr, facts: Facts) -> int:
+    """Which way round a long factor is written is not worth a call to the solver."""
+    return facts.signs(e) if len(e.args) <= 2 or "e" in e.ops else structural(e, facts)
+
+
+def _absorbed(e: Expr, facts: Facts) -> list[Expr]:
+    """exp(u)/(exp(u) - 1) as 1/(1 - exp(-u))."""
+    growth = next((factor for factor in e.factors if split_power(factor)[0] is E), None)
+    below = [f for f in e.factors if f.op == "pow" and f.args[1] is MINUS_ONE and f.args[0].op == "add"]
+    if growth is None:
+        return []
+    return [e / (growth * f) / as_written(add(*[term / growth for term in f.args[0].args]), facts) for f in below]
+
+
+def _polynomial(e: Expr, facts: Facts, depth: int) -> Expr:
+    """Expanded, or with a common factor taken out of some of its terms, or as one sum."""
+    if e.op != "add":
+        return tidy(e, facts)
+    forms = [as_written(e, facts)]
+    counts = Counter(split_power(f)[0] for term in e.args for f in term.factors if f.op != "num" and _is_whole_power(f))
+    for base, count in counts.most_common(2) if depth and len(e.args) <= 12 and length(e) < _LONG else ():
+        if 1 < count < len(e.args):
+            mine = add(*[t for t in e.args if any(split_power(f)[0] is base for f in t.factors)])
+            forms.append(one_fraction(mine, facts, depth - 1) + one_fraction(e - mine, facts, depth - 1))
+    if "log" in e.ops and (found := as_one_sum(e)) is not None and {"sum", "mean"}.isdisjoint(found[0].ops):
+        forms.append(aggregate("sum", one_fraction(found[0], facts.general), found[1].args[1], found[1].args[3]))
+    return shortest(forms)
+
+
+def _is_whole_power(factor: Expr) -> bool:
+    return split_power(factor)[1].is_integer
+
+
+def _by_atoms(e: Expr, facts: Facts) -> list[Expr]:
+    """Sums over the logarithms, roots and the like in the numerator, or over all its terms, each part cancelled."""
+    c, factors = factored(e)
+    sums = [factor for factor, k in factors if k == 1 and factor.op == "add"]
+    if not sums or len((top := max(sums, key=length)).args) > 12:
+        return []
+    rest = mul(num(c), *[factor**k for factor, k in factors if factor is not top])
+    groups: dict[bool, list[Expr]] = {}
+    for term in top.args:
+        groups.setdefault(all(split_power(f)[0].op in _PLAIN or f.op == "num" for f in term.factors), []).append(term)
+    splits = [[add(*terms) for terms in groups.values()]] if len(groups) > 1 else []
+    if len(top.args) <= 4 and any(k < 0 for _, k in factors):
+        splits.append(list(top.args))
+    return [_joined_logs(add(*[one_fraction(part * rest, facts) for part in parts]), facts) for parts in splits]
+
+
+def _by_sizes(e: Expr, facts: Facts) -> list[Expr]:
+    """With the terms that differ only in a sample's size gathered, as in mean x - (n + 1) b/2."""
+    sizes = frozenset[str]().union(*[found.args[3].free for found in outermost(e, AGGREGATES)])
+    if not sizes or length(e) > _LONG / 2:
+        return []
+    groups: dict[Expr, list[Expr]] = {}
+    for term in expand(e).terms:
+        own = mul(ONE, *[factor for factor in term.factors if factor.free <= sizes and "item" not in factor.ops])
+        groups.setdefault(term / own, []).append(own)
+    if all(len(weights) == 1 for weights in groups.values()) or len(groups) == 1:
+        return []
+    return [add(*[product_of(*factored(add(*own))) * as_written(rest, facts) for rest, own in groups.items()])]
+
+
+def _joined_logs(e: Expr, facts: Facts) -> Expr:
+    """c log a - c log b as c log(a/b), where that is shorter."""
+    e = shortest([e, *_with_an_exponent_moved(e)]) if "log" in e.ops and "e" in e.ops else e
+    groups: dict[Expr, list[tuple[Expr, Expr]]] = {}
+    for term in e.terms if "log" in e.ops else ():
+        logs = [factor for factor in term.factors if factor.op == "log"]
+        if len(logs) == 1:
+            groups.setdefault(split_coefficient(term / logs[0])[1], []).append((term, logs[0]))
+    for shared, members in groups.items():
+        if len(members) > 1:
+            old = add(*[term for term, _ in members])
+            weights = [split_coefficient(term)[0] for term, _ in members]
+            unit = magnitude(
+                primitive(add(*[scale(w, atom) for w, (_, atom) in zip(weights, members, strict=True)]))[0]
+            )
+            if max(map(magnitude, weights)) <= 12 * unit:
+                inside = mul(*[atom.args[0] ** (num(w) / unit) for w, (_, atom) in zip(weights, members, strict=True)])
+                turns = (-1, 1) if all(w < 0 for w in weights) or (inside.op == "num" and inside.value < 1) else (1, -1)
+                options = [turn * unit * shared * log(_argument(inside**turn, facts)) for turn in turns]
+                e = shortest([e, e - old + (options[0] if inside.op == "num" else shortest(options))])
+    return e
+
+
+def _with_an_exponent_moved(e: Expr) -> list[Expr]:
+    """log(1 + exp(u)) - u as log(1 + exp(-u))."""
+    forms = []
+    for term in e.terms if e.op == "add" else ():
+        c, atom = split_coefficient(term)
+        parts = atom.args[0].terms if atom.op == "log" else ()
+        for growth in (f for part in parts for f in part.factors if f.op == "pow" and f.args[0] is E):
+            rest = add(*[part / growth for part in parts])
+            forms.append(add(e, -term, scale(c, log(rest)), *[scale(c, u) for u in growth.args[1].terms]))
+    return forms
+
+
+def _argument(e: Expr, facts: Facts) -> Expr:
+    """Of a logarithm. If it was put together from tidy parts, it may hold both a sum and its mean."""
+    e = tidy(facts.normal(e) if "sum" in e.ops and "mean" in e.ops else e, facts)
+    return one_fraction(e, facts) if e.op == "add" and e.args[0] is MINUS_ONE else e  # (1 - p)/p, not 1/p - 1
+
+
+def _joined_powers(e: Expr, facts: Facts) -> Expr:
+    """a^k b^k as (ab)^k, for a k that is not a whole number, where that is shorter."""
+    groups: dict[Expr, list[Expr]] = {}
+    for factor in e.factors:
+        base, k = split_power(factor)
+        if not k.is_integer and base is not E and (k.op == "num" or not facts.signs(base) & NEGATIVE):
+            groups.setdefault(-k if is_negative(k) else k, []).append(factor)
+    for k, members in groups.items():
+        rest = mul(ONE, *[factor for factor in e.factors if factor not in members])
+        c, others = split_coefficient(rest)
+        inside = mul(*[f.args[0] if f.args[1] is k else 1 / f.args[0] for f in members])
+        options = [(rest, inside)] if len(members) > 1 else []
+        if k is HALF and abs(c.numerator) == 1 != c.denominator and "add" not in [f.op for f in inside.factors]:
+            options.append((others if c > 0 else -others, inside * c**2))
+        for outside, base in options:
+            joined = power(base, k) if base.op == "num" and k.op == "num" else node("pow", (tidy(base, facts), k))
+            turned = power(1 / base, -k) if base.op == "num" else node("pow", (tidy(1 / base, facts), -k))
+            best = shortest([outside * joined, outside * turned, e])
+            e = shortest([outside * joined, e]) if best is outside * turned and not _may_turn(base, k, facts) else best
+    return e
+
+
+def _may_turn(base: Expr, k: Expr, facts: Facts) -> bool:
+    """(1/base)^-k has no value where the base is 0, and one over the root of a fraction is hard to read."""
+    if k.op == "num":
+        return all(factor.op == "num" or is_negative(split_power(factor)[1]) for factor in base.factors)
+    return not facts.signs(base) & NIL
+
+
+def _tidy_atom(e: Expr, facts: Facts) -> Expr:
+    if e.op in ("root", "integral"):
+        body, x, low, high = e.args
+        inside = facts.given(gt(x, low), lt(x, high))
+        body = add(*sides(body, x, inside)) if e.op == "root" else as_written(body, inside)
+        return node(e.op, (body, x, tidy(low, facts), tidy(high, facts)))
+    if e.op in BINDERS:
+        e = descend(e, lambda part: tidy(part, facts.general))
+        if e.op not in ("sum", "mean"):
+            return e
+        e = rebuild(e, (_inside_the_square(e.args[0], facts.general), *e.args[1:]))
+        turned = [f for f in e.args[0].factors if _is_turned_in_a_sum(f, e.args[1], facts)]
+        c, body = split_coefficient(mul(*[-f if f in turned else f for f in e.args[0].factors]))
+        return MINUS_ONE ** len(turned) * c * rebuild(e, (body, *e.args[1:]))
+    if e.op == "pow" and e.args[0] is E:
+        return _tidy_exponential(e.args[1], facts)
+    if e.op == "abs":
+        signed = shortest([tidy(e.args[0], facts), tidy(-e.args[0], facts)])
+        return call("abs", -signed if is_backwards(signed) else signed)
+    if e.op == "log":
+        return log(_argument(e.args[0], facts))
+    return descend(e, lambda part: tidy(part, facts))
+
+
+def _is_turned_in_a_sum(factor: Expr, index: Expr, facts: Facts) -> bool:
+    """An observation comes first or, failing that, the index: x[i] - mean x, 2i - n - 1."""
+    if factor.op != "add":
+        return False
+    if "item" not in factor.ops and factor.has(index):
+        return all(is_negative(term) for term in factor.args if term.has(index))
+    return is_backwards(factor) and bool(facts.signs(factor) & NEGATIVE)
+
+
+def _inside_the_square(body: Expr, facts: Facts) -> Expr:
+    """(Su - Tv)^2/S^2 as the square of the residual u - vT/S, for a sum S over the data."""
+    powers = {k: base for base, k in map(split_power, body.factors)}
+    if len(body.factors) != 2 or set(powers) != {TWO, -TWO} or powers[-TWO].op != "sum":
+        return body
+    residual = add(*[term / powers[-TWO] for term in powers[TWO].terms])
+    return as_written(residual**2, facts)
+
+
+def sides(e: Expr, x: Expr, facts: Facts) -> tuple[Expr, Expr]:
+    """A positive multiple of e, as its terms that hold x and its others."""
+    counts = {count_of(s) for s in outermost(e, _SUM) if s.args[2] is ONE and is_finite(s.args[3])}
+    options = []
+    for form in with_means(e):
+        for divisor in (ONE, *counts) if len(counts) == 1 else (ONE,):
+            fixed, moving = partition([term / divisor for term in form.terms], x.free)
+            options.append(((tidy if len(moving) == 1 else as_written)(add(*moving), facts), tidy(add(*fixed), facts)))
+    return min(options, key=lambda pair: length(pair[0]) + length(pair[1]))
+
+
+def _tidy_exponential(u: Expr, facts: Facts) -> Expr:
+    """exp(k log b) as b^k."""
+    exponents: dict[Expr, list[Expr]] = {}
+    for monomial, c in collect(u).items() if "log" in u.ops else [(u, ONE)]:
+        logs = [factor for factor in monomial.factors if factor.op == "log"]
+        base = logs[0] if len(logs) == 1 and "log" not in (monomial / logs[0]).ops else ONE
+        exponents.setdefault(base, []).append(c * monomial / base)
+    powers = [
+        power(E if base is ONE else tidy(base.args[0], facts), tidy(add(*parts), facts))
+        for base, parts in exponents.items()
+    ]
+    return shortest([_joined_powers(mul(*powers), facts), exp(tidy(u, facts))]) if powers else ONE
+
+
+def _tidy_relation(condition: Expr, facts: Facts) -> Expr:
+    """Divided by whatever is known to be positive, with no negative term on either side."""
+    if not all(map(is_finite, condition.args)):
+        return condition
+    forms = []
+    if (solved := _solved_for_a_statistic(condition, facts)) is not None:
+        return solved
+    for gap in variants(difference(condition), facts):
+        c, factors = factored(gap)
+        mask, kept = MASKS[condition.op] if c > 0 else mirror(MASKS[condition.op]), []
+        for factor, k in factors:
+            signs = facts.signs(factor**k) if len(factors) > 1 else NONZERO
+            if signs not in (POSITIVE, NEGATIVE):
+                kept.append(factor**k)
+            mask = mirror(mask) if signs == NEGATIVE else mask
+        if c == 0 or not kept:
+            return descend(condition, lambda side: tidy(side, facts))
+        forms += _balanced(mul(*kept), mask, facts)
+    return shortest([*forms, descend(condition, lambda side: tidy(side, facts))] if TRUE not in forms else [condition])
+
+
+def _solved_for_a_statistic(condition: Expr, facts: Facts) -> Expr | None:
+    """With the mean of the data alone on the left, if the condition is linear in it and holds no other statistic."""
+    gap, mask = expand(difference(condition)), MASKS[condition.op]
+    found = outermost(gap, AGGREGATES)
+    if len(found) != 1 or found[0].op != "sum" or found[0].args[0].op != "item" or found[0].args[2] is not ONE:
+        return None
+    parts = linear_in(gap, found[0])
+    if parts is None or (signs := facts.signs(parts[0])) not in (POSITIVE, NEGATIVE):
+        return None
+    level, mask = -parts[1] / parts[0], mask if signs == POSITIVE else mirror(mask)
+    is_total = facts.signs(found[0]) & NONZERO != NONZERO and not level.free & found[0].args[3].free
+    left, level = (found[0], level) if is_total else (node("mean", found[0].args), level / count_of(found[0]))
+    return relation(left, mask, tidy(level, facts))
+
+
+def _balanced(gap: Expr, mask: int, facts: Facts) -> list[Expr]:
+    left, right = add(*[t for t in gap.terms if not is_negative(t)]), -add(*filter(is_negative, gap.terms))
+    if gap.op == "add" and gap.args[0].op == "num" and ZERO in (left, right):
+        left, right = gap - gap.args[0], -gap.args[0]
+    if not left.free or (len(right.terms) == 1 and "mean" in right.ops and "mean" not in left.ops):
+        left, right, mask = right, left, mirror(mask)
+    c, lone = split_coefficient(left)
+    sides = [(left, right)] if c <= 1 or lone.op == "add" else [(lone, right / c), (left, right)]
+    return [relation(tidy(a, facts), mask, tidy(b, facts)) for a, b in sides]
