@@ -7,12 +7,24 @@ from symlik.analysis.charts.chart import chart
 from symlik.kernel.algebra.rational import is_zero
 from symlik.kernel.effort import budget
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import INF, MINUS_INF, ZERO, Undefined, log, num
-from symlik.kernel.expr.conditions import ANY, NEGATIVE, NIL, NONNEGATIVE, NONPOSITIVE, POSITIVE, every, ge, gt, whole
+from symlik.kernel.expr import INF, MINUS_INF, ZERO, Undefined, log, num, sym
+from symlik.kernel.expr.conditions import (
+    ANY,
+    NEGATIVE,
+    NIL,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    POSITIVE,
+    every,
+    ge,
+    gt,
+    lt,
+    whole,
+)
 from symlik.kernel.functions import aggregate, call, total
 from symlik.kernel.numeric.columns import Column
 from symlik.kernel.prover.cases import explore
-from symlik.kernel.prover.facts import Facts
+from symlik.kernel.prover.facts import Contradiction, Facts
 from symlik.kernel.prover.limits import limit
 from symlik.kernel.prover.numbers import Point
 from symlik.problems.formulas.expressions import read_condition, read_expression
@@ -126,3 +138,20 @@ def test_a_hidden_division_by_zero_is_noticed():
 def test_effort_is_bounded():
     with pytest.raises(Unsolved, match="effort"), budget(0.0001):
         chart(e("t/2 - log(t) - log(t)^2/2 - 1/7"), t, Cell(ZERO, INF), Facts.of())
+
+
+def test_a_split_under_a_further_supposition_loses_no_case():
+    y = sym("y")
+
+    def work(facts):
+        return -1 if facts.proves(lt(y, 0)) else facts.given(ge(y, 0)).sign(y)
+
+    assert sorted(branch.result for branch in explore(Facts.of(), work)) == [-1, 0, 1]
+
+
+def test_a_contradiction_under_a_further_supposition_does_not_empty_a_case():
+    def work(facts):
+        raise Contradiction
+
+    with pytest.raises(Unsolved, match="empty"):
+        explore(Facts.of(gt(sym("y"), 0)), work)

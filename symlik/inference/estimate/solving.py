@@ -219,7 +219,7 @@ def _finding(method: Method, switches: list[Expr], facts: Facts) -> Finding:
         if not split.involves(ROOTS):
             raise
         return Finding((), "the order of stationary points that have no closed form could not be settled")
-    except FAILURES as error:
+    except (Contradiction, *FAILURES) as error:
         if not isinstance(error, Exhausted) and not facts.possible():
             raise Contradiction from None
         return Finding((), _claim(error))

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
+from operator import or_
 from typing import Generic, TypeVar
 
 from symlik.kernel.effort import Seconds, budget, spend
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import Expr, TooLarge, Undefined
-from symlik.kernel.expr.conditions import FALSE
+from symlik.kernel.expr.conditions import ANY, FALSE, MASKS, any_of, difference, negate, relation
 from symlik.kernel.prover.facts import Contradiction, Facts, Split
 
 T = TypeVar("T")
@@ -38,7 +39,8 @@ def explore(facts: Facts, work: Callable[[Facts], T], about: frozenset[str] | No
             if FALSE not in known.conditions:
                 branches.append(Branch(guard, known, work(known)))
         except Contradiction:
-            continue
+            if known.possible():  # it may lie in something further that the work had supposed
+                raise Unsolved("a case could not be shown to be empty") from None
         except (Undefined, Unsolved):
             spend(0)
             if not guard or known.possible():  # the work may well fail in a case that is empty
@@ -50,8 +52,20 @@ def explore(facts: Facts, work: Callable[[Facts], T], about: frozenset[str] | No
                 raise Unsolved("there are too many cases") from None
             if any(condition in guard for condition in split.alternatives):
                 raise Unsolved("a case split does not settle its own question") from None
-            pending += [((*guard, condition), known.given(condition)) for condition in reversed(split.alternatives)]
+            alternatives = _exhaustive(split.alternatives, known)
+            pending += [((*guard, condition), known.given(condition)) for condition in reversed(alternatives)]
     return branches
+
+
+def _exhaustive(alternatives: tuple[Expr, ...], facts: Facts) -> tuple[Expr, ...]:
+    """Work that has supposed 0 <= x <= y offers y > 0 and y = 0. The facts themselves may also allow y < 0."""
+    gaps = {difference(condition) if condition.op in MASKS else None for condition in alternatives}
+    gap = gaps.pop()
+    if gaps or gap is None:
+        rest = negate(any_of(*alternatives))
+    else:
+        rest = relation(gap, ANY & ~reduce(or_, (MASKS[condition.op] for condition in alternatives)))
+    return (*alternatives, rest) if rest is not FALSE and facts.possible(rest) else alternatives
 
 
 def briefly(facts: Facts, work: Callable[[Facts], T], seconds: float, shun: frozenset[str] = ROOTS) -> T | None:
