@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from symlik.kernel.algebra.calculus import domain
-from symlik.kernel.expr import Expr
+from symlik.kernel.expr import AGGREGATES, Expr
 from symlik.kernel.expr.conditions import (
     ANY,
     MASKS,
@@ -76,6 +76,8 @@ def _conflict(clause: Sequence[Expr], other: Branch[Any], may_prove: bool) -> bo
 def _widened(clause: list[Expr], outside: Sequence[Branch[Any]], facts: Facts, may_prove: bool) -> list[Expr]:
     """With each condition left out, or else weakened, if no other branch gets in by that."""
     for condition in list(clause):
+        if fixes_a_length(condition, clause):
+            continue
         position = clause.index(condition)
         options: list[list[Expr]] = [[]]
         if condition.op in MASKS:
@@ -89,6 +91,14 @@ def _widened(clause: list[Expr], outside: Sequence[Branch[Any]], facts: Facts, m
                 clause = [c for c in trial if c is not TRUE]
                 break
     return clause
+
+
+def fixes_a_length(condition: Expr, formulas: Sequence[Expr]) -> bool:
+    """As n = 8 does for a sum up to 8, which on a shorter sample has no value."""
+    if condition.op != "eq" or condition.ops & AGGREGATES:
+        return False
+    lengths = {part.high for e in formulas for part in e.walk() if part.op in AGGREGATES}
+    return not lengths.isdisjoint(Facts.of(condition).equalities.values())
 
 
 def _is_defined(clause: list[Expr], facts: Facts) -> bool:

@@ -1,6 +1,7 @@
 """Several parameters: edges at which the likelihood is 0, every order, parameters that separate, and the net."""
 
 from dataclasses import replace
+from fractions import Fraction
 from itertools import permutations
 
 import pytest
@@ -146,3 +147,23 @@ def test_the_net_follows_a_path_until_the_pole_takes_over():
 def test_a_divisor_is_kept_from_zero_after_its_numerator_is_chosen():
     found = symlik.estimate(["x ~ Poisson(a*b^2)", "k ~ Poisson(a/b)"], ["a", "b"], assume="a >= 0").at(x=0, k=0)
     assert found.outcome == "several" and all(point["b"] != 0 for point in found.maximisers)
+
+
+def test_data_that_empty_a_stretch_are_covered():
+    model = ["x[i] ~ Poisson(a)", "y ~ Laplace(b, 1)", "z[i] ~ Normal(max(a, c), 1)"]
+    result = symlik.derive({"model": model, "estimate": ["a", "b", "c"], "assume": ["b >= a", "0 <= c <= 1"]})
+    found = result.at({"x": [0, 0], "y": -2, "z": [-2, -2]})
+    assert (found.outcome, dict(found.estimate)) == ("unique", {"a": 0, "b": 0, "c": 0})
+
+
+def test_a_formula_for_one_sample_size_is_not_used_for_another():
+    model = ["x[i] ~ Normal(0, variance=2*a)", "y ~ Binomial(5, max(a, b))", "z ~ Exponential(mean=max(a, b))"]
+    result = symlik.derive({"model": model, "estimate": ["a", "b"], "assume": "1/2 <= a <= 2"})
+    assert result.at({"x": [3], "y": 5, "z": 1}).estimate["a"] == 1
+
+
+def test_a_logarithm_with_no_value_in_a_branch_that_is_not_taken():
+    model = ["x ~ Geometric(a)", "y[i] ~ Poisson(b)", "z ~ Binomial(5, min(a, c))"]
+    problem = {"model": model, "estimate": ["a", "b", "c"], "assume": "b + a <= 1"}
+    result = symlik.derive({**problem, "prior": "a ~ Table(0: 1/2, 1: 1/2)"})
+    assert result.at({"x": 1, "y": [0], "z": 2}).estimate["c"] == Fraction(2, 5)

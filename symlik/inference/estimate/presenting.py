@@ -22,7 +22,7 @@ from symlik.kernel.expr.conditions import TRUE, all_of, ge, le
 from symlik.kernel.functions import call
 from symlik.kernel.prover.cases import Branch, without_splits
 from symlik.kernel.prover.facts import Facts
-from symlik.simplify.guards import telling_apart
+from symlik.simplify.guards import fixes_a_length, telling_apart
 from symlik.simplify.lengths import length
 
 _SIDES = {"max": ge, "min": le}
@@ -89,7 +89,7 @@ def _specialness(leaf: Leaf) -> tuple[object, ...]:
 
 
 def _presented(record: Estimation, possible: list[Leaf], leaves: list[Leaf], facts: Facts) -> Estimation:
-    groups = _clamped(_grouped(possible, lambda first, leaf: True))
+    groups = _clamped(_grouped(possible, _is_as_long))
     cases: list[Case] = []
     arguments: list[Argument] = []
     for position, (case, members) in enumerate(groups):
@@ -119,6 +119,12 @@ def _grouped(leaves: list[Leaf], may_join: Callable[[Leaf, Leaf], bool]) -> list
         else:
             home.append(leaf)
     return groups
+
+
+def _is_as_long(first: Leaf, leaf: Leaf) -> bool:
+    """Formulas that were found for one sample size do not serve another."""
+    values = [choice.value for peak in first.result.case.peaks for choice in peak.choices]
+    return all(leaf.facts.proves(condition) for condition in first.guard if fixes_a_length(condition, values))
 
 
 def _reads_alike(first: Leaf, leaf: Leaf, is_general: bool) -> bool:

@@ -129,6 +129,8 @@ def _oriented(e: Expr, facts: Facts) -> tuple[list[tuple[Expr, int]], Expr]:
 
 def _logarithm(e: Expr, facts: Facts) -> Expr:
     known, left = _oriented(e.argument, facts)
+    if left is -ONE:  # it has no value under these facts, which may be so of a branch that is not taken
+        return e
     base, k = split_power(left)
     rest = k * log(base) if k.is_integer else log(left)
     return add(rest, *[k * _log_of_factor(factor, facts) for factor, k in known])
