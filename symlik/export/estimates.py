@@ -28,6 +28,7 @@ _ROUNDING = 1e-13  # in a logarithm near 0, whose terms may have cancelled
 NO_ESTIMATE = Fail("no_estimate", "no estimate exists: the supremum is not attained")
 _IMPOSSIBLE = Fail("invalid", "the data are impossible, whatever the parameter")
 _NO_VALUE = Fail("not_covered", "a formula has no value at these data, or none in the range of doubles")
+_UNRESOLVED = Fail("not_covered", "doubles cannot tell the maximum from an edge where it is not attained")
 _SCAN = "The maximum has no closed form. This code scans for it, which unlike symlik's own search is not certified."
 
 
@@ -36,6 +37,7 @@ class _Candidate:
     height: Term
     choices: tuple[Choice, ...] | None  # None if it is not attained
     found: tuple[Expr, Term] | None = None  # the variable of a search, and its value
+    is_doubtful: bool = False  # a mode, or only a supremum at an open end: doubles cannot tell
 
 
 def opened(record: Estimation, values: Values) -> tuple[Interface, list[Requirement], list[Case]]:
@@ -183,13 +185,15 @@ class _Writer:
         for side, end, is_closed in _ends(search.interval):
             stem = "lower_end" if side < 0 else "upper_end"
             if is_closed and is_finite(end):
-                points.insert(0, (stem, block.value(end)))
+                points.insert(0, (stem, _if_inside(block, stem, end, search.interval)))
             else:
                 yield _Candidate(_kept(block, f"{stem}_height", scan.height_toward(side)), None)
+                if search.attained and not search.whole:
+                    yield _Candidate(_kept(block, f"{stem}_level", scan.level_with_end(mode, side)), None, None, True)
                 if flat := scan.flat_toward(side):
                     points.append((f"{stem}_flat", _kept(block, f"{stem}_flat", flat)))
         if len(points) == 1 and not search.whole:  # on some data the function may be flat, and have no mode
-            points.append(("inner", _kept(block, "inner", block.value(search.interval.member()))))
+            points.append(("inner", _if_inside(block, "inner", search.interval.member(), search.interval)))
         for stem, point in points:
             height = _kept(block, f"{stem}_height", call("height_at", scan.height, point))
             yield _Candidate(height, search.choices if search.attained else None, (x, scan.rounded(point)))
@@ -197,15 +201,25 @@ class _Writer:
     def highest(self, block: Block, candidates: Sequence[_Candidate]) -> None:
         """A supremum that is only approached wins only by more than rounding."""
         attained = [candidate for candidate in candidates if candidate.choices is not None]
-        limits = [candidate.height for candidate in candidates if candidate.choices is None]
+        limits = [c.height for c in candidates if c.choices is None and not c.is_doubtful]
+        doubts = [candidate.height for candidate in candidates if candidate.is_doubtful]
         best = _kept(block, "best", _greatest([candidate.height for candidate in attained]))
         if limits:
             _fail_if(block, operation(">", call("difference", _greatest(limits), best), number(_ROUNDING)), NO_ESTIMATE)
         _fail_if(block, operation("==", best, number(-math.inf)), _IMPOSSIBLE)
+        if doubts:
+            _fail_if(block, operation("==", _greatest(doubts), best), _UNRESOLVED)
         for candidate in attained[:-1]:
             with block.branch(operation("==", candidate.height, best)) as inner:
                 self.give(inner, candidate.choices or (), candidate.found)
         self.give(block, attained[-1].choices or (), attained[-1].found)
+
+
+def _if_inside(block: Block, stem: str, point: Expr, interval: Interval) -> Term:
+    """NaN, which is no candidate, on data for which the interval is empty."""
+    inside = cases((point, interval.condition(point)), (UNDEFINED, TRUE))
+    value = block.value(inside)
+    return _kept(block, stem, value) if value.args else value
 
 
 def _fail_if(block: Block, condition: Term, failure: Fail) -> None:

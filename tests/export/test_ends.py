@@ -55,3 +55,19 @@ def test_a_reading_of_zero_does_not_hide_a_target(h1, h0):
     decide = exported(rule)["decide"]
     assert (rule.at(x=[90, 90, 0]).declares, decide([90, 90, 0])) == ("H1", 1)
     assert (rule.at(x=[0, 0]).declares, decide([0, 0])) == ("H0", 0)
+
+
+def _estimate(problem):
+    return exported(symlik.derive(problem))["estimate"]
+
+
+def test_the_end_of_an_empty_range_is_no_candidate():
+    model = ["x ~ Laplace(a, 1)", "y[i] ~ Poisson(a + b)", "z ~ Exponential(rate=a/c)"]
+    problem = {"model": model, "estimate": ["a", "b", "c"], "assume": "1/2 <= a <= 2", "prior": "c ~ Binomial(2, 1/3)"}
+    assert _estimate(problem)(x=3, y=[5], z=0.25) == pytest.approx({"a": 2, "b": 3, "c": 1})
+
+
+def test_rounding_error_near_an_open_end_is_no_mode():
+    model = ["x[i] ~ Laplace(a, 1)", "y[i] ~ Binomial(5, a/b)", "z[i] ~ Binomial(5, a*b)"]
+    with pytest.raises(ValueError, match="not attained"):
+        _estimate({"model": model, "estimate": ["a", "b"]})(x=[1, -2, 0], y=[0, 0, 5], z=[0, 0, 0])

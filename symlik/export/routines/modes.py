@@ -139,7 +139,7 @@ def highest_mode(
             after = next_landmark(landmark, count, x)
     if has_value == 0 and low < high:
         return inf
-    if is_flat == 1 and isnan(best):
+    if is_flat == 1 and isnan(best) and low < high:
         return ladder(0, low, high)
     return best
 
@@ -163,6 +163,25 @@ def height_toward(height: Curve, slope: Curve, low: float, high: float, side: fl
             if outward < 0:
                 return -inf
         v = v - 1 / 32
+    return -inf
+
+
+def level_with_end(height: Curve, mode: float, low: float, high: float, side: float) -> float:
+    """The height of a mode that may be only rounding error near the lower (-1) or upper (1) end, or else -infinity.
+
+    Cancellation bends a curve within about 1e-7 of an end, where the ladder passes 2.8. A true mode there stands out:
+    the height falls away from it by 1e-6 or more, and near a finite end it goes on falling.
+    """
+    if low < mode and mode < high and side * rung_at(mode, low, high) > 2.8:
+        v = side * rung_at(mode, low, high)
+        level = height(mode)
+        while v > 2.5:
+            v = v - 1 / 16
+            here = height_at(height, ladder(side * v, low, high))
+            if here > level - 1e-6:
+                return height(mode)
+            if (side < 0 and not isinf(low)) or (side > 0 and not isinf(high)):
+                level = here
     return -inf
 
 
