@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from symlik.checker import prose
 from symlik.checker.names import name_of
-from symlik.checker.prose import Context
+from symlik.checker.prose import Surroundings
 from symlik.latex.reading.clauses import MathClause
 from symlik.latex.reading.documents import Part
 
@@ -16,11 +16,11 @@ _EXPLAINS = re.compile(r"\W*(where|here)\b", re.IGNORECASE)
 _GOES_ON = re.compile(r"[^§]{0,60}\band\W*")
 
 
-def reading_order(parts: Sequence[Part], contexts: Mapping[int, Context]) -> list[int]:
+def reading_order(parts: Sequence[Part], contexts: Mapping[int, Surroundings]) -> list[int]:
     """The positions of the parts. Each aside is marked as one in its context."""
     order: list[int] = []
     formula = chain = 0  # where the last formula starts in `order`, and where its last chain does
-    last: tuple[MathClause, Context] | None = None
+    last: tuple[MathClause, Surroundings] | None = None
     for position, part in enumerate(parts):
         context = contexts.get(position)
         if context is None or not isinstance(part, MathClause):
@@ -39,7 +39,7 @@ def reading_order(parts: Sequence[Part], contexts: Mapping[int, Context]) -> lis
     return order
 
 
-def _could_be_aside(clause: MathClause, context: Context, host: MathClause, before: Context) -> bool:
+def _could_be_aside(clause: MathClause, context: Surroundings, host: MathClause, before: Surroundings) -> bool:
     lead = context.lead
     if clause.arrow or clause.is_continuation or (context.following and context.following.is_continuation):
         return False
@@ -56,7 +56,7 @@ def _is_a_density(clause: MathClause) -> bool:
     return clause.operands[0].text.startswith(("f(", "L(", "l(", "\\ell(", "p("))
 
 
-def _is_aside(clause: MathClause, context: Context, host: MathClause, before: Context) -> bool:
+def _is_aside(clause: MathClause, context: Surroundings, host: MathClause, before: Surroundings) -> bool:
     if not _could_be_aside(clause, context, host, before):
         return False
     lead, trees = context.lead, [operand.tree for operand in clause.operands if operand.tree]

@@ -11,7 +11,7 @@ from symlik.checker.chains import Chain
 from symlik.checker.estimates import Agreement, compare
 from symlik.checker.model import StatedProblem
 from symlik.checker.names import name_of
-from symlik.checker.prose import Context
+from symlik.checker.prose import Surroundings
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain
 from symlik.checker.scope import DocumentScope, at_face_value, symbols_of
@@ -33,7 +33,7 @@ class _Estimate:
     key: Key
     chain: Chain
     parameter: Expr
-    context: Context
+    context: Surroundings
     after_a_slip: bool
     is_pinned: bool  # it is stated for a case that is written as formulas
     agreement: Agreement | None = None
@@ -60,7 +60,7 @@ class Conclusions:
     def hear(self, text: str) -> None:
         self.afterword = (self.afterword + text + prose.FORMULA)[:2000]
 
-    def estimate(self, key: Key, chain: Chain, context: Context) -> None:
+    def estimate(self, key: Key, chain: Chain, context: Surroundings) -> None:
         """Note the first formula that a chain gives for an estimate."""
         scope, target = self.scope, chain.target
         assert target is not None and target.parameter is not None

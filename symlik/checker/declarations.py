@@ -12,7 +12,7 @@ from symlik.checker.distributions import rule_on_distribution
 from symlik.checker.families import statements_of
 from symlik.checker.lowering import Lowering
 from symlik.checker.names import name_of
-from symlik.checker.prose import Context
+from symlik.checker.prose import Surroundings
 from symlik.checker.report import Ruling
 from symlik.checker.scope import INDEX, Definition, DocumentScope, at_face_value
 from symlik.checker.symbols import is_decimal
@@ -64,7 +64,7 @@ def take_survey(scope: DocumentScope, clauses: Iterable[MathClause]) -> None:
                 scope.sizes[column] = sym("n")
 
 
-def declare(scope: DocumentScope, clause: MathClause, context: Context) -> Ruling | None:
+def declare(scope: DocumentScope, clause: MathClause, context: Surroundings) -> Ruling | None:
     sign, right = clause.signs[0].text, clause.operands[1].tree
     subjects = [operand.tree for operand in (*clause.fellows, clause.operands[0]) if operand.tree not in (None, _DOTS)]
     is_list = right is not None and right.kind == "group" and len(right.args) > 1 and "|" not in right.text
@@ -127,7 +127,7 @@ def _generic(lowering: Lowering, subject: Node) -> Expr:
     return item(x.value, INDEX) if x.op == "item" else x
 
 
-def _distribution(lowering: Lowering, subject: Node, family: Node, context: Context) -> None:
+def _distribution(lowering: Lowering, subject: Node, family: Node, context: Surroundings) -> None:
     scope, x = lowering.scope, _generic(lowering, subject)
     if x.op not in ("sym", "item"):
         return
@@ -157,7 +157,7 @@ def _distribution(lowering: Lowering, subject: Node, family: Node, context: Cont
             scope.real -= {name for name in scope.real if is_decimal(name)}
 
 
-def _range(lowering: Lowering, subject: Node, place: Node, context: Context) -> None:
+def _range(lowering: Lowering, subject: Node, place: Node, context: Surroundings) -> None:
     x = _generic(lowering, subject)
     if not (x.op == "sym" and x.value in lowering.scope.survey.indices):
         is_case = prose.CASE.search(context.lead[-30:]) is not None and place.text[0] in "(["

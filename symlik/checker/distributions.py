@@ -12,7 +12,7 @@ from symlik.checker.lowering import Lowering
 from symlik.checker.moments import chance
 from symlik.checker.names import name_of
 from symlik.checker.probability import statements_in_force
-from symlik.checker.prose import Context
+from symlik.checker.prose import Surroundings
 from symlik.checker.report import Ruling
 from symlik.checker.scope import DUMMY, DocumentScope, at_face_value, symbols_of
 from symlik.checker.sides import Side, WrittenStep
@@ -25,7 +25,7 @@ from symlik.models.distributions import family_tail
 _NOT_CHECKED = Ruling("unchecked", "no rule gives this distribution")
 
 
-def rule_on_distribution(scope: DocumentScope, subject: Node, family: Node, context: Context) -> Ruling | None:
+def rule_on_distribution(scope: DocumentScope, subject: Node, family: Node, context: Surroundings) -> Ruling | None:
     """None if the subject is a new name, so that the statement is a model."""
     lowering = Lowering(scope, {})
     if subject.kind == "group" and "|" in subject.text:
@@ -52,7 +52,7 @@ def rule_on_distribution(scope: DocumentScope, subject: Node, family: Node, cont
     return ruling._replace(message="that is its distribution") if ruling.holds else ruling
 
 
-def _posterior(lowering: Lowering, subject: Node, family: Node, context: Context) -> Ruling | None:
+def _posterior(lowering: Lowering, subject: Node, family: Node, context: Surroundings) -> Ruling | None:
     scope, x = lowering.scope, lowering.expr(subject.args[0])
     claimed = statements_of(lowering, x, family)
     kernels = [e for e in scope.last_values if e.has(x)] if context.mentions(prose.POSTERIOR) else []
@@ -69,7 +69,7 @@ def _posterior(lowering: Lowering, subject: Node, family: Node, context: Context
 
 
 def rule_on_interval(
-    scope: DocumentScope, sides: list[Side], signs: list[str], context: Context
+    scope: DocumentScope, sides: list[Side], signs: list[str], context: Surroundings
 ) -> list[Ruling] | None:
     """low <= parameter <= high, where the problem asks for an interval."""
     model, middle = scope.model, sides[1].versions[0]

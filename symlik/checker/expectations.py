@@ -6,7 +6,7 @@ import re
 
 from symlik.checker import prose
 from symlik.checker.model import StatedProblem, reindexed
-from symlik.checker.prose import Context
+from symlik.checker.prose import Surroundings
 from symlik.checker.scope import DocumentScope
 from symlik.inference.decide.record import Decision
 from symlik.inference.decide.sample_sizes import Designs
@@ -26,13 +26,13 @@ _ERRORS = {
 }
 
 
-def is_about(kind: str, context: Context) -> bool:
+def is_about(kind: str, context: Surroundings) -> bool:
     """Whether this kind of rule is the one last named."""
     named = [(match.start(), own) for own, words in _RULES.items() for match in re.finditer(words, context.earlier)]
     return bool(named) and max(named)[1] == kind
 
 
-def rules_meant(model: StatedProblem, context: Context) -> list[Decision]:
+def rules_meant(model: StatedProblem, context: Surroundings) -> list[Decision]:
     """The problem's own rule, and any that the engine sets beside it and the words name."""
     return [record for k, record in enumerate(model.decisions) if k == 0 or is_about(record.kind, context)]
 
@@ -58,7 +58,7 @@ def errors_of(records: list[Decision], kind: str) -> list[Expr]:
     return found
 
 
-def expected_of(scope: DocumentScope, key: Expr, context: Context) -> tuple[list[Expr], bool]:
+def expected_of(scope: DocumentScope, key: Expr, context: Surroundings) -> tuple[list[Expr], bool]:
     """Its versions, and whether the author can mean nothing else by the symbol."""
     model = scope.model
     if model is None or not isinstance(model.problem, DecisionProblem) or key.op != "sym":

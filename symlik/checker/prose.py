@@ -148,7 +148,7 @@ COUNTS = _cue(r"integer|whole number|count|number of")
 
 
 @dataclass
-class Context:
+class Surroundings:
     before: str = ""  # the sentence so far, with FORMULA for each formula in it
     lead: str = ""  # the words since the last relation
     after: str = ""  # the words up to the next relation or the end of the sentence
@@ -174,12 +174,12 @@ class Context:
         return cue.search(self.earlier + self.after) is not None
 
 
-def contexts(parts: Sequence[Part]) -> tuple[dict[int, Context], list[int]]:
+def contexts(parts: Sequence[Part]) -> tuple[dict[int, Surroundings], list[int]]:
     """By the position of each clause that has a sign. Also the number of the sentence that each part starts in."""
     sentences = []
-    found: dict[int, Context] = {}
+    found: dict[int, Surroundings] = {}
     before = lead = earlier = ""
-    last: Context | None = None
+    last: Surroundings | None = None
     sentence, is_open = 0, False
     for position, part in enumerate(parts):
         sentences.append(sentence)
@@ -205,7 +205,7 @@ def contexts(parts: Sequence[Part]) -> tuple[dict[int, Context], list[int]]:
                 )
             before, lead, earlier = before[-_MEMORY:], lead[-_MEMORY:], (earlier + text)[-_MEMORY:]
         elif isinstance(part, MathClause) and part.signs:
-            context = found[position] = Context(before, lead, "", earlier, sentence)
+            context = found[position] = Surroundings(before, lead, "", earlier, sentence)
             if last and not lead.strip(" \n,"):
                 last.following = part
             last, lead, is_open = context, "", True

@@ -18,7 +18,7 @@ from symlik.checker.links import later_equality
 from symlik.checker.lowering import RELATIONS
 from symlik.checker.model import StatedProblem
 from symlik.checker.names import Survey, name_of
-from symlik.checker.prose import Context
+from symlik.checker.prose import Surroundings
 from symlik.checker.regions import conditions_of, joined_clauses, tree_of
 from symlik.checker.report import Finding, Ruling
 from symlik.checker.rules import rule_on_region
@@ -116,7 +116,7 @@ class Reasoning:
                 self.rulings[position, 0] = hidden, Ruling("unchecked", f"it is not read: {operand.trouble}")
                 self.chain = None
 
-    def _judge(self, position: int, clause: MathClause, context: Context, rulings: list[Ruling]) -> None:
+    def _judge(self, position: int, clause: MathClause, context: Surroundings, rulings: list[Ruling]) -> None:
         """Add a ruling for each sign, so that those made before the budget runs out are kept."""
         scope, signs = self.scope, clause.signs
         if prose.QUOTES_A_MISTAKE.search(context.lead) and not prose.FOLLOWS.search(context.lead[-12:]):
@@ -142,7 +142,7 @@ class Reasoning:
                 if self.chain and self.chain.target and self.chain.target.parameter:
                     self.conclusions.estimate((position, len(rulings) - 1), self.chain, context)
 
-    def _link(self, clause: MathClause, context: Context) -> str | None:
+    def _link(self, clause: MathClause, context: Surroundings) -> str | None:
         """The arrow that leads to the clause, or "row" if it is the next row under an equation."""
         if clause.arrow:
             return clause.arrow.text
@@ -157,7 +157,7 @@ class Reasoning:
             "row" if clause.display and clause.joint in ("row", "start") and not context.lead.strip(" .,\n") else None
         )
 
-    def _region(self, position: int, clause: MathClause, context: Context) -> list[Ruling]:
+    def _region(self, position: int, clause: MathClause, context: Surroundings) -> list[Ruling]:
         """A rule or a solution set that is more than one inequality. Its first sign carries the verdict."""
         scope, sign = self.scope, clause.signs[0]
         if position in self.joined:
@@ -181,7 +181,7 @@ class Reasoning:
         self.joined |= {at: _shared(ruling) for _, at in joined[1:]}
         return [ruling, *[_shared(ruling)] * (len(clause.signs) - 1)]
 
-    def _says_it_all(self, first: tuple[str, int], context: Context) -> bool:
+    def _says_it_all(self, first: tuple[str, int], context: Surroundings) -> bool:
         """Whether the "or" after this clause means "in other words"."""
         tree = tree_of(self.parts, [first])
         side = Side(tree, conditions_of(self.scope, tree))
@@ -190,7 +190,7 @@ class Reasoning:
             bool(side.versions) and inequality_from_above(step, side.versions, self.scope.premises[-1], "\\iff").holds
         )
 
-    def _opening(self, position: int, clause: MathClause, context: Context) -> list[Ruling]:
+    def _opening(self, position: int, clause: MathClause, context: Surroundings) -> list[Ruling]:
         """The first link of a chain, or all of a < b < c."""
         scope, sign, link = self.scope, clause.signs[0], self._link(clause, context)
         self._free_the_unknown(clause, context)
@@ -244,7 +244,7 @@ class Reasoning:
             self.conclusions.last_rule = position, 0
         return ruling
 
-    def _later(self, sign: Sign, right: Side, context: Context) -> Ruling:
+    def _later(self, sign: Sign, right: Side, context: Surroundings) -> Ruling:
         chain = self.chain
         assert chain is not None
         step = WrittenStep(self.scope, context, chain.last, sign.text, right, chain.seen, chain.variables)
@@ -264,7 +264,7 @@ class Reasoning:
         self._note_numbers([right])
         return ruling
 
-    def _free_the_unknown(self, clause: MathClause, context: Context) -> None:
+    def _free_the_unknown(self, clause: MathClause, context: Surroundings) -> None:
         """A symbol that is about to be chosen or solved for loses the value that it had."""
         following = context.following
         solved = following.operands[0] if following and following.arrow and following.signs[0].text == "=" else None
@@ -294,7 +294,7 @@ def _not_judged(sign: Sign) -> Ruling:
     return Ruling("unchecked", f"the sign {sign.text} is not judged")
 
 
-def _estimate_between(side: Side, scope: DocumentScope, context: Context) -> Target | None:
+def _estimate_between(side: Side, scope: DocumentScope, context: Surroundings) -> Target | None:
     """The middle of a <= estimate <= b, both of whose ends must then be maximisers."""
     target = target_of(side, scope)
     if target and scope.model and target.head in scope.model.parameters and context.says(prose.PEAK):

@@ -11,7 +11,7 @@ from symlik.checker import prose
 from symlik.checker.comparing import Comparison
 from symlik.checker.lowering import readings
 from symlik.checker.names import name_of
-from symlik.checker.prose import Context
+from symlik.checker.prose import Surroundings
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain
 from symlik.checker.scope import DocumentScope, at_face_value
@@ -90,7 +90,7 @@ class WrittenStep:
     """Two sides, and what is known of the chain that they are part of."""
 
     scope: DocumentScope
-    context: Context
+    context: Surroundings
     left: Side
     sign: str
     right: Side

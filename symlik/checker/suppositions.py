@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from symlik.checker import prose
 from symlik.checker.inequalities import joined
 from symlik.checker.lowering import RELATIONS
-from symlik.checker.prose import Context
+from symlik.checker.prose import Surroundings
 from symlik.checker.report import Ruling
 from symlik.checker.scope import INDEX, DocumentScope
 from symlik.checker.sides import Side
@@ -30,7 +30,7 @@ _IS_WHOLE = re.compile(r"\s*is (not )?(?:an integer|a whole number)")
 _ALL_EQUAL = re.compile(r"\s*(?:are|be) (not )?(?:all )?(?:equal|the same)\b(?! to)")
 
 
-def suppose(scope: DocumentScope, clause: MathClause, context: Context, is_open: bool) -> Ruling | None:
+def suppose(scope: DocumentScope, clause: MathClause, context: Surroundings, is_open: bool) -> Ruling | None:
     """Take in the clause if it is part of the "if" that its sentence starts with. `is_open` if the last clause was."""
     goes_on = _GOES_ON.fullmatch(context.lead) if is_open else None
     signs = [sign.text for sign in clause.signs]

@@ -18,7 +18,7 @@ from symlik.checker.lowering import Lowering, readings
 from symlik.checker.model import support_of
 from symlik.checker.moments import chance
 from symlik.checker.probability import hypothesis_of
-from symlik.checker.prose import Context
+from symlik.checker.prose import Surroundings
 from symlik.checker.regions import conditions_of, joined_clauses, tree_of
 from symlik.checker.report import Ruling
 from symlik.checker.sampling import Domain
@@ -44,7 +44,7 @@ _SIGNS = {"+": "gt", "-": "lt", "\\nearrow": "gt", "\\searrow": "lt"}
 
 
 def rule_on_table(scope: DocumentScope, rows: Grid, words: str) -> Entries:
-    context = Context(earlier=words)
+    context = Surroundings(earlier=words)
     width = max(map(len, rows), default=0)
     full = [row for row in rows if len(row) == width]
     options = [
@@ -110,7 +110,7 @@ def _label(scope: DocumentScope, cell: TabularCell, variables: list[Expr], is_jo
     return Side(EMPTY, [cases((weight * joint_density(statements), support_of(statements)), (ZERO, TRUE))])
 
 
-def _entries(scope: DocumentScope, grid: Grid, is_joint: bool, context: Context) -> Iterator[tuple[Token, Ruling]]:
+def _entries(scope: DocumentScope, grid: Grid, is_joint: bool, context: Surroundings) -> Iterator[tuple[Token, Ruling]]:
     variables = _variables(scope, grid[0])
     for row in grid[1:] if variables else ():
         label = _label(scope, row[0], variables, is_joint)
@@ -134,7 +134,12 @@ def _guarded(work: Callable[[], Ruling | None]) -> Ruling | None:
 
 
 def _entry(
-    scope: DocumentScope, label: Side, variables: list[Expr], heading: TabularCell, cell: TabularCell, context: Context
+    scope: DocumentScope,
+    label: Side,
+    variables: list[Expr],
+    heading: TabularCell,
+    cell: TabularCell,
+    context: Surroundings,
 ) -> Ruling | None:
     assert heading.clause is not None
     place, entry = _parts(scope, heading, -1), _side(scope, cell)
@@ -152,12 +157,12 @@ def _entry(
     return _compared(scope, values.versions, entry, context)
 
 
-def _compared(scope: DocumentScope, values: list[Expr], entry: Side, context: Context) -> Ruling:
+def _compared(scope: DocumentScope, values: list[Expr], entry: Side, context: Surroundings) -> Ruling:
     step = WrittenStep(scope, context, Side(EMPTY, values), "=", entry, symbols_of(*values))
     return rule_on_identity(step, try_identity(step), ("the entry should be", "it is"))
 
 
-def _error_entries(scope: DocumentScope, rows: Grid, context: Context) -> Iterator[tuple[Token, Ruling]]:
+def _error_entries(scope: DocumentScope, rows: Grid, context: Surroundings) -> Iterator[tuple[Token, Ruling]]:
     """A rule in each row, and its error probabilities beside it."""
     model = scope.model
     if model is None or not isinstance(model.problem, DecisionProblem):
@@ -178,7 +183,7 @@ def _region_in(cell: TabularCell) -> Node | None:
 
 
 def _error_entry(
-    scope: DocumentScope, problem: DecisionProblem, rule: Node, heading: Expr, cell: TabularCell, context: Context
+    scope: DocumentScope, problem: DecisionProblem, rule: Node, heading: Expr, cell: TabularCell, context: Surroundings
 ) -> Ruling | None:
     regions, entry = conditions_of(scope, rule), _side(scope, cell)
     if not (entry.versions and regions):
@@ -232,7 +237,7 @@ def _sign_on(scope: DocumentScope, label: Side, x: Expr, ends: list[Expr], mark:
     )
 
 
-def _signs_within(scope: DocumentScope, cell: TabularCell, context: Context) -> Iterator[tuple[Token, Ruling]]:
+def _signs_within(scope: DocumentScope, cell: TabularCell, context: Surroundings) -> Iterator[tuple[Token, Ruling]]:
     """Arithmetic in a cell is checked. Any other relation there only labels a row or a column."""
     for position, sign in enumerate(cell.clause.signs if cell.clause and cell.clause.operands[0].tokens else ()):
         left, right = _side(scope, cell, position), _side(scope, cell, position + 1)

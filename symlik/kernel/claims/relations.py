@@ -123,7 +123,7 @@ class Derivative(Claim):
 
 
 @dataclass(frozen=True)
-class Monotone(Claim):
+class Monotonic(Claim):
     """On an open interval the function strictly rises (1), strictly falls (-1) or is constant (0)."""
 
     function: Expr

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from symlik.kernel.expr import BINDERS, HALF, ONE, E, Expr, Rational, node, num, split_power
+from symlik.kernel.expr import BINDERS, HALF, ONE, E, Expr, Rational, is_finite, node, num, split_power
 from symlik.kernel.expr.conditions import TRUE, branches_of
 from symlik.kernel.functions import RECORDS, count_of
 from symlik.writeup.notation import boxes, ordering, symbols
@@ -320,6 +320,12 @@ class Printer:
         limits = script("_", self.text(e.args[2], SCRIPT)) + script("^", self.text(e.args[3], SCRIPT))
         return Box(rf"\int{limits} {at_least(inner.box(e.args[0], place), SLASH).text} \, d{variable}", OPEN)
 
+    def limit(self, e: Expr, place: int) -> Box:
+        inner, variable = self._binding(e)
+        side = {ONE: "^+", -ONE: "^-"}.get(e.args[3], "") if is_finite(e.args[2]) else ""
+        function = at_least(inner.box(e.args[0], place), SLASH).text
+        return Box(rf"\lim_{{{variable} \to {{{self.text(e.args[2], SCRIPT)}}}{side}}} {function}", OPEN)
+
     def root(self, e: Expr, place: int) -> Box:
         inner, variable = self._binding(e)
         where = f"{self.text(e.args[2], SCRIPT)} < {variable} < {self.text(e.args[3], SCRIPT)}"
@@ -374,6 +380,7 @@ _LAYOUTS: dict[str, Callable[[Printer, Expr, int], Box]] = {
     "mean": Printer.mean,
     "ranked": Printer.ranked,
     "integral": Printer.integral,
+    "limit": Printer.limit,
     "root": Printer.root,
     **dict.fromkeys((*SIGNS, "chain"), Printer.relation),
     **dict.fromkeys(("and", "or"), Printer.junction),
