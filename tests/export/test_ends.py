@@ -1,8 +1,17 @@
 """Readings at an end that the support leaves out, in `.at` and in exported code."""
 
+import math
+from dataclasses import replace
+
 import pytest
 
 import symlik
+from symlik.analysis.charts.cells import Interval
+from symlik.analysis.maxima.records import Choice, Peak, Search
+from symlik.export.routines.modes import level_with_end
+from symlik.inference.estimate.record import Case
+from symlik.kernel.expr import ONE, ZERO, sym
+from symlik.kernel.expr.conditions import TRUE
 
 
 def exported(result):
@@ -57,17 +66,16 @@ def test_a_reading_of_zero_does_not_hide_a_target(h1, h0):
     assert (rule.at(x=[0, 0]).declares, decide([0, 0])) == ("H0", 0)
 
 
-def _estimate(problem):
-    return exported(symlik.derive(problem))["estimate"]
-
-
 def test_the_end_of_an_empty_range_is_no_candidate():
-    model = ["x ~ Laplace(a, 1)", "y[i] ~ Poisson(a + b)", "z ~ Exponential(rate=a/c)"]
-    problem = {"model": model, "estimate": ["a", "b", "c"], "assume": "1/2 <= a <= 2", "prior": "c ~ Binomial(2, 1/3)"}
-    assert _estimate(problem)(x=3, y=[5], z=0.25) == pytest.approx({"a": 2, "b": 3, "c": 1})
+    result, a, y = symlik.estimate("y ~ Normal(a, 1)", "a"), sym("a"), sym("y")
+    height = -((a - y) ** 2)
+    at_zero, beyond = Peak((Choice(a, ZERO),), -(y**2)), Search(a, Interval(ONE, y, True, True), height)
+    result.record = replace(result.record, cases=(Case(TRUE, (at_zero,), False, (beyond,)),))
+    estimate = exported(result)["estimate"]
+    assert (estimate(-2), estimate(3)) == ({"a": 0}, {"a": 3})
 
 
 def test_rounding_error_near_an_open_end_is_no_mode():
-    model = ["x[i] ~ Laplace(a, 1)", "y[i] ~ Binomial(5, a/b)", "z[i] ~ Binomial(5, a*b)"]
-    with pytest.raises(ValueError, match="not attained"):
-        _estimate({"model": model, "estimate": ["a", "b"]})(x=[1, -2, 0], y=[0, 0, 5], z=[0, 0, 0])
+    assert level_with_end(lambda x: -x * x, 5e-9, 0, 1, -1) == pytest.approx(0)
+    assert level_with_end(lambda x: math.log(x) - x / 5e-9, 5e-9, 0, 1, -1) == -math.inf
+    assert level_with_end(lambda x: -math.log1p((x - 1e9) ** 2), 1e9, -math.inf, math.inf, 1) == -math.inf

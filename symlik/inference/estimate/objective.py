@@ -16,7 +16,7 @@ from symlik.kernel.expr import (
     partition,
     split_power,
 )
-from symlik.kernel.expr.conditions import NEGATIVE, POSITIVE, all_of
+from symlik.kernel.expr.conditions import MASKS, NEGATIVE, POSITIVE, all_of
 from symlik.kernel.functions import aggregate
 from symlik.kernel.prover.aggregates import canonical, split_off_constant
 from symlik.kernel.prover.facts import Facts
@@ -45,7 +45,7 @@ def objective_of(
         constant=likelihood.constant,
         space=all_of(*space),
         support=all_of(*[_with_subject(c, names, facts) for c in support]),
-        narrowing=all_of(*_beyond_the_priors(space, problem, facts)),
+        narrowing=all_of(*[_on_one_side(c, names, facts) for c in _beyond_the_priors(space, problem, facts)]),
         closed_ends=likelihood.closed_ends,
         idle=likelihood.idle,
         squares=_sum_of_squares(likelihood.height, problem.parameters, facts.given(*space)),
@@ -124,3 +124,9 @@ def _sum_of_squares(height: Expr, parameters: tuple[Expr, ...], facts: Facts) ->
     has_covariate = len(outermost(total.args[0], frozenset({"item"}))) > 1
     alone = not any(map((height - terms[0]).has, fitted)) and not any(map((terms[0] / total).has, fitted))
     return total if is_square and has_covariate and alone and facts.signs(terms[0] / total) == NEGATIVE else None
+
+
+def _on_one_side(condition: Expr, names: frozenset[str], facts: Facts) -> Expr:
+    """t > 0 rather than t > -t."""
+    is_on_both = condition.op in MASKS and names & condition.args[0].free & condition.args[1].free
+    return _with_subject(tidy(condition, facts), names, facts) if is_on_both else condition

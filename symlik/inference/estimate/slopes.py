@@ -50,6 +50,8 @@ def shown_stages(
             slopes = tuple(_slope(ascent, stretch, original, known) for stretch in ascent.stretches)
             if len(slopes) > 1 and len({(slope.forms, slope.sign_of) for slope in slopes}) == 1:
                 slopes = (replace(slopes[0], region=TRUE, height=original or slopes[0].height),)
+            elif len(slopes) > 1 and original is not None and len({slope.forms[-1:] for slope in slopes}) == 1:
+                slopes = (Slope(TRUE, original, slopes[0].forms[-1:], None),)
             values = _values(ascent.candidates, record, facts) if len(ascent.candidates) > 1 else ()
             result.append(Stage(stage.region, _shown_ascent(ascent, facts, True), slopes, premise, values))
         original = None

@@ -116,6 +116,8 @@ def _atom(atom: Atom) -> str:
             if len(inside) == 1
             else f"{head[1:].removeprefix('wide').replace('overline', 'bar')}({inside})"
         )
+    if head == r"\mathcal" and inside == "L":  # it stands beside a plain L
+        return "\N{SCRIPT CAPITAL L}"
     return _BLACKBOARD.get(inside, inside) if head == r"\mathbb" else inside
 
 

@@ -35,7 +35,9 @@ def sure_estimators(setting: Setting, facts: Facts) -> dict[Expr, Expr]:
             "with positive probability there is no estimate, so the estimator has no moments", tidy(chance, facts)
         )
     if any(case.outcome == "several" for case in likely):
-        raise Unsolved("the maximiser need not be unique") if len(likely) > 1 else Absent("the maximiser is not unique")
+        if len(likely) > 1:
+            raise Unsolved("the maximiser need not be unique")
+        raise Absent("the maximiser need not be unique, so it does not define one estimator")
     try:
         return {x: estimate_formulas.estimator(replace(record, cases=tuple(likely)), x) for x in setting.parameters}
     except Unsolved:

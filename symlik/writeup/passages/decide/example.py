@@ -96,5 +96,6 @@ def _state_posterior(voice: Voice, point: Point) -> None:
     if ratio is None:
         page.say(r"Only $H_1$ allows this observation, so $P(H_1 \mid @) = 1$.", seen)
         return
-    page.say(r"The likelihood ratio is $\Lambda @$, so by Bayes' theorem", equals(ratio, page.tex))
-    page.display(r"P(H_1 \mid @) = \frac{\pi_1 \Lambda}{\pi_1 \Lambda + \pi_0} @.", seen, equals(posterior, page.tex))
+    page.say("The likelihood ratio is $@ @$, so by Bayes' theorem", voice.letter, equals(ratio, page.tex))
+    odds = rf"\pi_1 {voice.letter}"
+    page.display(r"P(H_1 \mid @) = \frac{@}{@ + \pi_0} @.", seen, odds, odds, equals(posterior, page.tex))

@@ -126,19 +126,20 @@ def state_trend(voice: Voice, trend: Trend, argument: Argument) -> None:
     if trend.slope is not None and voice.is_full:
         if trend.in_steps:
             page.say("The ratio of neighbours is")
-            page.display(r"\frac{\Lambda(@)}{\Lambda(@)} = @,", statistic + 1, statistic, trend.slope)
+            page.display(r"\frac{@(@)}{@(@)} = @,", voice.letter, statistic + 1, voice.letter, statistic, trend.slope)
         else:
             page.say("The log ratio has the derivative")
             page.display(r"\frac{d}{d@} \ln @ = @,", statistic, voice.ratio, trend.slope)
     lead = "so" if trend.slope is not None and voice.is_full else "Here"
+    where = " where both likelihoods are positive" * (len(argument.stretches) > 1)
     if len(trend.runs) == 1:
-        page.say(r"@ $\Lambda$ @ as @ grows.", lead, _MOVES[trend.runs[0][1]], statistic)
+        page.say("@ $@$ @ as @ grows@.", lead, voice.letter, _MOVES[trend.runs[0][1]], statistic, where)
         return
     clauses = [
         f"{_MOVES[sign]} {_stretch(voice, run, argument, k, len(trend.runs))}"
         for k, (run, sign) in enumerate(trend.runs)
     ]
-    page.say(r"@ $\Lambda$ @.", lead, listed(clauses))
+    page.say("@ $@$ @@.", lead, voice.letter, listed(clauses), where and f",{where}")
 
 
 def _stretch(voice: Voice, run: Interval, argument: Argument, position: int, count: int) -> str:

@@ -16,9 +16,9 @@ def decide_columns(voice: Voice, case: Case, argument: Argument) -> None:
     page, kind, outcomes = voice.page, voice.record.kind, argument.outcomes
     if len(outcomes) > _MOST_COLUMNS:
         page.say(
-            r"For each of the @ possible observations, let $\Lambda$ be its"
-            " probability under $H_1$ over that under $H_0$.",
+            "For each of the @ possible observations, let $@$ be its probability under $H_1$ over that under $H_0$.",
             f"{len(outcomes):,}",
+            voice.letter,
         )
         state_rule(voice)
         return
@@ -29,7 +29,7 @@ def decide_columns(voice: Voice, case: Case, argument: Argument) -> None:
     page.say(
         "@ holds the probability of each outcome under each hypothesis@.",
         lead,
-        r", and their ratio $\Lambda$" * with_ratio,
+        f", and their ratio ${voice.letter}$" * with_ratio,
     )
     if kind == "ml":
         page.say("The ML rule takes the larger entry of each column, which is underlined.")
@@ -85,7 +85,7 @@ def _matrix(
         ["$H_0$", *entries[len(outcomes) :]],
     ]
     if with_ratio:
-        rows.append([r"$\Lambda$", *voice.cells([outcome.ratio for outcome in outcomes])])
+        rows.append([f"${voice.letter}$", *voice.cells([outcome.ratio for outcome in outcomes])])
     decided = [(k, outcome) for k, outcome in enumerate(outcomes, 1) if outcome.declared in (TRUE, FALSE)]
     voice.page.table(*rows, marked=[(1 if o.declared is TRUE else 2, k) for k, o in decided if marked])
     if marked and len(decided) < len(outcomes):

@@ -75,8 +75,8 @@ def state_rule(voice: Voice) -> None:
     voice.said.add("rule")
     if record.kind == "neyman-pearson" and problem.alpha is not None:
         size = page.tex.inline(problem.alpha)
-        size = size if problem.alpha.free else rf"\alpha = {size}"
-        page.say(r"By the Neyman–Pearson lemma, a rule that declares $H_1$ where $\Lambda$ is largest")  # noqa: RUF001
+        size = size if problem.alpha.free or not page.letters.is_free(r"\alpha") else rf"\alpha = {size}"
+        page.say("By the Neyman–Pearson lemma, a rule that declares $H_1$ where $@$ is largest", voice.letter)  # noqa: RUF001
         page.say("has the fewest misses for its false-alarm probability, which here may be at most $@$.", size)
     elif record.kind == "ml":
         page.say(r"The ML rule declares $H_1$ when $@ @ 1$.", voice.ratio, voice.exceeds)

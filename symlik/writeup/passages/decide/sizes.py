@@ -122,7 +122,7 @@ def state_randomisation(voice: Voice, case: Case) -> None:
         return
     where = "" if found.on is TRUE else f" also when {in_words(found.on, page.tex)},"
     page.say("To reach a false-alarm probability of exactly @, declare $H_1$@ with probability", _alpha(voice), where)
-    page.say(r"$\gamma @$.", voice.value(found.probability, formula=False))
+    page.say("$@ @$.", page.letters("chance", r"\gamma", r"\rho", "q"), voice.value(found.probability, formula=False))
     if not found.miss.free:
         page.say("The miss probability then falls to @.", voice.short(found.miss))
 

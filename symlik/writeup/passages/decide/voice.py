@@ -40,6 +40,7 @@ class Voice:
         self.cases = record.cases_in_tau
         self.tau = record.tau_symbol or record.tau  # the threshold, as the formulas hold it
         self.page = Context(record.problem, detail, record.variables, record.observed)
+        self.letter = self.page.letters("ratio", r"\Lambda", "R")
         self._plain = self.page.tex
         self.said: set[object] = set()  # what need not be said again
         self.roots: list[Expr] = []
@@ -77,7 +78,7 @@ class Voice:
     @property
     def ratio(self) -> str:
         """LaTeX for the likelihood ratio, with its arguments if they are few."""
-        return r"\Lambda" if any(s.size for s in self.problem.h1) else rf"\Lambda({self.arguments})"
+        return self.letter if any(s.size for s in self.problem.h1) else f"{self.letter}({self.arguments})"
 
     @property
     def exceeds(self) -> str:

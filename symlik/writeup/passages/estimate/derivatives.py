@@ -84,8 +84,7 @@ def _state_sign(step: Step, slope: Slope) -> None:
         page.display("@", slope.curvature)
         page.say("is never positive." if step.ascent.searches else "is negative.")
     elif slope.sign_of is not None and slope.sign_of.free and (len(runs(step.ascent)) > 1 or step.guard is not TRUE):
-        exponents = [split_power(f)[1] for f in (slope.forms[-1] / slope.sign_of).factors if f.op != "num"]
-        is_denominator = exponents and all(k.op == "num" and k.value < 0 for k in exponents)
+        is_denominator = _is_by_its_denominator(slope, slope.sign_of)
         lead = "The denominator is positive, so the derivative" if is_denominator else "The derivative"
         page.say(
             "@ has the sign of @@.",
@@ -93,6 +92,18 @@ def _state_sign(step: Step, slope: Slope) -> None:
             slope.sign_of,
             "" if is_denominator else ", as its other factors are positive",
         )
+
+
+def _is_by_its_denominator(slope: Slope, numerator: Expr) -> bool:
+    """Whether the derivative is this numerator over something positive."""
+
+    def is_below(factor: Expr) -> bool:
+        exponent = split_power(factor)[1]
+        return exponent.op == "num" and exponent.value < 0
+
+    # The factors that `sign_of` leaves out are those that were proved positive.
+    others = [factor for factor in (slope.forms[-1] / numerator).factors if factor.op != "num"]
+    return bool(others) and all(map(is_below, others)) and not any(map(is_below, numerator.factors))
 
 
 def read_signs(step: Step) -> None:

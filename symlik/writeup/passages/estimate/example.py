@@ -1,5 +1,9 @@
 """The worked example, and the reason why some values are refused."""
 
+from collections.abc import Collection
+
+from symlik.analysis.charts.cells import Interval
+from symlik.analysis.maxima.records import Peak
 from symlik.inference.estimate.on_data import maximisers_on
 from symlik.inference.estimate.record import Estimation, Requirement
 from symlik.inference.estimate.values import Maximisers, data_only
@@ -50,25 +54,56 @@ def _state(found: Maximisers, point: Point, voice: Voice) -> None:
             consequence(own, voice) if own and is_known else "the supremum is not attained, so there is no estimate",
         )
         return
-    options = []
-    for peak in found.peaks:
-        parts = []
-        values = {choice.variable: choice.value for choice in peak.choices}
-        for choice in sorted(peak.choices, key=lambda choice: voice.parameters.index(choice.variable)):
-            if choice.span is None:
-                parts.append(_value(choice.variable, choice.value, point, voice))
-            else:
-                ends = [_end(end, point, voice) for end in (choice.span.low, choice.span.high)]
-                parts.append(f"${voice.hat(choice.variable)}$ may be any value from ${ends[0]}$ to ${ends[1]}$")
-        for _, function in voice.record.problem.functions:
-            try:
-                parts.append(_value(function, substitute(function, values), point, voice))
-            except Undefined:
-                parts.append(page.prose("@ is undefined", function))
-        options.append(listed(parts))
+    options = [_maximiser(peak, found, point, voice) for peak in found.peaks]
     steps = _working(found, point, voice)
     lead = f"we have {listed(steps)}, so " if steps else "we get " if found.outcome == "unique" else ""
     page.say("@@@.", lead, "" if found.outcome == "unique" else "the maximum is not unique: ", ", or ".join(options))
+
+
+def _maximiser(peak: Peak, found: Maximisers, point: Point, voice: Voice) -> str:
+    """What moves with a parameter that ties has no one value, so it is given by its formula."""
+    values = {choice.variable: choice.value for choice in peak.choices}
+    spans = {choice.variable: choice.span for choice in peak.choices if choice.span}
+    formulas = _formulas_in(spans, found) if spans else {}
+    parts = []
+    if formulas is None:
+        spans, formulas = {}, {}
+    for x in voice.parameters:
+        if x in spans:
+            parts.append(f"${voice.hat(x)}$ may be any value {_range(x, spans[x], point, voice)}")
+        elif x not in formulas:
+            parts.append(_value(x, values[x], point, voice))
+    unknowns = frozenset(x.value for x in spans)
+    parts += [f"${voice.hat(x)} = {voice.hatted(point.put(e, unknowns), inline=True)}$" for x, e in formulas.items()]
+    for _, function in voice.record.problem.functions:
+        if any(map(function.has, [*spans, *formulas])):
+            continue  # the formula above gives it for each of them
+        try:
+            parts.append(_value(function, substitute(function, values), point, voice))
+        except Undefined:
+            parts.append(voice.page.prose("@ is undefined", function))
+    is_an_instance = not spans and any(choice.span for choice in peak.choices)
+    return "one of many maximisers has " * is_an_instance + listed(parts)
+
+
+def _formulas_in(free: Collection[Expr], found: Maximisers) -> dict[Expr, Expr] | None:
+    """The estimates that depend on the one parameter that ties. None if the answer does not show which they are."""
+    if len(free) > 1 or len(found.case.peaks) != 1 or found.case.searches:
+        return None
+    formulas: dict[Expr, Expr] = {}
+    for choice in found.case.peaks[0].choices:
+        if choice.variable not in free:
+            formulas[choice.variable] = substitute(choice.value, formulas)
+    moving = {x: e for x, e in formulas.items() if any(map(e.has, free))}
+    return None if any("root" in e.ops for e in moving.values()) else moving
+
+
+def _range(x: Expr, span: Interval, point: Point, voice: Voice) -> str:
+    low, high = (_end(end, point, voice) for end in (span.low, span.high))
+    if span.low_closed and span.high_closed:
+        return f"from ${low}$ to ${high}$"
+    before, after = (r"\le" if is_closed else "<" for is_closed in (span.low_closed, span.high_closed))
+    return f"with ${low} {before} {voice.hat(x)} {after} {high}$"
 
 
 def _working(found: Maximisers, point: Point, voice: Voice) -> list[str]:

@@ -26,11 +26,11 @@ def open_problem(voice: Voice) -> None:
         page.say(given and f"Here {given}.")
         _state_likelihood(voice, only, bounds)
     else:
-        is_log = problem.log_likelihood is not None
+        is_log, log_letter = problem.log_likelihood is not None, r"\ell" if voice.is_map else voice.log_letter
         page.paragraph(given and f"Suppose that {given}.")
         page.say("The log-likelihood is" if is_log else "The likelihood is")
         forms = objective.likelihood if problem.log_likelihood is None else [problem.log_likelihood]
-        page.display("@ = @.", voice.call(r"\ell" if is_log else voice.letter), " = ".join(map(page.tex, forms)))
+        page.display("@ = @.", voice.call(log_letter if is_log else voice.letter), " = ".join(map(page.tex, forms)))
         page.say(bounds and f"Only values with {bounds} have a positive likelihood.")
     _state_conventions(voice)
     if voice.is_map:

@@ -23,6 +23,8 @@ def trend(ascent: Ascent) -> str:
     signs = runs(ascent)
     if len(ascent.domain) != 1 or not 1 <= len(signs) <= 2 or (len(signs) == 2 and 0 in signs):
         return ""
+    if len(signs) == 2 and ascent.method in ("ratio", "rounded"):
+        return ""  # one of the two runs may hold no step from an integer to the next
     if len(signs) == 2:
         return "rises and then falls," if signs[0] > 0 else "falls and then rises,"
     return _VERBS[signs[0]] + (" throughout" if signs[0] else "")

@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from symlik.inference.estimate.record import Argument
+from symlik.kernel.claims import Holds
 from symlik.kernel.expr import ZERO, add
 from symlik.kernel.expr.conditions import TRUE, all_of, conjuncts, gt
 from symlik.writeup.notation import ratio
@@ -18,7 +19,8 @@ def argue(voice: Voice, argument: Argument) -> None:
     groups = [list(group) for _, group in groupby(argument.stages, key=lambda stage: stage.ascent.variable)]
     done, guard = 0, argument.guard
     for group in groups:
-        if (premise := group[0].premise) is not TRUE:
+        premise = group[0].premise
+        if premise is not TRUE and not voice.page.proves(Holds(premise)):  # or there is no other case to follow
             voice.name_statistics(premise)
             voice.page.say("Take first the case that @.", voice.words(premise))
             guard = all_of(*[condition for condition in conjuncts(guard) if condition not in conjuncts(premise)])

@@ -25,8 +25,10 @@ class Voice:
         self.parameters = problem.parameters
         self.page = Context(problem, detail, problem.parameters, {v.value for s in problem.model for v in s.variables})
         self.is_map = bool(problem.prior)
-        self.letter = "L" if "L" not in problem.names else r"\mathcal{L}"
-        self.log_letter = next(g for g in ("g", "h", r"\Phi") if g not in problem.names) if self.is_map else r"\ell"
+        self.page.suppose(*[requirement.condition for requirement in record.requirements])
+        self.letter = self.page.letters("likelihood", "L", r"\mathcal{L}")
+        options = ("g", "h", r"\Phi") if self.is_map else (r"\ell", "g", "h")
+        self.log_letter = self.page.letters("logarithm", *options)
         self.subject = "the posterior" if self.is_map else "the likelihood"
         self.short = self.subject if self.is_map or problem.log_likelihood is not None else f"${self.letter}$"
         self._explained: set[str] = set()

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from symlik.kernel.expr import ONE, ZERO, Expr, item, num
-from symlik.kernel.expr.conditions import MASKS, TRUE, all_of, conjuncts, difference, ge, le, mirror, whole
+from symlik.kernel.expr.conditions import MASKS, TRUE, all_of, conjuncts, difference, mirror
 from symlik.kernel.functions import call
 from symlik.kernel.prover.cases import without_splits
 from symlik.kernel.prover.facts import Facts
@@ -144,7 +144,6 @@ def state_model(page: "Context", statements: Sequence[Statement], lead: str = "S
             _state_censored(page, statement, statement.event, subscript)
             continue
         left = density_name(statement, page, subscript, capitals, name)
-        _define_density(page, statement)
         if statement.entries:
             values, chances = zip(*statement.entries, strict=True)
             page.table([statement.variables[0], *values], [f"${left}$", *chances])
@@ -167,14 +166,12 @@ def _state_censored(page: "Context", statement: Statement, event: Expr, subscrip
             "Their density and survival function are" if statement.size else "Its density and survival function are"
         )
         density, survival = page.letters("density", "f", "g", "h"), page.letters("survival", "S", r"\bar{F}")
-        _define_density(page, replace(statement, density=named[0].density(t, *named[1])))
         page.display(
             r"@@(@) = @, \qquad @@(@) = @.", density, mark, t, named[0].density(t, *named[1]), survival, mark, t, tail
         )
     page.say("A lifetime equals @ if $@ = 1$, and then contributes its density.", t, event)
     page.say("If $@ = 0$ it is known only to exceed @, and contributes the probability of that.", event, t)
     page.say("Together:")
-    _define_density(page, statement)
     page.display("@@(@, @) = @.", page.letters("contribution", "h", "q"), mark, t, event, statement.density)
 
 
@@ -189,10 +186,3 @@ def needs_of_formulas(statements: Sequence[Statement], known: Sequence[Expr]) ->
         if not without_splits(Facts.of(*stated, *found), partial(Facts.proves, condition=need)):
             found.append(need)
     return found
-
-
-def _define_density(page: "Context", statement: Statement) -> None:
-    """For any one observation of the statement."""
-    index, size = statement.index, statement.size
-    within = all_of(whole(index), ge(index, 1), le(index, size)) if index is not None and size is not None else TRUE
-    page.defines(statement.density, within, statement.space, statement.support, statement.written)

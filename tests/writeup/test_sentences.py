@@ -1,0 +1,45 @@
+"""Sentences that are easy to get wrong, on the problems where they would be."""
+
+import pytest
+
+import symlik
+
+LAPLACE = "x[i] ~ Laplace(m, 1)"
+CASES = [
+    (
+        {"model": "y ~ Poisson(-log(t))", "estimate": "t", "assume": "0 < t < 1"},
+        "has the sign of (y + ln t)/ln t, as its other factors are positive",
+    ),
+    ({"model": "X ~ Binomial(n, p)", "estimate": "p"}, "P(X = x)"),
+    ({"model": LAPLACE, "estimate": "m", "show": "bias"}, "The maximiser need not be unique"),
+    ({"model": "k ~ Binomial(n, t^2)", "estimate": "t", "assume": "-1 <= t <= 1"}, "logarithms and differentiate"),
+    (
+        {"h1": "y ~ Uniform(0, 4)", "h0": "y ~ pdf((y + 3)/18, -3 <= y <= 3)", "alpha": 0.1},
+        "falls as y grows where both likelihoods are positive",
+    ),
+    (
+        {
+            "model": "y ~ Poisson((k + 1)*r)",
+            "estimate": "k",
+            "integers": ["k", "M"],
+            "assume": ["0 <= k <= M - 1", "r > 0", "M >= 2"],
+        },
+        "If r = y, then L is largest at k = 0",
+    ),
+    (
+        {"model": "k ~ Poisson(a*b)", "estimate": ["a", "b"], "assume": ["a > 0", "b > 0"], "data": {"k": 4}},
+        "< ∞ and a\N{COMBINING CIRCUMFLEX ACCENT} = 4/b\N{COMBINING CIRCUMFLEX ACCENT}",
+    ),
+    ({"model": LAPLACE, "estimate": ["m", "exp(m)"], "data": {"x": [1, 2, 4, 9]}}, "any value from 2 to 4."),
+    ({"model": "x[i] ~ Uniform(0, L)", "estimate": "L"}, "\N{SCRIPT CAPITAL L}(L)"),
+    ({"model": "k ~ Poisson(ell)", "estimate": "ell"}, "= ln L("),
+    ({"h1": "x ~ Gamma(alpha, rate=2)", "h0": "x ~ Gamma(alpha, rate=1)", "alpha": 0.05}, "may be at most 0.05"),
+    ({"h1": "k ~ Poisson(2*Lambda)", "h0": "k ~ Poisson(Lambda)"}, "when R(k) > 1"),
+    ({"model": "x[i] ~ Uniform(-t, t)", "estimate": "t"}, "Here t > 0."),
+    ({"model": "x[i] ~ Pareto(m, a)", "estimate": ["m", "a"]}, "and 0 otherwise. Take logarithms"),
+]
+
+
+@pytest.mark.parametrize(("problem", "sentence"), CASES)
+def test_the_write_up_says(problem, sentence):
+    assert sentence in " ".join(symlik.derive(problem).to_text().split())
