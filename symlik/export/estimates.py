@@ -188,10 +188,13 @@ class _Writer:
                 points.insert(0, (stem, _if_inside(block, stem, end, search.interval)))
             else:
                 yield _Candidate(_kept(block, f"{stem}_height", scan.height_toward(side)), None)
+                flat = scan.flat_toward(side)
+                if flat:
+                    flat = _kept(block, f"{stem}_flat", flat)
+                    points.append((f"{stem}_flat", flat))
                 if search.attained and not search.whole:
-                    yield _Candidate(_kept(block, f"{stem}_level", scan.level_with_end(mode, side)), None, None, True)
-                if flat := scan.flat_toward(side):
-                    points.append((f"{stem}_flat", _kept(block, f"{stem}_flat", flat)))
+                    level = scan.level_with_end(mode, flat or number(math.nan), side)
+                    yield _Candidate(_kept(block, f"{stem}_level", level), None, is_doubtful=True)
         if len(points) == 1 and not search.whole:  # on some data the function may be flat, and have no mode
             points.append(("inner", _if_inside(block, "inner", search.interval.member(), search.interval)))
         for stem, point in points:

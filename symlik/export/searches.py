@@ -124,8 +124,8 @@ class Scan:
     def height_toward(self, side: int) -> Term:
         return call("height_toward", self.height, self.slope, *self.ends, number(side), self.reach)
 
-    def level_with_end(self, mode: Term, side: int) -> Term:
-        return call("level_with_end", self.height, mode, *self.ends, number(side))
+    def level_with_end(self, mode: Term, flat: Term, side: int) -> Term:
+        return call("level_with_end", self.height, mode, flat, *self.ends, number(side))
 
     def flat_toward(self, side: int) -> Term | None:
         """Only a function with kinks can be flat on a part of its interval."""

@@ -76,6 +76,6 @@ def test_the_end_of_an_empty_range_is_no_candidate():
 
 
 def test_rounding_error_near_an_open_end_is_no_mode():
-    assert level_with_end(lambda x: -x * x, 5e-9, 0, 1, -1) == pytest.approx(0)
-    assert level_with_end(lambda x: math.log(x) - x / 5e-9, 5e-9, 0, 1, -1) == -math.inf
-    assert level_with_end(lambda x: -math.log1p((x - 1e9) ** 2), 1e9, -math.inf, math.inf, 1) == -math.inf
+    assert level_with_end(lambda x: -x * x, 5e-9, math.nan, 0, 1, -1) == pytest.approx(0)
+    assert level_with_end(lambda x: math.log(x) - x / 5e-9, 5e-9, math.nan, 0, 1, -1) == -math.inf
+    assert level_with_end(lambda x: -math.log1p((x - 1e9) ** 2), 1e9, math.nan, -math.inf, math.inf, 1) == -math.inf

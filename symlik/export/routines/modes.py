@@ -166,13 +166,14 @@ def height_toward(height: Curve, slope: Curve, low: float, high: float, side: fl
     return -inf
 
 
-def level_with_end(height: Curve, mode: float, low: float, high: float, side: float) -> float:
+def level_with_end(height: Curve, mode: float, flat: float, low: float, high: float, side: float) -> float:
     """The height of a mode that may be only rounding error near the lower (-1) or upper (1) end, or else -infinity.
 
     Cancellation bends a curve within about 1e-7 of an end, where the ladder passes 2.8. A true mode there stands out:
     the height falls away from it by 1e-6 or more, and near a finite end it goes on falling.
+    There is no doubt if `flat` is a point of a flat stretch at that end.
     """
-    if low < mode and mode < high and side * rung_at(mode, low, high) > 2.8:
+    if isnan(flat) and low < mode and mode < high and side * rung_at(mode, low, high) > 2.8:
         v = side * rung_at(mode, low, high)
         level = height(mode)
         while v > 2.5:
