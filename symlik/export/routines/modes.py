@@ -173,7 +173,7 @@ def level_with_end(height: Curve, mode: float, flat: float, low: float, high: fl
     the height falls away from it by 1e-6 or more, and near a finite end it goes on falling.
     There is no doubt if `flat` is a point of a flat stretch at that end.
     """
-    if isnan(flat) and low < mode and mode < high and side * rung_at(mode, low, high) > 2.8:
+    if isnan(flat) and not isnan(mode) and low < mode and mode < high and side * rung_at(mode, low, high) > 2.8:
         v = side * rung_at(mode, low, high)
         level = height(mode)
         while v > 2.5:
