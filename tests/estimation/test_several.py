@@ -167,3 +167,10 @@ def test_a_logarithm_with_no_value_in_a_branch_that_is_not_taken():
     problem = {"model": model, "estimate": ["a", "b", "c"], "assume": "b + a <= 1"}
     result = symlik.derive({**problem, "prior": "a ~ Table(0: 1/2, 1: 1/2)"})
     assert result.at({"x": 1, "y": [0], "z": 2}).estimate["c"] == Fraction(2, 5)
+
+
+def test_a_divisor_is_not_zero_where_the_covariates_hide_it():
+    problem = {"model": ["y ~ Normal(b, 1)", "z[i] ~ Bernoulli(s[i]*b/c)"], "assume": ["c >= 0", "0 <= s[i] <= 2"]}
+    found = symlik.derive({**problem, "estimate": ["b", "c"]}).at({"y": 1, "z": [0, 0], "s": [0, 0]})
+    assert found.estimate["b"] == 1
+    assert found.estimate["c"] > 0

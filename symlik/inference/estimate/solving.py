@@ -127,9 +127,10 @@ def _landscape(likelihood: Likelihood, problem: EstimationProblem) -> tuple[Land
 
     if not all(map(is_met, on_integers)):
         raise Unsolved("a function of the parameters has to be an integer: name the integer parameters in `integers`")
-    space = independent(
-        as_bounds(independent([c for c in likelihood.space if c not in on_integers], facts), names, facts), facts
-    )
+    own = [c for c in likelihood.space if c not in on_integers]
+    space = independent(as_bounds(independent(own, facts), names, facts), facts)
+    # A condition on b/c stands for c != 0 too, but only until its denominator is cleared.
+    space += [c for c in own if c.op == "ne" and not facts.given(*space).proves(c)]
     within = facts.given(*space)
     support = independent([c for c in likelihood.support if c not in on_integers], within)
     support = independent(as_bounds(support, names, within), within)
