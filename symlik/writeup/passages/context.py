@@ -1,9 +1,6 @@
 """The context of a write-up: its page, its letters, and what is supposed where the text stands.
 
-A passage hands a claim to the kernel, and says it only if a theorem comes back:
-
-    if page.proves(Holds(gt(denominator, 0))):
-        page.say("The denominator is positive.")
+A passage may put a claim to the kernel under what is supposed, as in `page.proves(Holds(premise))`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -13,7 +10,7 @@ from symlik.kernel.claims import Claim, prove
 from symlik.kernel.expr import Expr
 from symlik.kernel.expr.conditions import TRUE, all_of
 from symlik.models.problem import Problem
-from symlik.writeup.document import Detail, literal
+from symlik.writeup.document import literal
 from symlik.writeup.names import Names
 from symlik.writeup.notation.symbols import accented, name_parts, script
 from symlik.writeup.page import Page
@@ -21,8 +18,8 @@ from symlik.writeup.passages.phrases.notation import notation_for
 
 
 class Context(Page):
-    def __init__(self, problem: Problem, detail: Detail, main: Sequence[Expr], observed: Iterable[str]) -> None:
-        self.letters, self.is_full = Names(problem.names), detail == "full"
+    def __init__(self, problem: Problem, main: Sequence[Expr], observed: Iterable[str]) -> None:
+        self.letters = Names(problem.names)
         accents = (r"\hat", r"\tilde", r"\check")
         tex = replace(
             notation_for(problem, *main),
@@ -41,6 +38,6 @@ class Context(Page):
         """From here on. The text has to say so too, unless the problem does."""
         self.given = all_of(self.given, *conditions)
 
-    def proves(self, claim: Claim, *where: Expr) -> bool:
+    def proves(self, claim: Claim) -> bool:
         """Whether the kernel proves it, under what is supposed."""
-        return prove(claim, all_of(self.given, *where)) is not None
+        return prove(claim, self.given) is not None

@@ -39,7 +39,7 @@ class Voice:
         self.record, self.problem, self.is_full = record, record.problem, detail == "full"
         self.cases = record.cases_in_tau
         self.tau = record.tau_symbol or record.tau  # the threshold, as the formulas hold it
-        self.page = Context(record.problem, detail, record.variables, record.observed)
+        self.page = Context(record.problem, record.variables, record.observed)
         self.letter = self.page.letters("ratio", r"\Lambda", "R")
         self._plain = self.page.tex
         self.said: set[object] = set()  # what need not be said again
