@@ -12,6 +12,8 @@ from inspect import signature
 from symlik.kernel.expr import HALF, INF, ONE, PI, TWO, ZERO, Expr, Operand, exp, log, sqrt
 from symlik.kernel.expr.conditions import TRUE, all_of, cases, ge, gt, le, lt, whole
 from symlik.kernel.functions import call
+from symlik.kernel.functions.catalogue.unknown import UNKNOWN
+from symlik.models.statement import ANY_LAW
 
 Formula = Callable[..., Expr]
 
@@ -40,6 +42,11 @@ def _count(k: Expr, low: Operand, high: Operand = INF) -> Expr:
 
 def _positive(*arguments: Expr) -> Expr:
     return all_of(*[gt(argument, 0) for argument in arguments])
+
+
+def _unknown(x: Expr, mean: Expr, spread: Expr) -> Expr:
+    """It stands where a density would, and leaves whatever needs one unproved."""
+    return exp(call(UNKNOWN, x, mean, spread))
 
 
 def _beta(a: Expr, b: Expr) -> Expr:
@@ -162,6 +169,8 @@ FAMILIES: tuple[Family, ...] = (
         density=lambda x, mu, variance: exp(-((x - mu) ** 2) / (2 * variance)) / sqrt(2 * PI * variance),
         tail=lambda x, mu, variance: _q((x - mu) / sqrt(variance)),
     ),
+    _location_and_scale(ANY_LAW, density=lambda x, mu, sd: _unknown(x, mu, sd), synonyms={"mean": "mu"}),
+    _location_and_scale(ANY_LAW, density=lambda x, mu, variance: _unknown(x, mu, variance)),
     _lognormal(
         "LogNormal",
         density=lambda x, mu, sd: exp(-((log(x) - mu) ** 2) / (2 * sd**2)) / (x * sqrt(2 * PI) * sd),

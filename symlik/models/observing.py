@@ -51,7 +51,7 @@ from symlik.models.laws.variable import Variable
 from symlik.models.one_row import OneRow
 from symlik.models.settling import settled
 from symlik.models.spaces import whatever_is_drawn
-from symlik.models.statement import SHARED, Construction, Origin, Statement, ancestors, depends, names_of
+from symlik.models.statement import ANY_LAW, SHARED, Construction, Origin, Statement, ancestors, depends, names_of
 from symlik.simplify.piecewise import in_its_case, piecewise
 from symlik.simplify.tidy import tidy
 
@@ -158,7 +158,7 @@ def _of_cluster(cluster: Cluster, index: Expr | None, size: Expr | None, assume:
     if shared:
         found = _averaged(found, shared, Facts.of(*assume, found.for_each(space)))
     origin = replace(found.origin or working.mapped(row.indexed), parts=parts, definitions=cluster.definitions)
-    return replace(found, space=all_of(space, found.space), origin=origin)
+    return replace(found, space=all_of(space, found.space), origin=None if found.family == ANY_LAW else origin)
 
 
 def _alone(cluster: Cluster, facts: Facts) -> Statement:
@@ -337,6 +337,10 @@ def _in_its_family(found: Statement, cluster: Cluster, facts: Facts) -> Statemen
     if others or cluster.variables[1:] or line is None or source.family not in FORMS or source.discrete:
         return found
     (a, b), (roles, values) = line, zip(*source.arguments, strict=True)
+    if source.family == ANY_LAW:
+        spread = a**2 * values[1] ** (2 if roles[1] == "sd" else 1)
+        own = from_family(BY_ROLES[ANY_LAW, ("mu", "variance")], y, (a * values[0] + b, spread))
+        return replace(own, space=found.space)
     inside, ends = facts.given(almost_surely(found)), intervals_of(found.support, y, False, facts)[0].interior
     for arguments in product(*[dict.fromkeys((v, a * v + b, a * v, -a * v, v / a)) for v in values]):
         family = BY_ROLES[source.family, roles]

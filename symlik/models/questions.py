@@ -2,14 +2,18 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, get_args
 
 from symlik.kernel.expr import Expr, fresh, sym
 from symlik.kernel.expr.conditions import TRUE
 from symlik.models.graph import ModelGraph
 from symlik.models.statement import Statement
 
-Asking = Literal["E", "Var", "Cov", "P", "quantile", "law", "limit", "independent", "sufficient", "minimal", "complete"]
+OfAnAnswer = Literal["limit", "sup", "inf", "argmax", "argmin", "solve", "smallest"]
+Asking = Literal[
+    "E", "Var", "Cov", "P", "quantile", "law", "independent", "sufficient", "minimal", "complete", OfAnAnswer
+]
+OF_AN_ANSWER = get_args(OfAnAnswer)  # each has a formula or a relation, the name that varies, and a condition on it
 PROPERTIES = ("sufficient", "minimal", "complete")  # of statistics, for the parameters
 TRUE_OR_FALSE = ("independent", *PROPERTIES)
 

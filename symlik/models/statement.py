@@ -12,6 +12,7 @@ from symlik.kernel.expr.conditions import TRUE, every
 CUSTOM = ("pdf", "pmf", "Table")  # the families whose formulas are the author's own
 CHAIN = "each term of a sample depends on those before it"
 SHARED = "the terms of a sample share a hidden variable"
+ANY_LAW = "Any"  # the family of which only two moments are known
 IMPROPER = ("Flat", "Jeffreys", "improper")  # priors whose densities are known only up to a factor
 
 

@@ -40,7 +40,7 @@ KEYWORDS = (
     Keyword("compare", ESTIMATION, "RIVALS", "Methods or formulas to set beside the estimator. Repeatable.", True),
     Keyword("show", ESTIMATION, "SECTIONS", "Any of sufficiency,bias,information,asymptotics,posterior,risk.", True),
     Keyword("level", ESTIMATION, "P", "The level of a confidence or credible interval, such as 0.95."),
-    Keyword("interval", ESTIMATION, "KIND", "exact, likelihood, wald, or one bound: lower, upper."),
+    Keyword("interval", ESTIMATION, "KIND", "exact, likelihood, wald, score, or one bound: lower, upper."),
     Keyword("h1", DECISION, "STATEMENT", "A `~` statement that holds under H1. Repeatable.", True),
     Keyword("h0", DECISION, "STATEMENT", "A `~` statement that holds under H0. Repeatable.", True),
     Keyword("hypotheses", DECISION, "NAME=STATEMENT", "In place of --h1 and --h0, for any number. Repeatable.", True),

@@ -176,7 +176,10 @@ class MatrixResult(_Parts, Result):
         return cast(MatrixValues, swept(one, self.record.problem, mapping, values))
 
     def _write_up(self, detail: Detail) -> Document:
-        return write_up(self.record, self._answers, detail, self.at() if self.problem.data else None)
+        example = None
+        with suppress(Unsolved):
+            example = self.at() if self.problem.data else None
+        return write_up(self.record, self._answers, detail, example)
 
     def document(self, detail: Detail = "full") -> Document:
         """Without the comment for the checker, which does not read `shapes`."""

@@ -400,6 +400,8 @@ def _tidy_atom(e: Expr, facts: Facts) -> Expr:
         return call("abs", -signed if is_backwards(signed) else signed)
     if e.op == "log":
         return log(_argument(e.argument, facts))
+    if e.op == "pow" and e.exponent in (HALF, -HALF) and split_power(e.base)[1] is TWO:
+        return facts.normal(call("abs", tidy(e.base.base, facts))) ** (2 * e.exponent)
     if e.op == "pow" and e.exponent is HALF and e.base.op in ("mul", "pow"):
         return _tidy_square_root(e, facts)
     return descend(e, lambda part: tidy(part, facts))
@@ -462,6 +464,8 @@ def _tidy_relation(condition: Expr, facts: Facts) -> Expr:
     """Divided by whatever is known to be positive, with no negative term on either side."""
     if not all(map(is_finite, condition.args)):
         return condition
+    if condition.left.op == "abs" and condition.right is ZERO and condition.op in ("gt", "ne"):
+        return _tidy_relation(relation(condition.left.argument, NONZERO), facts)
     forms = []
     if (solved := _solved_for_a_statistic(condition, facts)) is not None:
         return solved

@@ -26,6 +26,7 @@ from symlik.kernel.algebra.rewrite import transform
 from symlik.kernel.expr import INF, MINUS_INF, ONE, ZERO, Undefined, is_finite, num, sym
 from symlik.kernel.expr.conditions import MASKS, mask_of
 from symlik.kernel.functions import RECORDS, call
+from symlik.kernel.functions.catalogue.unknown import UNKNOWN
 from symlik.kernel.functions.record import Function, Latex, define
 from symlik.kernel.numeric.balls import precision
 from symlik.kernel.prover import lemmas
@@ -86,7 +87,7 @@ REFERENCE["gamma_qinv"] = solving(lambda a, x: 1 - REFERENCE["gamma_p"](a, x), 2
 REFERENCE["beta_inv"] = solving(REFERENCE["beta_i"], 1)
 
 REFERENCE |= unlike.REFERENCE
-FUNCTIONS = [f for f in RECORDS.values() if f.name not in unlike.REFERENCE]  # those have tests of their own
+FUNCTIONS = [f for f in RECORDS.values() if f.name not in {*unlike.REFERENCE, UNKNOWN}]  # those are tested apart
 
 LITERAL = {"polygamma": [(0,), (1,), (2,)], "hurwitz_slope": [(1,), (2,)]}  # leading arguments that are never a name
 EDGES = [Fraction(k) for k in (0, 1, -1, 2, 5)] + [Fraction(1, 2), Fraction(-3, 2)]
@@ -157,7 +158,7 @@ def holds(condition, at):
 
 
 def test_every_function_has_a_reference():
-    assert REFERENCE.keys() == RECORDS.keys()
+    assert REFERENCE.keys() == RECORDS.keys() - {UNKNOWN}
 
 
 def test_an_incomplete_or_repeated_record_is_refused():

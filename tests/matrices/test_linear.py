@@ -117,4 +117,4 @@ def test_probit_regression():
 def test_the_ranks_that_a_law_needs_are_stated():
     shapes = {"y": "n", "X": "n, p", "beta": "p", "A": "q, p"}
     result = symlik.test("y ~ Normal(X*beta, covariance=v*I)", "A*beta = 0", unknown="beta,v", shapes=shapes)
-    assert "X has full column rank, A has full row rank and n - p > 0" in " ".join(str(result).split())
+    assert "X has full column rank, A has full row rank and n > p" in " ".join(str(result).split())

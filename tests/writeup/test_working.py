@@ -123,7 +123,7 @@ def test_a_part_with_another_model_takes_nothing_from_the_last():
         ({"model": "x[i] ~ Exponential(1)", "find": "E[x[1] | x[1] + x[2] = c]"}, "only if c > 0", "Not proved"),
         ({"model": "x[i] ~ Bernoulli(p)", "find": "E[x[1] | x[2] = 1]"}, "= 1] = p", "apart"),
         (
-            {"h1": "x ~ Normal(a, 1)", "h0": "x ~ Normal(b, 1)", "assume": "a > b", "rule": "minimax"},
+            {"h1": "x ~ Exponential(mean=a)", "h0": "x ~ Exponential(mean=b)", "assume": "a > b", "rule": "minimax"},
             "if and only if x > c",
             "x > r",
         ),

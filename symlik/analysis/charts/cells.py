@@ -86,6 +86,9 @@ class Interval:
         return ZERO
 
 
+REALS = Interval(MINUS_INF, INF, False, False)
+
+
 def joined(cells: Iterable[Cell]) -> list[Interval]:
     """The union of cells that are in increasing order."""
     intervals: list[Interval] = []

@@ -5,13 +5,13 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
-from symlik.analysis.charts.cells import LINE, Interval, joined
+from symlik.analysis.charts.cells import LINE, REALS, Interval, joined
 from symlik.analysis.charts.chart import truth_chart
 from symlik.analysis.maxima.integer import integers_in
 from symlik.inference.decide.counts import without_factorials
 from symlik.inference.decide.hypotheses import Contest, regular
 from symlik.inference.decide.record import Line, Zone, Zones
-from symlik.inference.decide.regions import REALS, condition_of, ends_of, hull, with_ends
+from symlik.inference.decide.regions import condition_of, ends_of, hull, with_ends
 from symlik.kernel.algebra.rational import cancel, coefficients, collect, is_zero
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.expr import INF, ONE, ZERO, Expr, add, is_finite, log, node

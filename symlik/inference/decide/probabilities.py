@@ -7,13 +7,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cmp_to_key
 
-from symlik.analysis.charts.cells import Interval
+from symlik.analysis.charts.cells import REALS, Interval
 from symlik.inference.decide import regions
 from symlik.inference.decide.criteria import SizeLimit
 from symlik.inference.decide.hypotheses import Contest
 from symlik.inference.decide.lines import condition_on
 from symlik.inference.decide.record import Errors, Gate, Ladder, Line, Named, Roc, RuleCase
-from symlik.inference.decide.regions import REALS, beyond, closed, complement, condition_of, half_line, rounded
+from symlik.inference.decide.regions import beyond, closed, complement, condition_of, half_line, rounded
 from symlik.kernel.algebra.rational import cancel
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.claims import restate
@@ -30,7 +30,7 @@ from symlik.models.laws.terms import varies
 from symlik.models.statement import Statement
 from symlik.simplify.lengths import length
 from symlik.simplify.piecewise import piecewise, resolved
-from symlik.simplify.tidy import textbook
+from symlik.simplify.tidy import textbook, tidy
 
 _LONGEST_THRESHOLD = 24
 _NO_LAW = "no rule gives the law of the statistic where both hypotheses are possible"
@@ -132,8 +132,10 @@ class _Average(Law):
         return add(*[weight * law.tail(t, side, facts, closed) for weight, law in self.parts])
 
     def critical(self, p: Expr, side: int, facts: Facts) -> Expr:
-        if self.continuous and self.centre and restate(self.tail(self.centre, side, facts), p, facts) is p:
-            return self.centre
+        if self.continuous and self.centre:
+            beyond_the_centre = add(*[tidy(term, facts) for term in self.tail(self.centre, side, facts).terms])
+            if restate(beyond_the_centre, p, facts) is p:
+                return self.centre
         return super().critical(p, side, facts)
 
     def expectation(self, g: Expr, t: Expr, facts: Facts) -> Expr:

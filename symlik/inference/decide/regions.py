@@ -9,7 +9,7 @@ from dataclasses import replace
 from itertools import groupby
 from typing import Literal, NamedTuple, TypeVar
 
-from symlik.analysis.charts.cells import Cell, Interval
+from symlik.analysis.charts.cells import REALS, Cell, Interval
 from symlik.kernel.expr import INF, MINUS_INF, Expr, is_finite
 from symlik.kernel.expr.conditions import any_of, ge, gt, le, lt, ne
 from symlik.kernel.functions import call
@@ -19,7 +19,6 @@ from symlik.simplify.tidy import textbook
 T = TypeVar("T")
 Direction = Literal[">", ">=", "<", "<="]
 Parts = list[tuple[Interval, int]]  # each with a sign
-REALS = Interval(MINUS_INF, INF, False, False)
 _DIRECTIONS: dict[int, tuple[Direction, Direction]] = {1: (">", ">="), -1: ("<", "<=")}
 
 

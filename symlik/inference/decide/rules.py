@@ -20,8 +20,9 @@ from symlik.inference.decide.statistics import joint_line
 from symlik.inference.decide.thresholds import compared, settled
 from symlik.inference.decide.values import size_symbol
 from symlik.kernel.algebra.calculus import domain
+from symlik.kernel.algebra.rewrite import outermost, substitute
 from symlik.kernel.effort import Seconds, budget
-from symlik.kernel.expr import INF, ONE, ZERO, Expr, partition
+from symlik.kernel.expr import INF, ONE, ZERO, Expr, partition, sym
 from symlik.kernel.expr.conditions import (
     FALSE,
     MASKS,
@@ -37,10 +38,11 @@ from symlik.kernel.expr.conditions import (
     mirror,
     negate,
 )
-from symlik.kernel.prover.cases import FAILURES, without_splits
+from symlik.kernel.prover.cases import FAILURES, ROOTS, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.models.laws import probability
 from symlik.models.statement import Statement
+from symlik.simplify.piecewise import resolved
 from symlik.simplify.tidy import textbook
 
 T = TypeVar("T")
@@ -85,11 +87,13 @@ class PairRule:
             return None
         ratio, (row0, row1) = (case.argument.level or Level()).ratio, self.problem.losses or self.problem.zero_one
         false_alarm, miss = self.problem.costs or (ONE, ONE)
-        risk = row0[0] + false_alarm * case.errors.false_alarm
+        risk = row0[0] + false_alarm * resolved(case.errors.false_alarm, self.facts)
         if case.randomisation or ratio is ZERO:
             risk = row1[1] + miss * (case.randomisation or case.errors).miss
         prior = ONE if ratio is INF else ratio * miss / (false_alarm + ratio * miss)
-        return Minimax(risk, prior if "root" in prior.ops else textbook(prior, self.facts))
+        roots = {e: sym(f"the root {k}") for k, e in enumerate(outermost(prior, ROOTS))}  # which are slow to tidy
+        prior = textbook(substitute(prior, roots), self.facts)
+        return Minimax(risk, substitute(prior, {name: e for e, name in roots.items()}))
 
     def _rule(self) -> RuleCase:
         """A table goes column by column. Anything else goes by a statistic, and by columns only if that falls short."""

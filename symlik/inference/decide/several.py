@@ -13,7 +13,7 @@ from functools import partial
 from itertools import combinations, count, groupby, pairwise, product
 from operator import eq
 
-from symlik.analysis.charts.cells import LINE, Cell, shared_out
+from symlik.analysis.charts.cells import LINE, REALS, Cell, shared_out
 from symlik.analysis.charts.chart import truth_chart
 from symlik.inference.decide import exposition, finite, regions
 from symlik.inference.decide.criteria import Criterion
@@ -21,7 +21,7 @@ from symlik.inference.decide.hypotheses import Contest, setting_of
 from symlik.inference.decide.lines import condition_on
 from symlik.inference.decide.probabilities import Under, in_every_case, named_laws
 from symlik.inference.decide.record import Decision, Line, Partition, Reduction, RuleCase
-from symlik.inference.decide.regions import REALS, condition_of, gathered
+from symlik.inference.decide.regions import condition_of, gathered
 from symlik.inference.decide.rules import line_of, reason
 from symlik.inference.decide.thresholds import compared, settled
 from symlik.kernel.algebra.rational import expand

@@ -10,14 +10,14 @@ from functools import cmp_to_key
 from itertools import pairwise
 from typing import NamedTuple
 
-from symlik.analysis.charts.cells import Cell, Interval, crossing
+from symlik.analysis.charts.cells import REALS, Cell, Interval, crossing
 from symlik.analysis.charts.chart import chart, truth_chart
 from symlik.analysis.charts.inverses import Run, inverted, runs
 from symlik.inference.decide import regions
 from symlik.inference.decide.counts import step_signs
 from symlik.inference.decide.probabilities import Mixed, Under
 from symlik.inference.decide.record import Level, Line, Trend
-from symlik.inference.decide.regions import REALS, Parts, as_interval, beyond, closed, condition_of, gathered
+from symlik.inference.decide.regions import Parts, as_interval, beyond, closed, condition_of, gathered
 from symlik.inference.decide.thresholds import compared, settled
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.errors import Unsolved

@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import permutations
 from operator import attrgetter
 
+from symlik.analysis.charts.ranges import as_ranges
 from symlik.analysis.net.trying import Caught, tried
 from symlik.inference.decide.constants import solution
 from symlik.inference.decide.criteria import CRITERIA, GIVEN, MAP, ML, Criterion
@@ -21,8 +23,8 @@ from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import InputError, Unsolved
-from symlik.kernel.expr import ARITHMETIC, ONE, Expr, partition
-from symlik.kernel.expr.conditions import TRUE, all_of, any_of, cases, conjuncts, gt, negate, relation
+from symlik.kernel.expr import ARITHMETIC, ONE, Expr, partition, sym
+from symlik.kernel.expr.conditions import FALSE, MASKS, TRUE, all_of, any_of, cases, conjuncts, gt, negate, relation
 from symlik.kernel.prover.cases import FAILURES, Branch, attempt, explore, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.numbers import Point
@@ -167,13 +169,27 @@ def merged(branches: Sequence[Branch[RuleCase]], facts: Facts) -> tuple[RuleCase
     """One case for all the branches that one rule, with one formula for each error, covers."""
     if len(branches) == 1:
         return (branches[0].result,)
-    inhabited = [b for b in branches if attempt(b.facts.possible, Seconds.extra) is not False]
+    inhabited = list(filter(None, map(_plainer, branches)))
     groups, found = piecewise.merged(inhabited, _covers, _specialness), []
     for group in groups:
         others = [branch for other in groups if other is not group for branch in other]
         guard = without_splits(facts, lambda known: telling_apart(group, others, known), Seconds.one_step)  # noqa: B023
         found.append(_joined(group, guard or any_of(*[all_of(*branch.guard) for branch in group])))
     return tuple(found)
+
+
+def _plainer(branch: Branch[RuleCase]) -> Branch[RuleCase] | None:
+    """None if it is shown to be empty. Logarithms of one constant may defeat the prover, and not a chart."""
+    guard = all_of(*branch.guard)
+    if attempt(branch.facts.possible, Seconds.extra) is False:
+        return None
+    if len(guard.free) != 1 or guard.ops.isdisjoint(("log", "e")) or "item" in guard.ops:
+        return branch
+    bounds = all_of(*[c for c in branch.facts.stated if c.free == guard.free and c.op in MASKS])
+    ranges = attempt(partial(as_ranges, bounds, sym(*guard.free), Facts.of()), Seconds.extra)
+    if ranges is None or not all(c.op in MASKS for c in branch.guard):
+        return branch
+    return None if ranges is FALSE else Branch(conjuncts(ranges), branch.facts.given(ranges), branch.result)
 
 
 def _covers(general: RuleCase, branch: Branch[RuleCase]) -> bool:

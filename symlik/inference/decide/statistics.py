@@ -10,12 +10,12 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from symlik.analysis.charts.cells import Interval
+from symlik.analysis.charts.cells import REALS, Interval
 from symlik.inference.decide.counts import has_factorials
 from symlik.inference.decide.hypotheses import Contest, Pair, regular
 from symlik.inference.decide.lines import zones_of
 from symlik.inference.decide.record import Gate, Line, Zones
-from symlik.inference.decide.regions import REALS, condition_of, gathered
+from symlik.inference.decide.regions import condition_of, gathered
 from symlik.kernel.algebra.rational import cancel, collect, factored, is_zero, ratio
 from symlik.kernel.algebra.rewrite import outermost, substitute
 from symlik.kernel.expr import ONE, ZERO, Expr, add, exp, log, mul, num, split_coefficient

@@ -1,10 +1,10 @@
 """Where the likelihood ratio is above a threshold (1), equal to it (0) or below it (-1), along the line."""
 
-from symlik.analysis.charts.cells import Interval
+from symlik.analysis.charts.cells import REALS, Interval
 from symlik.analysis.charts.chart import chart
 from symlik.inference.decide.counts import count_signs, has_factorials, in_gammas
 from symlik.inference.decide.record import Line
-from symlik.inference.decide.regions import REALS, Parts, as_interval, beyond, rounded_parts, runs_of, within
+from symlik.inference.decide.regions import Parts, as_interval, beyond, rounded_parts, runs_of, within
 from symlik.kernel.algebra.rational import cancel
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.claims.equality import are_same

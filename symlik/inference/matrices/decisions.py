@@ -25,7 +25,7 @@ from symlik.kernel.expr.conditions import all_of, cases, ge, gt, indicator, nega
 from symlik.kernel.functions import call, root
 from symlik.kernel.matrices import Matrix
 from symlik.kernel.matrices.calculus import gradient
-from symlik.kernel.matrices.normal import normal, shortest
+from symlik.kernel.matrices.normal import are_equal, normal, shortest
 from symlik.kernel.matrices.values import MatrixPoint
 from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import from_family
@@ -63,7 +63,8 @@ class Discrimination(MatrixRecord):
         self.laws = [[group.law for group in own] for own in self.groups]
         self.heights = [mx.sum_of(group.log_density for group in own) for own in self.groups]
         self.symbol = Matrix(self.rule.h0[0].variables[0])
-        if self.rule.is_pair and problem.region is None and not is_idle:
+        self.is_idle |= self.rule.is_pair and problem.region is None and are_equal(*self.heights)
+        if self.rule.is_pair and problem.region is None and not self.is_idle:
             self._reduce(self._matched() if self.is_linear else self._energy())
         if problem.solve is not None:
             self.lets = {x: f.put({Matrix(problem.solve): self.solved}) for x, f in self.lets.items()}

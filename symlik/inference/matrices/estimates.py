@@ -168,6 +168,8 @@ class LinearEstimates(Estimates):
     def estimate(self, name: str) -> Matrix:
         if own := self.problem.estimators:
             return own.get(name) or self.problem.targets[name].put({x: own[x.e.value] for x in self.problem.parameters})
+        if not self.problem.prior and self.fit.is_saturated:
+            raise Unsolved("too few observations are left to estimate the covariance, so there is no estimate")
         if self.method in ("ml", "umvue") or self.target(name) == self.fit.spread or self.is_linear(name):
             return super().estimate(name)
         if self.method != "bayes":

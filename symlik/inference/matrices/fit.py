@@ -15,10 +15,10 @@ from typing import NamedTuple
 from symlik.inference.estimate.estimators import estimator
 from symlik.inference.estimate.solving import solve
 from symlik.inference.matrices import require_equal
-from symlik.inference.matrices.ranks import lacks_rank, rank_of
+from symlik.inference.matrices.ranks import is_constant, lacks_rank, rank_of
 from symlik.kernel import matrices as mx
-from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import HALF, ONE, Expr, add, log, sym
+from symlik.kernel.errors import InputError, Unsolved
+from symlik.kernel.expr import HALF, ONE, ZERO, Expr, add, log, sym
 from symlik.kernel.expr.conditions import eq, gt, lt
 from symlik.kernel.matrices import UNIT, Matrix
 from symlik.kernel.matrices.calculus import gradient
@@ -53,8 +53,18 @@ def constraint_of(equations: Sequence[Expr], stack: Stack) -> Constraint | None:
         raise Unsolved("the unknowns of the mean are under a condition that is not a linear equation")
     is_within = stack.is_wide and stack.symbol.columns is ONE  # then they are on the entries of the one mean vector
     affine = replace(stack, is_wide=stack.is_wide and not is_within).affine
-    rows, offsets = zip(*[affine(Matrix(c.left) - Matrix(c.right)) for c in equations], strict=True)
-    left, value = mx.joined("above", rows), mx.joined("above", [normal(offset * -1) for offset in offsets])
+    rows: list[Matrix] = []  # without a constant one that the earlier ones imply
+    values: list[Matrix] = []
+    for row, offset in [affine(Matrix(c.left) - Matrix(c.right)) for c in equations]:
+        own = normal(offset * -1)
+        left, value = mx.joined("above", [*rows, row]), mx.joined("above", [*values, own])
+        both = mx.joined("beside", [left, value]).T
+        is_known = is_constant(left.T) and is_constant(both)
+        if is_known and rank_of(both) is not rank_of(left.T):
+            raise InputError("the equations on the unknowns contradict one another")
+        if not (is_known and rows and rank_of(left.T) is rank_of(mx.joined("above", rows).T)):
+            rows, values = [*rows, row], [*values, own]
+    left, value = mx.joined("above", rows), mx.joined("above", values)
     return Constraint(UNIT, left.T, value.T) if is_within else Constraint(left, mx.eye(value.columns), value)
 
 
@@ -191,6 +201,16 @@ class Fit:
         squares = mx.trace(self.unit.inverse * self.scatter) if self.is_whole else self.scatter
         laws = [law._replace(mean=self.truly(law.mean)) for law in self.laws]
         return mx.held(normal(Matrix(as_squares(squares, laws).freedom / self.scatter.rows)))
+
+    @cached_property
+    def surplus(self) -> Expr:
+        """It has to be positive, or the residual squares are singular on all data."""
+        return ZERO if normal(self.scatter).is_zero else normal(self.freedom).e - self.scatter.rows + 1
+
+    @property
+    def is_saturated(self) -> bool:
+        """Whether too few observations are left for the unknown covariance, where the ranks are full."""
+        return bool(self.spread) and self.surplus.is_integer and self.surplus.value <= 0
 
     @property
     def responses(self) -> list[Matrix]:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from symlik.inference.matrices.ranks import is_constant, lacks_rank
 from symlik.kernel import matrices as mx
 from symlik.kernel.algebra.rewrite import substitute, transform
 from symlik.kernel.effort import Seconds, budget, fallible
@@ -24,6 +25,7 @@ from symlik.kernel.expr.conditions import (
     conjuncts,
     difference,
     gt,
+    indicator,
     mirror,
     negate,
     relation,
@@ -173,13 +175,22 @@ def probability(event: Expr, laws: Sequence[Gaussian]) -> Worked:
     raise Unsolved("a probability is derived for a range of one form, or for two linear inequalities")
 
 
+def _varies(f: Matrix, variance: Matrix, laws: Sequence[Gaussian]) -> Expr:
+    """That a linear form is not constant. A covariance is definite, so one known coefficient that is not 0 will do."""
+    slopes = [gradient(f, law.variable) for law in laws]
+    is_sure = any(m.e.op == "num" and not m.is_zero or is_constant(m) and not lacks_rank(m) for m in slopes)
+    return TRUE if is_sure else gt(variance.e, 0)
+
+
 def _beyond(c: Expr, laws: Sequence[Gaussian]) -> Worked:
     side = SIDES[c.op]
     f, level = (difference(c), ZERO) if moments.is_random(Matrix(c.right), laws) else c.args
     with fallible():
         a, b, *offset = law = _law_of(Matrix(f), laws)
         if not offset:
-            return Worked(Matrix(tail("Normal", [], (level - a.e) / sqrt(b.e), side=side)), (*law,))
+            beyond = tail("Normal", [], (level - a.e) / sqrt(b.e), side=side)
+            at_the_mean = indicator(relation(a.e, MASKS[c.op], level))
+            return Worked(Matrix(cases((beyond, _varies(Matrix(f), b, laws)), (at_the_mean, TRUE))), (*law,))
         tails = [(tail("ChiSquared", [b.e], level / a.e, offset[0].e, side * k), gt(a.e * k, 0)) for k in (1, -1)]
         return Worked(Matrix(cases(*tails)), (*law,))
     gap = Matrix((f - level) * side)
@@ -192,7 +203,7 @@ def _density(f: Matrix, laws: list[Gaussian]) -> Worked:
     if not all(m.is_zero for m in offset) or any(m.e.has(t) for m in (f, a, b)):
         raise Unsolved("a density in `t` is derived for a scalar that is normal, or central chi-squared")
     if not offset:
-        return Worked(Matrix(FORMS["Normal"][1].density(t, a.e, b.e)), (*law,))
+        return Worked(Matrix(cases((FORMS["Normal"][1].density(t, a.e, b.e), _varies(f, b, laws)))), (*law,))
     density = FORMS["ChiSquared"][0].density(t / a.e, b.e) / sqrt(a.e**2)
     return Worked(Matrix(cases((density, gt(t / a.e, 0)), (ZERO, TRUE))), (*law,))
 

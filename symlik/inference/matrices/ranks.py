@@ -1,8 +1,12 @@
 """Ranks: what the statement of a problem settles of them, and what is left to its values."""
 
+from collections.abc import Sequence
+
+from symlik.analysis.elimination import echelon
 from symlik.inference.matrices import are_shown_equal
 from symlik.kernel import matrices as mx
-from symlik.kernel.expr import Expr, num
+from symlik.kernel.algebra.rational import collect
+from symlik.kernel.expr import ZERO, Expr, num
 from symlik.kernel.expr.conditions import eq, ne
 from symlik.kernel.matrices import Matrix
 from symlik.kernel.matrices.normal import normal
@@ -42,7 +46,23 @@ def has_full_rank(m: Matrix, problem: MatrixProblem) -> bool:
 
 def lacks_rank(m: Matrix) -> bool:
     """Whether its columns are dependent whatever the values."""
-    return bool(_fixed_lack(m))
+    if (excess := m.columns - m.rows).is_integer and excess.value > 0:
+        return True
+    return bool(_fixed_lack(m)) or (m.e.op == "beside" and _has_dependent_formulas(m.e.args))
+
+
+def _has_dependent_formulas(columns: Sequence[Expr]) -> bool:
+    """Such as 1, t[i] and 1 + 2 t[i]."""
+    if not all(e.op == "column" and e.span == columns[0].span and not e.args[4:] for e in columns):
+        return False
+    rows = [collect(e.body, e.body.free) for e in columns]
+    monomials = list(dict.fromkeys(monomial for row in rows for monomial in row))
+    return len(echelon([[row.get(m, ZERO) for m in monomials] for row in rows], lambda _: True)) < len(rows)
+
+
+def is_constant(m: Matrix) -> bool:
+    """Whether its rank is known without values."""
+    return _fixed_lack(m) is not None
 
 
 def rank_of(m: Matrix) -> Expr:

@@ -17,8 +17,8 @@ from symlik.inference.matrices.regression import Regression
 from symlik.kernel import matrices as mx
 from symlik.kernel.algebra.rational import cancel
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import ONE, TWO, ZERO, Expr, log, node, sqrt, sym
-from symlik.kernel.expr.conditions import TRUE, all_of, cases, difference, gt, indicator, negate
+from symlik.kernel.expr import HALF, ONE, TWO, ZERO, Expr, log, node, sqrt, sym
+from symlik.kernel.expr.conditions import FALSE, TRUE, all_of, cases, difference, gt, indicator, le, negate
 from symlik.kernel.matrices import UNIT, Matrix
 from symlik.kernel.matrices.normal import normal
 from symlik.kernel.matrices.values import MatrixPoint
@@ -61,7 +61,10 @@ class MatrixTest(MatrixRecord):
             raise Unsolved("a likelihood-ratio, Wald or score test is derived, of linear equations in the mean")
         self.constraint: Constraint = constraint
         self.both = constraint_of([*stated_about(problem, stack), *equations], stack) or constraint
-        self.requirements = [*estimates.requirements, self.both.is_met_somewhere]
+        is_small = le(self.size.e, HALF) if self.side else TRUE
+        if is_small is FALSE:
+            raise Unsolved("the ratio exceeds 1 with a probability below alpha")
+        self.requirements = [*estimates.requirements, self.both.is_met_somewhere, is_small]
 
     def written(self, f: Matrix, point: MatrixPoint | None = None) -> Matrix:
         return self.estimates.written(f.put(self.lets), point)
@@ -109,6 +112,8 @@ class LinearTest(MatrixTest):
         if lacks_rank(self.both.left.T):
             self.estimates = estimates = estimates.general
         self.fit = fit = estimates.fit
+        if fit.is_saturated:
+            raise Unsolved("too few observations are left to estimate the covariance, so there is no such test")
         left, right, value = self.constraint
         self.gap = left * fit.stack.upright(fit.estimate) * right - value
         if fit.stack.is_wide:  # so that it reads as a column

@@ -6,7 +6,7 @@ from functools import partial
 
 from symlik.analysis.integrals.terms import is_count
 from symlik.inference.questions.record import Answer, Expected, Reply, Working
-from symlik.inference.questions.working import explained, of_a_law, of_its_terms
+from symlik.inference.questions.working import as_independent_terms, explained, of_a_law, of_its_terms
 from symlik.kernel.algebra.rational import collect
 from symlik.kernel.algebra.rewrite import substitute, transform
 from symlik.kernel.errors import Unsolved
@@ -33,6 +33,7 @@ from symlik.kernel.functions import BREAKS
 from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import allowing_no_trials
+from symlik.models.ends import ends_of
 from symlik.models.graph import ModelGraph, with_definitions
 from symlik.models.laws import conditioning, distribution, law_of
 from symlik.models.laws.densities import almost_surely, interior, reweighted
@@ -42,7 +43,7 @@ from symlik.models.laws.moments import simplest
 from symlik.models.laws.terms import observed
 from symlik.models.questions import Quantity, Sheet
 from symlik.models.spaces import whatever_is_drawn
-from symlik.models.statement import IMPROPER, ancestors, names_of, require_independent
+from symlik.models.statement import IMPROPER, Statement, ancestors, names_of, require_independent
 
 _FEW = 8  # values, among which a quantile is given case by case
 
@@ -137,8 +138,10 @@ class Asker:
         if not (is_finite(first) and is_finite(second)):
             raise Undefined("a mean is infinite")
         both = self.mean(g * h, facts, steps)
-        if kind == "Var" and not self.quantity.given and (law := attempt(partial(self._of_squares, g, facts))):
-            steps = [law]  # the fourth moments of the terms would be far longer
+        if kind == "Var" and not self.quantity.given:  # the moments of the whole would be far longer
+            short: Working | None = attempt(partial(self._of_squares, g, facts))
+            short = short or attempt(partial(as_independent_terms, g, ancestors(g.free, self.statements), facts))
+            steps = [short] if short else steps
         return Reply(simplest(both - first * second) if is_finite(both) else both, tuple(dict.fromkeys(steps)))
 
     def _of_squares(self, g: Expr, facts: Facts) -> conditioning.Distributed | None:
@@ -223,6 +226,7 @@ def assumed(sheet: Sheet, assume: Sequence[Expr], hypothesis: str | None = None)
     graphs = [graph for name, graph in sheet.graphs.items() if hypothesis in (None, name)]
     statements = [*sheet.prior, *[s for graph in graphs for s in graph.statements]]
     spaces = [s.for_each(all_of(s.space, s.written)) for s in statements]
+    spaces += [_has_room(s) for s in statements if s.family == "pdf" and not (s.variables[1:] or s.coupling)]
     fixed = partition(conjuncts(all_of(*assume, *spaces)), random := names_of(statements))[0]
     for graph in graphs:
         drawn, hidden = graph.statements, names_of(graph.statements)
@@ -231,6 +235,13 @@ def assumed(sheet: Sheet, assume: Sequence[Expr], hypothesis: str | None = None)
         if needed not in (None, FALSE, TRUE):
             fixed += [c for c in partition(conjuncts(needed), random)[0] if "item" not in c.ops]
     return tuple(fixed)
+
+
+def _has_room(statement: Statement) -> Expr:
+    """That the ends of a density's support are in order."""
+    ends = [(side, end) for _, end, side, _ in ends_of(statement)]
+    pairs = [(low, high) for side, low in ends for other, high in ends if side < 0 < other]
+    return statement.for_each(all_of(*[lt(low, high) for low, high in pairs]))
 
 
 def random_names(graph: ModelGraph) -> frozenset[str]:

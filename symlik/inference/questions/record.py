@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from symlik.analysis.charts.inverses import Run
 from symlik.kernel.expr import ZERO, Expr
 from symlik.kernel.expr.conditions import TRUE
 from symlik.models.laws.conditioning import Distributed
@@ -24,6 +25,13 @@ class Expected:
     mixture: tuple[tuple[Expr, Expr], ...] = ()  # or the probability of each case, and the mean in it
     fixed: tuple[Expr, ...] = ()
     is_plain: bool = False  # it is not conditional on what the question gives
+
+
+@dataclass(frozen=True)
+class Added:
+    """The variance of a sum of independent terms. Each is a weight, an observation or a sum of them, and a variance."""
+
+    terms: tuple[tuple[Expr, Expr, Expr], ...]  # the variance is that of one observation
 
 
 @dataclass(frozen=True)
@@ -57,7 +65,25 @@ class Reason:
     formulas: tuple[Expr, ...] = ()
 
 
-Working = Distributed | Expected | Factorisation | Witness | Reason
+@dataclass(frozen=True)
+class Traced:
+    """How a formula rises and falls as one name runs through its range."""
+
+    formula: Expr
+    variable: Expr
+    runs: tuple[Run, ...]
+    side: int  # 1 if its greatest value is sought, and -1 if its least
+    place: Expr | None  # where that is taken, if it is at one point
+
+
+@dataclass(frozen=True)
+class Solved:
+    condition: Expr
+    variable: Expr
+    solutions: Expr | None = None  # of an inequality, among real numbers
+
+
+Working = Distributed | Expected | Factorisation | Witness | Reason | Added | Traced | Solved
 
 
 @dataclass(frozen=True)

@@ -6,42 +6,36 @@ from dataclasses import replace
 from functools import partial
 
 from symlik.analysis.net.trying import Caught
+from symlik.inference.questions.calculus import Varied, in_the_limit
 from symlik.inference.questions.independence import independence
 from symlik.inference.questions.net import try_reply
 from symlik.inference.questions.quantities import Asker, assumed, random_names
-from symlik.inference.questions.record import Answer, Expected, Reply, Solution, Solutions, Working
+from symlik.inference.questions.record import Added, Answer, Expected, Reply, Solution, Solutions, Working
 from symlik.inference.questions.sufficiency import SufficientFor
 from symlik.kernel.algebra.calculus import domain
-from symlik.kernel.algebra.rewrite import substitute, transform
+from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.effort import Exhausted, Seconds, budget
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import ARITHMETIC, INF, ONE, UNDEFINED, Expr, Undefined, is_finite, partition
+from symlik.kernel.expr import ARITHMETIC, ONE, UNDEFINED, ZERO, Expr, Undefined, is_finite, partition
 from symlik.kernel.expr.conditions import (
     MASKS,
     TRUE,
     all_of,
     any_of,
-    branches_of,
     cases,
-    difference,
     eq,
-    ge,
-    mask_of,
-    truth,
 )
+from symlik.kernel.functions.catalogue.unknown import ONLY_MOMENTS, UNKNOWN
 from symlik.kernel.prover.cases import FAILURES, Branch, attempt, explore
 from symlik.kernel.prover.facts import Facts
-from symlik.kernel.prover.limits import limit
 from symlik.models.laws.conditioning import Distributed
 from symlik.models.laws.densities import IMPOSSIBLE, almost_surely
 from symlik.models.problem import Problem
-from symlik.models.questions import PROPERTIES, TRUE_OR_FALSE, Quantity, Question, Sheet
+from symlik.models.questions import OF_AN_ANSWER, PROPERTIES, TRUE_OR_FALSE, Quantity, Question, Sheet
 from symlik.models.statement import names_of
 from symlik.simplify.guards import telling_apart
 from symlik.simplify.piecewise import covers, in_each_case, merged
 from symlik.simplify.tidy import textbook
-
-_LARGE = 1000  # a case that holds from this value on is the one that a limit is taken in
 
 
 def solve(problem: Problem) -> Solutions:
@@ -100,13 +94,8 @@ def _put_in(formula: Expr, values: dict[Expr, Expr]) -> Expr:
 def _answer(quantity: Quantity, earlier: list[Answer], sheet: Sheet, assume: Sequence[Expr]) -> Answer:
     try:
         with budget(Seconds.question):
-            if quantity.kind == "limit":
-                formula = _put_in(quantity.arguments[0], {own.quantity.symbol: _value(own) for own in earlier})
-                if not formula.free.isdisjoint(sheet.variables):
-                    raise Unsolved("a limit is taken of a mean or a probability, and not of a random variable")
-                facts = Facts.of(*assumed(sheet, assume), *[c for own in earlier for c in (own.where, own.proviso)])
-                found = replies(facts, partial(_limit, formula, quantity.arguments[1]), quantity.arguments[1].free)
-                return Answer(quantity, found, proviso=all_of(*[own.proviso for own in earlier]))
+            if quantity.kind in OF_AN_ANSWER:
+                return _of_an_answer(quantity, earlier, sheet, assume)
             arguments = tuple(_with_inner(e, earlier) for e in quantity.arguments)
             given = tuple(_with_inner(e, earlier) for e in quantity.given)
             quantity = replace(
@@ -128,20 +117,20 @@ def _answer(quantity: Quantity, earlier: list[Answer], sheet: Sheet, assume: Seq
         return Answer(quantity, (_lacking(error),))
 
 
-def _limit(formula: Expr, n: Expr, facts: Facts) -> Reply:
-    """As n grows, of the case that holds in the end."""
-    large = facts.given(ge(n, _LARGE))
-    if not large.possible():
-        raise Undefined(f"`{n.value}` cannot grow")
-
-    def in_the_end(part: Expr) -> Expr:
-        if part.op in MASKS and part.has(n) and (sign := large.sign(limit(difference(part), n, INF, -1, large))):
-            return truth(bool(MASKS[part.op] & mask_of(sign)))
-        return next(value for value, c in branches_of(part) if large.decide(c)) if part.op == "cases" else part
-
-    if (last := transform(formula, in_the_end)) is UNDEFINED or "undefined" in last.ops:
-        raise Unsolved("it was not derived for large values")
-    return Reply(limit(large.normal(last), n, INF, -1, large))
+def _of_an_answer(quantity: Quantity, earlier: list[Answer], sheet: Sheet, assume: Sequence[Expr]) -> Answer:
+    (subject, x, where), kind = quantity.arguments, quantity.kind
+    values = {own.quantity.symbol: _value(own) for own in earlier}
+    sides = [_put_in(e, values) for e in (subject.args if subject.op in MASKS else [subject])]
+    if partition([*sides, where], sheet.variables)[1] or not where.free.isdisjoint(x.value for x in values):
+        raise Unsolved(f"`{kind}` is asked of a mean or a probability, and not of a random variable")
+    proviso = all_of(*[own.proviso for own in earlier])
+    known = [*assumed(sheet, assume), proviso, *[own.where for own in earlier]]
+    if kind == "limit":
+        return Answer(quantity, replies(Facts.of(*known), partial(in_the_limit, sides[0], x), x.free), proviso=proviso)
+    varied = Varied(x, [*known, where])
+    works = {"solve": partial(varied.solution, sides), "smallest": partial(varied.smallest, subject.op, sides)}
+    found = replies(varied.facts, works.get(kind, partial(varied.extreme, kind, sides[0])), x.free)
+    return Answer(quantity, found, proviso=proviso)
 
 
 def _with_inner(e: Expr, earlier: list[Answer]) -> Expr:
@@ -164,7 +153,10 @@ def replies(facts: Facts, work: Callable[[Facts], Reply], unknown: Set[str] = fr
 
     def in_one_case(known: Facts) -> Reply:
         try:
-            return work(known)
+            reply = work(known)
+            if reply.value is not None and UNKNOWN in reply.value.ops:
+                raise Unsolved(ONLY_MOMENTS)
+            return reply
         except Exhausted:
             raise
         except FAILURES as error:
@@ -183,7 +175,8 @@ def replies(facts: Facts, work: Callable[[Facts], Reply], unknown: Set[str] = fr
         if not unknown.isdisjoint(guard.free):
             raise Unsolved("the working splits into cases on a value that is not known")
         argued = guard_of([branch for branch in group if branch is group[0] or _is_argued_by(reply, branch)])
-        value = reply.value and _tidied(reply.value, facts.given(guard))
+        known = facts.given(guard)
+        value = reply.value and _tidied(_with_equations(reply.value, known), known)
         steps = tuple(dict.fromkeys(_tidy_step(step, facts.given(argued)) for step in reply.steps))
         found.append(replace(reply, guard=guard, argued=argued, value=value, steps=steps))
     return tuple(found) or (_lacking(Undefined(IMPOSSIBLE)),)
@@ -191,7 +184,9 @@ def replies(facts: Facts, work: Callable[[Facts], Reply], unknown: Set[str] = fr
 
 def _is_argued_by(reply: Reply, branch: Branch[Reply]) -> bool:
     """The formula of a mean carries over to a special case. A law or a witness may not."""
-    general, own = ([step for step in r.steps if not isinstance(step, Expected)] for r in (reply, branch.result))
+    general, own = (
+        [step for step in r.steps if not isinstance(step, Expected | Added)] for r in (reply, branch.result)
+    )
     return len(general) == len(own) and all(
         a == b or attempt(partial(_is_a_case_of, a, b, branch.facts)) for a, b in zip(general, own, strict=True)
     )
@@ -227,9 +222,17 @@ def _covers(reply: Reply, branch: Branch[Reply]) -> bool:
     )
 
 
-def _specialness(branch: Branch[Reply]) -> tuple[int, bool, bool]:
+def _specialness(branch: Branch[Reply]) -> tuple[int, bool, bool, bool]:
     value = branch.result.value
-    return sum(condition.op == "eq" for condition in branch.guard), value is None, not (value and is_finite(value))
+    equations = sum(condition.op == "eq" for condition in branch.guard)
+    is_trivial = value in (ZERO, ONE) and any(isinstance(step, Expected) for step in branch.result.steps[-1:])
+    return equations, value is None, not (value and is_finite(value)), is_trivial
+
+
+def _with_equations(value: Expr, facts: Facts) -> Expr:
+    """In the case n = 2, a formula does not hold n."""
+    numbers = {name: own for name, own in facts.equalities.items() if name.op == "sym" and own.op == "num"}
+    return attempt(partial(substitute, value, numbers)) or value
 
 
 def _tidied(value: Expr, facts: Facts) -> Expr:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 
 from symlik.analysis.integrals.terms import is_count
-from symlik.inference.questions.record import Expected, Working
-from symlik.kernel.algebra.rational import coefficients, collect
+from symlik.inference.questions.record import Added, Expected, Working
+from symlik.kernel.algebra.rational import cancel, coefficients, collect
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.effort import Seconds
 from symlik.kernel.expr import HALF, ONE, Expr, fresh, is_finite, item, node, split_power
@@ -15,13 +15,13 @@ from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import from_family
 from symlik.models.families import FORMS
-from symlik.models.laws import distribution, expectation, law_of, piecewise, probability
+from symlik.models.laws import distribution, expectation, law_of, piecewise, probability, variance
 from symlik.models.laws.conditioning import Distributed
 from symlik.models.laws.densities import almost_surely, statement_of
 from symlik.models.laws.joint import Average, of_one_statistic, with_one_fixed
 from symlik.models.laws.law import Rule
 from symlik.models.laws.maps import Linear
-from symlik.models.laws.model import Model
+from symlik.models.laws.model import Model, observation
 from symlik.models.laws.statistics import law_in
 from symlik.models.laws.supports import intervals_of
 from symlik.models.laws.variable import VALUE, Variable
@@ -50,6 +50,27 @@ def explained(averages: Sequence[Average], facts: Facts, is_alone: bool) -> list
     rules = (partial(_by_a_law, is_alone=is_alone), _by_its_family, _given_one_statistic, _by_linearity)
     found = (attempt(partial(rule, first, model, facts), Seconds.extra) for rule in rules)
     return [*next(filter(None, found), [bare]), *later]
+
+
+def as_independent_terms(g: Expr, statements: Sequence[Statement], facts: Facts) -> Added | None:
+    """If g is linear in observations whose variances can be looked up."""
+    model = Model(statements, facts)
+    weights = {m: c for m, c in collect(model.normal(g, facts), model.names).items() if m is not ONE}
+    is_plain = all(
+        s.arguments and not s.variables[1:] and not any(depends(s, b) for b in statements) for s in statements
+    )
+    if not is_plain or not weights or len(model.independent(weights)) < len(weights):
+        return None
+    terms = []
+    for term, weight in sorted(weights.items(), key=lambda pair: pair[0].key):
+        one, *others = model.atoms(term.body if term.op == "sum" else term)
+        scale = cancel((term.body if term.op == "sum" else term) / one)
+        if others or one.op not in ("sym", "item") or model.is_random(scale) or not (own := model.owner(one)):
+            return None
+        spread = variance(VALUE, [(observation(own, one.position) if own.index else own).of(VALUE)], facts)
+        terms.append((textbook(weight, facts), term, textbook(spread, facts)))
+    is_worth_it = g.op not in ("sym", "item") and len(terms) <= 2 * _MOST_TERMS
+    return Added(tuple(terms)) if is_worth_it and all(is_finite(spread) for _, _, spread in terms) else None
 
 
 def of_a_law(g: Expr, statement: Statement, statements: Sequence[Statement], facts: Facts) -> Distributed:
@@ -132,11 +153,12 @@ def _by_a_law(average: Average, model: Model, facts: Facts, is_alone: bool) -> l
         else [_by_its_rule(core, statement, law.account.rule, average.statements, facts)]
     )
     region = all_of(statement.support, substitute(event, {VALUE: x}))
-    parts = [] if law.entries else attempt(lambda: intervals_of(region, x, statement.discrete, facts))
+    parts = [] if statement.entries else attempt(lambda: intervals_of(region, x, statement.discrete, facts))
     is_a_tail = e.op == "indicator" and not statement.discrete
     is_in_tables = statement.arguments and (is_a_tail or (not is_alone and powers and max(powers) < 3))
     operation = None
-    if parts and len(parts) == 1 and not parts[0].is_point and not is_in_tables and average.value.op != "cases":
+    is_one_range = parts and len(parts) == 1 and not parts[0].is_point and facts.proves(le(*parts[0].interior))
+    if parts and is_one_range and not is_in_tables and average.value.op != "cases":
         term = tidy(substitute(outer, {VALUE: x}), inside := facts.given(almost_surely(statement)))
         term *= statement.density if statement.arguments else textbook(statement.density, inside)
         operation = node("sum" if statement.discrete else "integral", (term, x, parts[0].low, parts[0].high))

@@ -45,7 +45,8 @@ def approximated(
     if not hypotheses.null_facts(facts).proves(hypotheses.inside):
         raise Unsolved("chi-squared does not apply to a null on the edge of the space")
     if not is_two_sided and (rule == "glrt" or sides == NONZERO):
-        hint = ": against one side, use the rule wald or score" * (sides != NONZERO)
+        is_fixed = all(hypotheses.unknowns.isdisjoint(s.support.free) for s in hypotheses.model)
+        hint = ": against one side, use the rule wald or score" * (sides != NONZERO and is_fixed)
         raise Unsolved(f"chi-squared applies only to equations against the rest of the space{hint}")
     if hypotheses.freedom is ZERO:
         raise Unsolved("chi-squared does not apply to a null with as many dimensions as the space")
@@ -57,7 +58,7 @@ def approximated(
     matrix = tuple(tuple(multiplied_out(inside.normal(e), inside) for e in row) for row in matrix)
     at_null = suprema.at_null
     cells = tuple((count, cancel(substitute(mean, at_null))) for s in hypotheses.model for count, mean in _cells(s))
-    score = [substitute(multiplied_out(inside.normal(e), inside), at_null) for e in information.score]
+    score = [_at(multiplied_out(inside.normal(e), inside), at_null) for e in information.score]
     weights = _solved(_put(matrix, at_null), score if rule == "score" else [ZERO] * len(score))
     if rule == "glrt":
         found = Approximation(2 * suprema.log_ratio)
@@ -85,13 +86,20 @@ def _require_a_limit(rule: str, hypotheses: Hypotheses, suprema: Suprema, found:
     if not all(map(hypotheses.null_facts(facts).proves, kinks)):
         raise Unsolved("chi-squared does not apply where the likelihood has a kink")
     lone = [s for s in hypotheses.model if not (s.size or s.discrete or s.family == "Normal")]
-    for x in hypotheses.parameters if len(lone) < len(hypotheses.model) else ():
+    lone = [*lone * (len(lone) < len(hypotheses.model)), *filter(_is_one_trial, hypotheses.model)]
+    for x in hypotheses.parameters:
         if all(s in lone for s in hypotheses.model if x.value in s.names):
             raise Unsolved(f"chi-squared is a limit of large samples, but {x.value} has no sample")
     if rule == "wald":  # the other two statistics are the same at all the parameters of one law
         setting = Setting.of(estimation := suprema.whole.estimation)
         if not is_identified(estimation.cases[0], setting, setting.interior):
             raise Unsolved("Wald's test needs different values of the parameters to give different laws")
+
+
+def _is_one_trial(statement: Statement) -> bool:
+    """Any other count may be the total of a large sample."""
+    is_single = statement.entries or statement.family in ("Bernoulli", "Geometric") or ("n", ONE) in statement.arguments
+    return bool(is_single) and statement.size in (None, ONE)
 
 
 def _information(hypotheses: Hypotheses) -> Information:
@@ -107,7 +115,13 @@ def _information(hypotheses: Hypotheses) -> Information:
 
 
 def _put(matrix: Matrix, values: dict[Expr, Expr]) -> Matrix:
-    return tuple(tuple(substitute(e, values) for e in row) for row in matrix)
+    return tuple(tuple(_at(e, values) for e in row) for row in matrix)
+
+
+def _at(e: Expr, values: dict[Expr, Expr]) -> Expr:
+    """What the values make constant comes out of each sum."""
+    e = substitute(e, values)
+    return multiplied_out(e, Facts.of()) if "sum" in e.ops else e
 
 
 def _dot(u: Sequence[Expr], v: Sequence[Expr]) -> Expr:
@@ -139,7 +153,7 @@ def _signed(
     matrix: Matrix, values: dict[Expr, Expr], weights: list[Expr] | None, hypotheses: Hypotheses
 ) -> Approximation:
     """The one gap over its standard error. For the score, the gap is what one step of scoring from the null gives."""
-    (gap,), (row,), ((variance,),) = _covariance(matrix, hypotheses)
+    (gap,), (row,), ((variance,),) = _covariance(matrix if weights is None else _put(matrix, values), hypotheses)
     top = cancel(substitute(gap if weights is None else _dot(row, weights), values))
     variance = cancel(substitute(variance, values))
     return Approximation(top**2 / variance, signed=top / sqrt(variance))

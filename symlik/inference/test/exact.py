@@ -99,7 +99,7 @@ def _in_general(found: Calibration, hypotheses: Hypotheses, facts: Facts) -> Cal
     """With the statistic's law at any value of the parameters, if that can be had."""
     within = facts.given(hypotheses.space)
     if any(s.support.has(x) for s in hypotheses.model for x in hypotheses.restriction):
-        found = replace(found, possible=_possible(found, hypotheses, within))
+        found = replace(found, possible=_possible(found, hypotheses, within), has_fixed_range=False)
     with fallible(Undefined):
         model, own = Model(hypotheses.model, within), found.pivot
         pivot = own and pivot_of(own.parts, [member_in(model, part, within) for part in own.parts], within)

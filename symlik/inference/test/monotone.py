@@ -8,6 +8,7 @@ any end of t that moves with the parameter moves the same way: beyond it the rat
 from dataclasses import replace
 from itertools import islice
 
+from symlik.analysis.charts.cells import REALS
 from symlik.analysis.charts.inverses import runs, strict_sign
 from symlik.analysis.maxima.integer import difference
 from symlik.inference.decide.criteria import NEYMAN_PEARSON
@@ -29,7 +30,6 @@ from symlik.kernel.prover.numbers import Point
 from symlik.models.laws import law_of
 from symlik.models.laws.blocks import spanned
 from symlik.models.laws.densities import interior
-from symlik.models.laws.law import REALS
 from symlik.models.laws.model import Model
 from symlik.models.laws.variable import VALUE
 from symlik.models.problem import DecisionProblem

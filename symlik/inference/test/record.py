@@ -57,6 +57,7 @@ class Calibration:
     turn: Expr | None = None  # where it starts to rise
     is_mirrored: bool = False  # it has two sides, and any level of it cuts off equal tails
     possible: Cell = LINE  # beyond these ends the null is impossible
+    has_fixed_range: bool = True  # otherwise the statistic may pass the ends that it has under the null
     pivot: Pivot | None = None  # if the law has a usual name
     accepted: Cell | None = None  # with its ends. None for counts with unknown constants
     p_value: Expr = ONE
@@ -128,8 +129,9 @@ class CompositeTest:
     @property
     def statistic(self) -> Expr:
         """In the data. Raises Unsolved if it needs an estimate that has no formula."""
-        _, suprema, test = self.derived
-        return suprema.in_the_data(test.statistic)
+        hypotheses, suprema, test = self.derived
+        is_of_counts = self.approximation and self.rule == "glrt" and any(s.discrete for s in hypotheses.model)
+        return suprema.in_the_data(suprema.with_empty_cells(test.statistic) if is_of_counts else test.statistic)
 
     @property
     def facts(self) -> Facts:

@@ -14,9 +14,9 @@ from symlik.inference.estimate.on_data import maximisers_on
 from symlik.inference.estimate.record import Case, Estimation, explicit
 from symlik.inference.estimate.values import broken
 from symlik.inference.test.hypotheses import Hypotheses
-from symlik.kernel.algebra.rewrite import descend, outermost, substitute
+from symlik.kernel.algebra.rewrite import descend, outermost, substitute, transform
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import BINDERS, INF, ONE, Expr, is_finite, sym
+from symlik.kernel.expr import BINDERS, INF, ONE, ZERO, Expr, is_finite, sym
 from symlik.kernel.expr.conditions import (
     FALSE,
     MASKS,
@@ -24,6 +24,7 @@ from symlik.kernel.expr.conditions import (
     TRUE,
     all_of,
     cases,
+    eq,
     every,
     ge,
     le,
@@ -92,7 +93,7 @@ class Supremum:
         found = [Summit(guard, case) for case in cases_ if (guard := self._as_a_rule(case.guard)) is not FALSE]
         for _, case in found:
             if case.outcome not in ("unique", "several"):
-                raise Unsolved(case.unproved or "the maximum of the likelihood has no formula")
+                raise Unsolved(case.unproved or "the maximum of the likelihood is not attained, or not by one formula")
         if not found:
             raise Unsolved("the likelihood has no maximum")
         return found
@@ -175,6 +176,17 @@ class Suprema:
 
     def in_the_data(self, e: Expr) -> Expr:
         return substitute(e, {hat: value for own in self.used_in(e) for hat, value in own.formulas.items()})
+
+    def with_empty_cells(self, e: Expr) -> Expr:
+        """A count of 0 times the logarithm of an estimate is 0, even if that estimate is."""
+
+        def guarded(term: Expr) -> Expr:
+            logs = [factor for factor in term.factors if factor.op == "log" and self.used_in(factor)]
+            if len(logs) != 1 or not (count := term / logs[0]).free or self.used_in(count):
+                return term
+            return cases((ZERO, eq(count, 0)), (term, TRUE))
+
+        return transform(e, guarded)
 
     def covered(self, e: Expr) -> Expr:
         return all_of(*[own.covered for own in self.used_in(e)])

@@ -4,7 +4,7 @@ from contextlib import suppress
 from functools import cached_property
 from itertools import count
 
-from symlik.analysis.charts.cells import Cell
+from symlik.analysis.charts.cells import REALS, Cell
 from symlik.inference.decide.sample_sizes import first_from
 from symlik.inference.questions.values import first_broken
 from symlik.inference.test.counts import Counts
@@ -25,7 +25,7 @@ def outside(test: Calibration, accepted: Cell, statistic: Expr) -> Expr:
     low, high = accepted
     if test.is_count:
         first, last = (end + side if is_finite(end) else end for end, side in ((low, -1), (high, 1)))
-        span = test.law.range
+        span = test.law.range if test.has_fixed_range else REALS
         return any_of(
             (eq if first is span.low and span.low_closed else le)(statistic, first),
             (eq if last is span.high and span.high_closed else ge)(statistic, last),

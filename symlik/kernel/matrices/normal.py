@@ -100,6 +100,9 @@ def _atom(spellings: list[Word]) -> Expr:
     last = word[-1]
     if word == (last.T, last) and last.e.op == "column" and not last.e.body.has(last.e.index) and not last.e.args[4:]:
         return last.rows * last.e.body**2
+    picks = [letter.e for letter in (word[0], last.T) if letter.e.op == "selector" and letter.rows is ONE]
+    if len(word) == len(picks) == 2 and (gap := picks[0].argument - picks[1].argument).is_integer:
+        return ONE if gap is ZERO else ZERO  # two rows of an identity
     return trace(product_of(word, ONE)).e
 
 

@@ -265,6 +265,8 @@ class Facts:
         return result
 
     def _split_factor(self, factor: Expr, signs: int) -> int:
+        if factor.op == "indicator":
+            return int(self.decide(factor.argument))
         if (found := equivalents.sign_by_parts(factor, self)) is not None:
             return found
         self._require_splittable(factor)
@@ -304,7 +306,7 @@ class Facts:
         allowed = of_base(mask, k)
         if (simpler := equivalents.same_sign(factor, self)) is not None:
             return self.decide(relation(simpler, allowed))
-        if k % 2 and equivalents.has_parts(factor):
+        if factor.op == "indicator" or (k % 2 and equivalents.has_parts(factor)):
             return bool(mask_of(self.sign(factor)) & allowed)
         self._require_splittable(factor)
         signs = self.factor_signs(factor)

@@ -7,7 +7,7 @@ independent of the others, Z/sqrt(V/b) is t and (U/a)/(V/b) is F. A noncentral U
 from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
-from symlik.analysis.charts.cells import Interval
+from symlik.analysis.charts.cells import REALS, Interval
 from symlik.analysis.integrals import integrate
 from symlik.kernel.algebra.rational import cancel
 from symlik.kernel.algebra.rewrite import substitute
@@ -16,7 +16,7 @@ from symlik.kernel.expr.conditions import TRUE, eq, ge, gt, le
 from symlik.kernel.functions import aggregate, call
 from symlik.kernel.prover.facts import Facts
 from symlik.models.laws.closures import NONCENTRAL, Member
-from symlik.models.laws.law import REALS, Account, Law
+from symlik.models.laws.law import Account, Law
 from symlik.models.laws.variable import complement
 from symlik.simplify.piecewise import selected
 

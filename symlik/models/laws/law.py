@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Literal
 
-from symlik.analysis.charts.cells import Cell, Interval, joined
+from symlik.analysis.charts.cells import REALS, Cell, Interval, joined
 from symlik.analysis.charts.chart import smooth_pieces, where
 from symlik.analysis.charts.inverses import inverted
 from symlik.kernel.algebra.calculus import derivative
@@ -31,7 +31,6 @@ Rule = Literal[
     "given", "map", "sum", "squares", "excess", "extreme", "rank", "share", "quotient", "convolution", "conditioning"
 ]
 Entries = tuple[tuple[Expr, Expr], ...]
-REALS = Interval(MINUS_INF, INF, False, False)
 
 
 @dataclass(frozen=True)

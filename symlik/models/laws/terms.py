@@ -18,13 +18,14 @@ from symlik.kernel.functions import call
 from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import from_family
 from symlik.models.families import BY_ROLES
+from symlik.models.laws.by_moments import TwoMoments
 from symlik.models.laws.closures import Member, law_of_member, member_of, sample_total, squared
 from symlik.models.laws.finite import Finite, convolved, gathered, lattice_of, mapped_entries
 from symlik.models.laws.kernels import recognised
 from symlik.models.laws.law import Account, Entries, Law
 from symlik.models.laws.maps import Conditioned, added, transformed
 from symlik.models.laws.variable import VALUE, Variable
-from symlik.models.statement import Statement
+from symlik.models.statement import ANY_LAW, Statement
 
 _IMAGE = sym("the image")
 _MAX_CONDITIONED = 3  # terms with no closure are added one at a time, each inside the integral of the last
@@ -43,7 +44,7 @@ def observed(statement: Statement, facts: Facts) -> Law:
         raise Unsolved("the law of a censored observation depends on how it was censored, which the model does not say")
     if statement.entries:
         return Finite(gathered(statement.entries), Account("given", statement.variables[0], statement), facts)
-    return Variable(statement, facts)
+    return TwoMoments(statement) if statement.family == ANY_LAW else Variable(statement, facts)
 
 
 def varies(g: Expr, statement: Statement) -> bool:

@@ -13,15 +13,17 @@ from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import ONE, ZERO, Expr, add, exp, is_finite, num, sym
 from symlik.kernel.expr.conditions import TRUE, all_of, ge, gt, le, lt, whole
 from symlik.kernel.functions import JUMPS, RECORDS, call, root
+from symlik.kernel.functions.catalogue.unknown import ONLY_MOMENTS
 from symlik.kernel.memo import memo
 from symlik.kernel.numeric.balls import constant_value, exact_value
 from symlik.kernel.prover.cases import without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import family_of, family_tail, from_family
 from symlik.models.families import Family
+from symlik.models.laws.by_moments import by_recurrence
 from symlik.models.laws.law import Account, Entries, Law
 from symlik.models.laws.supports import intervals_of, total_over
-from symlik.models.statement import Statement, require_independent
+from symlik.models.statement import ANY_LAW, Statement, require_independent
 from symlik.simplify.lengths import shortest
 from symlik.simplify.piecewise import in_each_case, piecewise, resolved, selected
 
@@ -67,6 +69,8 @@ class Variable(Law):
     def __init__(self, statement: Statement, facts: Facts, account: Account | None = None) -> None:
         x, *others = statement.variables
         require_independent([statement])
+        if statement.family == ANY_LAW:
+            raise Unsolved(ONLY_MOMENTS)
         if others:
             raise Unsolved("no rule gives the law of one component of this vector")
         self.statement, self.discrete = statement, statement.discrete
@@ -105,6 +109,8 @@ class Variable(Law):
             if all(moment.ops.isdisjoint(("cases", "sum")) for moment in moments.values()):
                 arguments = dict(zip(placeholders(named[0]), named[1], strict=True))
                 return add(*[c * substitute(moments[k], arguments) for k, c in weights.items()])
+            if found := by_recurrence(self._density, VALUE, self.range, max(weights), facts):
+                return add(*[c * found[k] for k, c in weights.items()])
         return self.weighted_total(g, t, facts)
 
     def weighted_total(self, g: Expr, t: Expr, facts: Facts) -> Expr:

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Collection
 from functools import partial
-from typing import cast, get_args
+from typing import Any, cast, get_args
 
 from symlik.kernel.algebra.rewrite import substitute
-from symlik.kernel.expr import Expr, item, sqrt, sym
-from symlik.kernel.expr.conditions import all_of
-from symlik.models.questions import PROPERTIES, TRUE_OR_FALSE, Asking, Quantity, Question
+from symlik.kernel.expr import ONE, Expr, item, sqrt, sym
+from symlik.kernel.expr.conditions import TRUE, all_of
+from symlik.models.questions import OF_AN_ANSWER, PROPERTIES, TRUE_OR_FALSE, Asking, Quantity, Question
 from symlik.problems.formulas.expressions import FormulaScope, Parser, free_items
 from symlik.problems.formulas.tokens import CLOSERS, FormulaToken
 
 _COUNTS = {"E": 1, "Var": 1, "SD": 1, "Cov": 2, "Corr": 2, "P": 1, "quantile": 2, "law": 1, "independent": 2}
-_COUNTS["limit"] = 2
+_EXAMPLES = dict.fromkeys(OF_AN_ANSWER, "(Var(mean(x)), n)") | {"solve": "(E[c*x] = 1, c)"}
+_EXAMPLES |= {"smallest": "(Var(mean(x)) <= 0.01, n)", **dict.fromkeys(("argmin", "argmax"), "(E[(x - c)^2], c)")}
+_EXAMPLES |= dict.fromkeys(("sup", "inf"), "(P(k > 7), p, p <= 1/2)")
 _SYNONYMS = {"var": "Var", "sd": "SD", "cov": "Cov", "corr": "Corr", "Pr": "P"}
 _ENDS_AN_OPERAND = ("name", "number", "!", *CLOSERS.values())
 _ALONE = ("law", *TRUE_OR_FALSE)
@@ -45,6 +47,8 @@ class _QuestionParser(Parser):
             return super().primary()
         self.take()
         opener = self.take()
+        if kind in OF_AN_ANSWER:
+            return self._of_an_answer(first, CLOSERS[opener.kind])
         self._mark_the_bar()
         formulas = self.several(partial(self._apart, self.condition if kind == "P" else self.expression))
         arguments = [self._of_one_term(formula.value) for formula in formulas]
@@ -55,17 +59,30 @@ class _QuestionParser(Parser):
             arguments = [all_of(*arguments)]
         if len(arguments) != _COUNTS.get(kind, len(arguments)):
             raise self.mistake(f"`{first.text}` takes {_COUNTS[kind]} argument{'s' * (_COUNTS[kind] > 1)}", first)
-        if kind == "limit" and (arguments[1].op != "sym" or arguments[1].value in self.scope.variables or given):
-            raise self.mistake("a limit is taken as a size or a constant grows, as in `limit(Var(mean(x)), n)`", first)
 
         def asked(own: str, *parts: Expr) -> Expr:
-            symbol = sym(f"quantity {len(self.quantities) + 1}")
-            self.quantities.append(Quantity(cast(Asking, own), parts, symbol, given, hypothesis, written))
-            return symbol
+            return self._asked(own, parts, given=given, hypothesis=hypothesis, written=written)
 
         if kind == "Corr":
             return asked("Cov", *arguments) / sqrt(asked("Var", arguments[0]) * asked("Var", arguments[1]))
         return sqrt(asked("Var", *arguments)) if kind == "SD" else asked(kind, *arguments)
+
+    def _asked(self, kind: str, arguments: tuple[Expr, ...], **rest: Any) -> Expr:
+        symbol = sym(f"quantity {len(self.quantities) + 1}")
+        self.quantities.append(Quantity(cast(Asking, kind), arguments, symbol, **rest))
+        return symbol
+
+    def _of_an_answer(self, first: FormulaToken, closer: str) -> Expr:
+        kind, relations = first.text, {"solve": ("eq",), "smallest": ("lt", "le", "gt", "ge")}.get(first.text)
+        subject = self._apart(self.condition if relations else self.expression).value
+        x = self._apart(self.expression).value if self.accept(",") else ONE
+        where = all_of(*self.several(self.condition)) if kind != "limit" and self.accept(",") else TRUE
+        is_a_name = x.op == "sym" and x.value not in self.scope.variables
+        if not is_a_name or (relations and subject.op not in relations) or self.next.kind != closer:
+            example = f"`{kind}{_EXAMPLES[kind]}`"
+            raise self.mistake(f"`{kind}` takes an answer, and the constant that varies, as in {example}", first)
+        self.expect(closer)
+        return self._asked(kind, (self.canonical(subject), x, where))
 
     def _of_one_term(self, e: Expr) -> Expr:
         """Outside a sum, x and x[i] are any one observation."""

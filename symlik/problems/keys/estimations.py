@@ -20,7 +20,7 @@ from symlik.problems.keys.questions import question_in
 from symlik.problems.keys.ranges import OPEN_UNIT, read_bounded
 from symlik.problems.mistakes import listed, quoted, suggestion
 
-INTERVALS = ("exact", "likelihood", "wald", "lower", "upper")
+INTERVALS = ("exact", "likelihood", "wald", "score", "lower", "upper")
 
 
 def read_estimation(description: Description, formulas: Formulas) -> EstimationProblem:

@@ -10,8 +10,10 @@ from typing import Any
 from symlik.kernel.errors import InputError
 from symlik.kernel.expr import ONE, Expr
 from symlik.kernel.expr.conditions import FALSE, all_of, conjuncts, whole
+from symlik.kernel.functions.catalogue.unknown import UNKNOWN
 from symlik.models.composite import CompositeProblem
-from symlik.models.problem import EstimationProblem, Problem
+from symlik.models.problem import EstimationProblem, Problem, QuestionsProblem
+from symlik.models.statement import ANY_LAW
 from symlik.problems.data.values import read_data
 from symlik.problems.description import Description, describe
 from symlik.problems.formulas.reader import Formulas, name_of, observed_in, separated
@@ -32,6 +34,7 @@ from symlik.problems.scalars import is_sympy
 _PROSE = {"title", "statement", "labels", "data", "voice", "symbols"}
 
 
+_OF_A_DENSITY = {"sufficiency", "information", "posterior"}
 _READERS: dict[ProblemKind, Callable[[Description, Formulas], Problem]] = {
     "estimation": read_estimation,
     "decision": read_decision,
@@ -53,9 +56,27 @@ def read_problem(source: Description | Mapping[str, Any] | str | os.PathLike[str
     read_lets(description, formulas, are_samples_known=True)
     problem = replace(problem, sheet=read_sheet(problem, description, formulas))
     problem = _completed(with_listing(problem, description, formulas), description, formulas)
+    problem = _with_moments_alone(problem, description)
     if isinstance(problem, CompositeProblem):
         check_hypotheses(problem, description)
     return worked_out(problem, description) if isinstance(problem, EstimationProblem) else problem
+
+
+def _with_moments_alone(problem: Problem, description: Description) -> Problem:
+    """Where only a mean and a variance are given, what needs a density is refused, and an interval is Wald's."""
+    seen = [s for graph in problem.sheet.graphs.values() for s in graph.seen]
+    stated = [*[s for graph in problem.sheet.graphs.values() for s in graph.statements], *problem.sheet.prior]
+    if isinstance(problem, QuestionsProblem) or all(s.family != ANY_LAW for s in stated):
+        return problem
+    if isinstance(problem, EstimationProblem):
+        methods = {problem.method, *[method for method, _ in problem.compare]}
+        is_hidden = any(UNKNOWN in s.density.ops and s.family != ANY_LAW for s in seen)
+        is_credible = problem.prior and problem.level is not None
+        needs_more = is_hidden or is_credible or problem.show & _OF_A_DENSITY or problem.interval not in (None, "wald")
+        if methods <= {"own", "moments", "linear"} and not needs_more:
+            return replace(problem, interval=None if problem.level is None else "wald")
+    uses = "`find`, your own `estimator`, the methods `moments` and `linear`, and Wald intervals"
+    raise description.mistake(None, f"`{ANY_LAW}` gives no likelihood: it serves for {uses}")
 
 
 def _variables(description: Description, stems: frozenset[str]) -> set[str]:

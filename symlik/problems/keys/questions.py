@@ -8,7 +8,7 @@ from symlik.kernel.expr.conditions import all_of, conjuncts
 from symlik.kernel.prover.aggregates import counts_in
 from symlik.models.graph import ModelGraph
 from symlik.models.problem import Problem, QuestionsProblem
-from symlik.models.questions import PROPERTIES, Question, Sheet
+from symlik.models.questions import OF_AN_ANSWER, PROPERTIES, Question, Sheet
 from symlik.problems.description import Description
 from symlik.problems.formulas.questions import read_question
 from symlik.problems.formulas.reader import Formulas, name_of, separated
@@ -45,7 +45,7 @@ def question_in(value: object, formulas: Formulas) -> Question:
     ]
     question = replace(question, formula=renumber(question.formula), quantities=tuple(asked))
     for quantity in question.quantities:
-        if quantity.hypothesis not in formulas.graphs and quantity.kind != "limit":
+        if quantity.hypothesis not in formulas.graphs and quantity.kind not in OF_AN_ANSWER:
             raise InputError(
                 f"say under which hypothesis, {listed(hypotheses, 'or')}, as in `P(k > 3 | {hypotheses[-1]})`"
             )

@@ -46,7 +46,8 @@ def _along_a_line(record: Decision, case: RuleCase, point: Point, names: list[st
         for f, weight, name in zip(curves, weights, names, strict=True)
     ]
     bands = []
-    for j, group in groupby(filter(lambda x: not math.isnan(declared(x)), xs), declared):
+    possible = [x for x in xs if not math.isnan(declared(x)) and any(f(x) > -math.inf for f in curves)]
+    for j, group in groupby(possible, declared):
         run = list(group)
         low = run[0] - whole / 2 if run[0] > xs[0] else -math.inf
         high = run[-1] + whole / 2 if run[-1] < xs[-1] else math.inf

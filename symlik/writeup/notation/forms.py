@@ -20,7 +20,7 @@ def _ordered(op: str, unit: Expr, operands: tuple[Operand, ...]) -> Expr:
 
 def ratio(top: Operand, bottom: Operand) -> Expr:
     """A fraction in which nothing cancels."""
-    return node("ratio", (lift(top), lift(bottom)))
+    return lift(top) if lift(bottom) is ONE else node("ratio", (lift(top), lift(bottom)))
 
 
 def verbatim(latex: str) -> Expr:

@@ -17,10 +17,11 @@ from symlik.kernel.algebra.calculus import derivative
 from symlik.kernel.algebra.gammas import reduced
 from symlik.kernel.algebra.rational import cancel
 from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.effort import Seconds
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import ONE, Expr, Undefined, is_finite
+from symlik.kernel.expr import ONE, Expr, Undefined, add, is_finite, sym
 from symlik.kernel.expr.conditions import all_of, branches_of, cases, gt, lt
-from symlik.kernel.prover.cases import without_splits
+from symlik.kernel.prover.cases import attempt, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.models.laws.model import Model
 from symlik.models.laws.statistics import core_of
@@ -45,8 +46,8 @@ def derive(setting: Setting) -> Estimator:
     formulas, spans, steps = {}, {}, {}
     for name in setting.problem.asked:
         target, loss = setting.targets[name], setting.problem.loss_of(name)
-        share = without_splits(setting.interior, partial(_share_below, loss, target, setting))
-        found = by_cases(setting.after, partial(_best, target, loss, share, setting), _shown)
+        slopes = attempt(partial(_slopes, loss, target, setting), Seconds.one_step)
+        found = by_cases(setting.after, partial(_best, target, loss, slopes, setting), _shown)
         formulas[name] = found.mapped(lambda own: own[0])
         if isinstance(general := found.general, tuple):
             low, high, steps[name] = general
@@ -61,11 +62,20 @@ def _shown(found: _Best, facts: Facts) -> _Best:
     return shown(low, facts), shown(high, facts), step._replace(risk=risk)
 
 
-def _share_below(loss: Expr, target: Expr, setting: Setting, facts: Facts) -> Expr | None:
-    """u/(u + v), for a loss of u for each unit by which the estimate is too low, and v for each that it is too high."""
-    u, v = (cancel(facts.given(gt(gap, 0)).normal(loss) / gap) for gap in (target - ESTIMATE, ESTIMATE - target))
-    is_linear = (setting.names | ESTIMATE.free).isdisjoint(u.free | v.free)
-    return cancel(u / (u + v)) if is_linear and facts.proves(all_of(gt(u, 0), gt(v, 0))) else None
+def _slopes(loss: Expr, target: Expr, setting: Setting) -> tuple[Expr, Expr] | None:
+    """The cost of each unit too low, and too high, if the loss is linear on each side wherever those are positive."""
+
+    def under(facts: Facts) -> tuple[Expr, Expr]:
+        u, v = (cancel(facts.given(gt(gap, 0)).normal(loss) / gap) for gap in (target - ESTIMATE, ESTIMATE - target))
+        return u, v
+
+    constants = [sym(name) for name in sorted(loss.free - setting.names - ESTIMATE.free)]
+    for guess in ([], [gt(c, 0) for c in constants], [all_of(gt(c, 0), lt(c, 1)) for c in constants]):
+        u, v = under(setting.interior.given(*guess))
+        if (setting.names | ESTIMATE.free).isdisjoint(u.free | v.free):
+            positive = setting.interior.given(gt(u, 0), gt(v, 0))
+            return (u, v) if positive.possible() and under(positive) == (u, v) else None
+    return None
 
 
 def _by_its_statistic(quantile: Expr, setting: Setting, facts: Facts) -> Expr:
@@ -86,10 +96,12 @@ def _has_a_finite_risk(estimate: Expr, loss: Expr, posterior: Posterior, facts: 
         return False
 
 
-def _best(target: Expr, loss: Expr, share: Expr | None, setting: Setting, facts: Facts) -> _Best:
+def _best(target: Expr, loss: Expr, slopes: tuple[Expr, Expr] | None, setting: Setting, facts: Facts) -> _Best:
     posterior = Posterior(setting, facts)
-    if share is not None:
-        law = posterior.law(target)
+    if slopes is not None:
+        if not all(facts.decide(gt(slope, 0)) for slope in slopes):
+            raise Unsolved("the loss does not grow on each side of the true value")
+        law, share = posterior.law(target), cancel(slopes[0] / add(*slopes))
         low = _by_its_statistic(law.critical(1 - share, 1, facts), setting, facts)
         is_connected = law.continuous and all(
             posterior.belief(x).statement.support.op != "or" for x in posterior.held(target)

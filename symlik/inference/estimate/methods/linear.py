@@ -10,8 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 from symlik.inference.estimate.properties.information import solved
-from symlik.inference.estimate.properties.posterior import Posterior
-from symlik.inference.estimate.properties.priors import prior_of
+from symlik.inference.estimate.properties.priors import Prior, prior_of
 from symlik.inference.estimate.properties.record import Estimator
 from symlik.inference.estimate.properties.setting import Setting, by_cases
 from symlik.inference.estimate.properties.statistic import over_the_sample
@@ -51,13 +50,13 @@ def derive(setting: Setting) -> Estimator:
     return Estimator(formulas, working={name: own.general for name, own in found.items()})
 
 
-def _mean(prior: Posterior, g: Expr, facts: Facts) -> Expr:
+def _mean(prior: Prior, g: Expr, facts: Facts) -> Expr:
     if not is_finite(g) or not is_finite(mean := prior.mean(g, facts)):
         raise Unsolved("a mean or a variance is infinite, so the data have no covariance with the parameter")
     return mean
 
 
-def _observation(statement: Statement, setting: Setting, prior: Posterior, facts: Facts) -> Observation:
+def _observation(statement: Statement, setting: Setting, prior: Prior, facts: Facts) -> Observation:
     inside = facts.given(*(setting.before if setting.integers else setting.interior).stated)
 
     def moment(order: int, known: Facts) -> Expr:

@@ -147,14 +147,14 @@ def _summands(estimator: Expr, statements: Sequence[Statement], facts: Facts) ->
     """One for each statement, if the estimator is linear in one function of each one's observations."""
     model = Model(statements, facts)
     weights = {m: c for m, c in collect(model.normal(estimator, facts), model.names).items() if m is not ONE}
-    if not all(m.op in ("sum", "sym") for m in weights):
+    if not all(m.op in ("sum", "sym", "item") for m in weights):
         return ()
     found = []
     for statement in model.sources(add(*weights)):
         if len(statement.variables) > 1:
             return ()
         x = statement.variables[0]
-        bodies = [(c, m.body if m.op == "sum" else m) for m, c in weights.items() if m.has(x)]
+        bodies = [(c, m.body if m.op == "sum" else m) for m, c in weights.items() if statement in model.sources(m)]
         term, *others = {mul(*[factor for factor in body.factors if factor.has(x)]) for _, body in bodies}
         if others:
             return ()

@@ -8,14 +8,16 @@ there is the likelihood interval.
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from typing import Any, NamedTuple
 
-from symlik.analysis.charts.cells import Cell, Interval
+from symlik.analysis.charts.cells import Cell, Interval, joined
+from symlik.analysis.charts.chart import where
 from symlik.analysis.charts.images import Image, composed, range_of
 from symlik.analysis.charts.inverses import Run, inverted, strict_sign
 from symlik.analysis.integrals.terms import line_of
+from symlik.inference.estimate.properties.information import information_of
 from symlik.inference.estimate.properties.record import (
     OBSERVED,
     Confidence,
@@ -62,7 +64,7 @@ from symlik.models.laws.statistics import member_in
 from symlik.models.laws.supports import intervals_of
 from symlik.models.laws.terms import term_member
 from symlik.simplify.moments import shown
-from symlik.simplify.piecewise import selected
+from symlik.simplify.piecewise import piecewise, selected
 
 _TAIL = sym("each tail")  # a symbol while the formulas are tidied, so that 0.975 is not turned into 39/40
 _Z = call("Qinv", _TAIL)
@@ -92,6 +94,8 @@ def confidence_of(
     def work(facts: Facts) -> Confidence:
         if side and not facts.decide(gt(level, HALF)):
             raise Unsolved("a confidence bound needs a level above 1/2")
+        if kind == "score":
+            return _score(target, setting, facts)
         for estimator in () if kind in ("likelihood", "wald") else (*estimators, *_extremes(setting)):
             if found := _exact(target, estimator, setting, facts):
                 return _one_sided(found, target, side, setting, facts) if side else found
@@ -172,6 +176,25 @@ def _wald(target: Expr, centre: Expr, setting: Setting, error: StandardError, fa
     cell, reach = setting.range_of(target, facts), _Z * error.value
     ends = _cut(centre - reach, centre + reach, cell)
     return Confidence("wald", ends, error=error.value, multiplier=_Z, region=region, basis=error.source, cut_to=cell)
+
+
+def _score(target: Expr, setting: Setting, facts: Facts) -> Confidence:
+    """The hull of the values that the score test accepts. It is derived where they are one interval."""
+    found = information_of(setting)
+    if setting.parameters != (target,) or isinstance(found.fisher, Lack) or not found.score:
+        raise Unsolved("a score interval is derived for the one parameter of a regular model")
+    z, ((fisher,),) = sym("the point"), found.fisher
+    excess = cancel(found.score[0] ** 2 / fisher)
+    inside, known = setting.range_of(target, facts), facts.given(*setting.after.stated, gt(z, 0))
+
+    def end(side: int, case: Facts) -> Expr:
+        parts = joined(where(le(excess, z**2), target, [inside], case))
+        if len(parts) != 1:
+            raise Unsolved("the values that the score test accepts are not one interval")
+        return parts[0].interior[side]
+
+    low, high = (substitute(shown(piecewise(known, partial(end, side)), known), {z: _Z}) for side in (0, 1))
+    return Confidence("score", (low, high), le(shown(excess, setting.interior), _Z**2), multiplier=_Z)
 
 
 def _in_order(solutions: list[_Solution], facts: Facts) -> tuple[tuple[Expr, Expr], bool, Expr]:

@@ -30,7 +30,7 @@ from symlik.kernel.algebra.rational import expand
 from symlik.kernel.algebra.rewrite import substitute, transform
 from symlik.kernel.claims import restate
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import HALF, INF, ONE, ZERO, Expr, add, is_finite, sqrt, sym
+from symlik.kernel.expr import HALF, INF, ONE, ZERO, Expr, add, is_finite, partition, sqrt, sym
 from symlik.kernel.expr.conditions import MASKS, conjuncts, difference, ge, gt, indicator, le, lt, mask_of, truth
 from symlik.kernel.functions import BREAKS, aggregate
 from symlik.kernel.prover.facts import Facts
@@ -74,12 +74,13 @@ def limit_law(
         formula = (
             estimator.formulas[name] if name in estimator.formulas else always(Lack("open", "it has no estimator"))
         )
-        is_one = sum(not isinstance(value, Lack) or value.kind == "open" for _, value in formula.parts) == 1
-        own = (
-            present(formula.general)
-            if is_one and not estimator.ties
-            else almost_surely(estimator, name, setting, facts)[0]
-        )
+        may_apply = [(guard, value) for guard, value in formula.parts if _may_hold(guard, setting, facts)]
+        values = [value for _, value in may_apply if not isinstance(value, Lack) or value.kind == "open"]
+        is_one = len(values) == 1 and not any(guard in estimator.ties for guard, _ in may_apply)
+        try:
+            own = present(values[0]) if is_one else almost_surely(estimator, name, setting, facts)[0]
+        except Absent:  # which is about its moments
+            raise Unsolved("the estimator has no single formula in a large sample") from None
         return _Expansion(own, n, setting, facts).law(target)
 
     def show(law: LimitLaw, facts: Facts) -> LimitLaw:
@@ -88,6 +89,11 @@ def limit_law(
 
     target = setting.targets[name]
     return by_cases(setting.interior.given(ge(setting.size or _LARGE, _LARGE)), work, show)
+
+
+def _may_hold(guard: Expr, setting: Setting, facts: Facts) -> bool:
+    """As far as that depends on the constants alone. It may split."""
+    return all(map(facts.decide, partition(conjuncts(guard), setting.observed)[0]))
 
 
 def _is_repeated(statement: Statement, n: Expr) -> bool:

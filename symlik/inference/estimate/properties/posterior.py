@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cache, partial
 
+from symlik.analysis.charts.cells import REALS
 from symlik.analysis.net import trying as net
 from symlik.inference.estimate.properties.record import Belief, Lack, Marginal, Parts, always
 from symlik.inference.estimate.properties.second_route import try_posterior
@@ -45,7 +46,6 @@ from symlik.models.families import BY_ROLES
 from symlik.models.laws import Account, Law, law_of
 from symlik.models.laws.finite import Finite
 from symlik.models.laws.kernels import in_powers, recognised
-from symlik.models.laws.law import REALS
 from symlik.models.laws.maps import Linear, transformed
 from symlik.models.laws.supports import intervals_of, total_over
 from symlik.models.laws.variable import VALUE, Variable

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from itertools import combinations, permutations
+from typing import NamedTuple
 
 from symlik.inference.estimate.properties.estimator import almost_surely
 from symlik.inference.estimate.properties.information import information_of
@@ -15,13 +16,13 @@ from symlik.kernel.algebra.rational import cancel
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.errors import InputError, Unsolved
 from symlik.kernel.expr import ONE, Expr, add, is_finite, mul, partition, sqrt
-from symlik.kernel.expr.conditions import all_of, conjuncts, ge, whole
+from symlik.kernel.expr.conditions import TRUE, all_of, conjuncts, ge, whole
 from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.facts import Facts
 from symlik.models.laws import expectation
 from symlik.models.laws.supports import intervals_of, total_over
 from symlik.models.problem import ESTIMATE, EstimationProblem
-from symlik.models.statement import Statement
+from symlik.models.statement import ANY_LAW, Statement
 from symlik.simplify.moments import shown
 from symlik.simplify.piecewise import piecewise
 
@@ -64,7 +65,23 @@ def _jeffreys(variables: tuple[Expr, ...], setting: Setting) -> Expr:
     return shown(mul(ONE, *moving), setting.interior)
 
 
-def prior_of(setting: Setting, facts: Facts) -> Posterior:
+class _Stated(NamedTuple):
+    """Priors of which only two moments are known."""
+
+    statements: tuple[Statement, ...]
+
+    def mean(self, g: Expr, facts: Facts) -> Expr:
+        return expectation(g, self.statements, facts)
+
+
+Prior = Posterior | _Stated
+
+
+def prior_of(setting: Setting, facts: Facts) -> Prior:
+    if any(s.family == ANY_LAW for s in setting.problem.prior):
+        if setting.objective.narrowing is not TRUE:
+            raise Unsolved("the parameter space cuts a prior, whose moments are then not known")
+        return _Stated(setting.problem.prior)
     """Raises Absent if it is improper."""
     problem = setting.problem
     assume = (*setting.constants.stated, *conjuncts(setting.space))
@@ -92,7 +109,7 @@ def bayes_risk(name: str, estimator: Estimator, setting: Setting) -> Parts[tuple
     def risk(facts: Facts) -> Expr:
         return expectation(substitute(loss, {ESTIMATE: formula(facts)}), setting.statements, facts)
 
-    def the_prior_first(prior: Posterior, inside: Facts, facts: Facts) -> Expr:
+    def the_prior_first(prior: Prior, inside: Facts, facts: Facts) -> Expr:
         """A loss that is not negative may be averaged over the prior at each value of the statistic."""
         statistic = statistic_of(formula(inside), setting, inside)[0]
         function, law = in_terms_of(statistic, formula(inside), setting, inside), statistic.account.statement

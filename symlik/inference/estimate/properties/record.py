@@ -203,9 +203,10 @@ class Confidence:
     invariance:  the image of the exact interval for `source`
     likelihood:  where the profile log-likelihood is within `drop` of its maximum. Its ends are found on data
     wald:        the estimate, give or take `multiplier` * `error`
+    score:       where the square of the score is at most `multiplier` squared times the information, as in `accepts`
     """
 
-    method: Literal["quantiles", "tails", "normal", "student", "ratio", "invariance", "likelihood", "wald"]
+    method: Literal["quantiles", "tails", "normal", "student", "ratio", "invariance", "likelihood", "wald", "score"]
     bounds: tuple[Expr, Expr] = (UNDEFINED, UNDEFINED)
     accepts: Expr = TRUE  # what an exact interval inverts: where this holds, the target lies within the bounds
     statistic: Statistic | None = None
@@ -240,4 +241,4 @@ class Confidence:
 
     @property
     def is_exact(self) -> bool:
-        return self.method not in ("likelihood", "wald")
+        return self.method not in ("likelihood", "wald", "score")

@@ -18,7 +18,7 @@ from symlik.models.laws.model import Model
 from symlik.models.laws.statistics import core_of
 from symlik.models.laws.supports import intervals_of
 from symlik.models.laws.variable import VALUE
-from symlik.models.statement import Statement
+from symlik.models.statement import ANY_LAW, Statement
 from symlik.simplify.moments import shown
 from symlik.simplify.tidy import tidy
 
@@ -68,6 +68,8 @@ def as_residuals(statistic: Statistic, estimator: Estimator, setting: Setting, f
 def written_out(g: Expr, statement: Statement, between: tuple[Expr, Expr] | None = None) -> Expr | None:
     """The integral or the sum that defines the mean of g, a function of the statement's variable."""
     x = statement.variables[0]
+    if statement.family == ANY_LAW:
+        return None
     if statement.entries:
         return add(*[substitute(g, {x: value}) * p for value, p in statement.entries])
     t = x if x.op == "sym" and x is not VALUE else fresh("s" if x is VALUE else "t", g, *statement.formulas)

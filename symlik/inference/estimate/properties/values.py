@@ -103,7 +103,7 @@ def interval_at(interval: Confidence, record: Estimation, point: Point) -> tuple
     low, high = map(interval.in_the_data, interval.bounds)
     if holds(interval.in_the_data(interval.empty), point):
         raise Incompatible(INCOMPATIBLE)
-    if interval.is_exact:
+    if interval.method != "wald":
         return number_at(low, point), number_at(high, point)
     first, second = (at_the_estimate(Parts(((interval.region, end),)), record, point) for end in (low, high))
     return first, second

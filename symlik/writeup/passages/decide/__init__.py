@@ -7,8 +7,8 @@ from symlik.inference.decide.criteria import GIVEN, MINIMAX, NEYMAN_PEARSON
 from symlik.inference.decide.record import Decision, RuleCase
 from symlik.inference.decide.solving import almost_surely
 from symlik.kernel.effort import Seconds
-from symlik.kernel.expr import ONE, add
-from symlik.kernel.expr.conditions import TRUE, conjuncts
+from symlik.kernel.expr import ONE, Expr, add
+from symlik.kernel.expr.conditions import TRUE, any_of, conjuncts
 from symlik.kernel.prover.cases import attempt
 from symlik.writeup.document import Detail, Document, literal
 from symlik.writeup.passages.decide import (
@@ -36,7 +36,7 @@ def write_up(record: Decision, detail: Detail = "full") -> Document:
     page, cases = DecisionPage(record.unsolved or record, detail), record.shown
     opening.state_hypotheses(page)
     worked = [case for case in cases if len(cases) == 1 or not _is_trivial(case)]
-    worked = [case for case in worked if not _is_exceptional(case)] or worked
+    worked = [case for case in worked if not _is_exceptional(case)] or worked or [cases[0]]
     if page.argues and worked and worked[0].argument.pieces:
         ratios.state_ratio(page, worked[0].argument, is_recorded=len(cases) == 1)
     if not (worked and worked[0].argument.outcomes) or record.tau_symbol is not None:
@@ -96,12 +96,16 @@ def _is_exceptional(case: RuleCase) -> bool:
 
 def _state_other_cases(page: DecisionPage, cases: list[RuleCase]) -> None:
     """A sentence each, and a list if there are many."""
-    sentences = []
+    outcomes: dict[str, list[Expr]] = {}
     for case in cases:
-        is_the_rest = case is cases[-1] and len(cases) > 1 and (case.guard.op == "or" or len(conjuncts(case.guard)) > 2)
-        lead = "In every other case" if is_the_rest else f"If {page.words(case.guard)},"
         with page.supposing(case.guard):
-            sentences.append(f"{lead} {_outcome(page, case)}.")
+            outcomes.setdefault(_outcome(page, case), []).append(case.guard)
+    sentences: list[str] = []
+    for outcome, guards in outcomes.items():
+        guard, is_last = any_of(*guards), len(sentences) == len(outcomes) - 1
+        is_the_rest = is_last and len(cases) > 1 and (guard.op == "or" or len(conjuncts(guard)) > 2)
+        lead = "In every other case" if is_the_rest else f"If {page.words(guard)},"
+        sentences.append(f"{lead} {outcome}.")
     page.paragraph("**Remaining cases.**" if page.is_full and 0 < len(cases) < len(page.record.shown) else "")
     if len(sentences) > _MOST_IN_A_PARAGRAPH:
         page.items(*sentences)

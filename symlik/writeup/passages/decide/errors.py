@@ -85,7 +85,8 @@ def _in_a_symbol(page: DecisionPage, named: Named, case: RuleCase, start: Callab
     is_count = case.argument.line is not None and case.argument.line.whole
     lead = f"If {page.words(named.valid)}," if named.valid is not TRUE else ""
     lead = page.in_detail(f"{lead} the" if lead else "The", lead or "Then") + page.in_detail(" error probabilities are")
-    if by_its_size(page, case) is not None:
+    is_in_the_rule = page.tex(named.value) == page.tex(named.symbol)
+    if is_in_the_rule or by_its_size(page, case) is not None:
         start(lead)
     elif case.comparison and named.value is case.comparison[1]:
         start(page.prose("Write the <<rule>> as @. @", named.events[0], lead))

@@ -6,10 +6,11 @@ from typing import Any
 from symlik.inference.matrices.decisions import Discrimination
 from symlik.kernel.errors import InputError, Unsolved
 from symlik.kernel.expr import sym
+from symlik.kernel.expr.conditions import TRUE
 from symlik.kernel.matrices import Matrix
 from symlik.writeup.document import Paragraph
 from symlik.writeup.passages import decide
-from symlik.writeup.passages.decide.page import FALSE_ALARM, MISS
+from symlik.writeup.passages.decide.page import ALWAYS, FALSE_ALARM, MISS
 from symlik.writeup.passages.matrices.page import LAWS, MatrixPage
 from symlik.writeup.passages.phrases import law
 from symlik.writeup.passages.questions.page import hypothesis_name
@@ -63,7 +64,10 @@ def _state_reduction(page: MatrixPage, record: Discrimination) -> None:
     laws = [page.prose(r"$@ \sim @$", t, law(own[0], page.tex)) for own in record.reduced.problem.hypotheses]
     page.say("Under $H_0$, @, and under $H_1$, @. So the @ <<rule>> is", *laws, record.criterion.title)
     page.theorems += decide.write_up(record.reduced, "brief").theorems
-    page.boxed(_DECLARE, page.equal(record.region))
+    if record.region.e.args:
+        page.boxed(_DECLARE, page.equal(record.region))
+    else:
+        page.say("one that @.", ALWAYS[record.region.e is TRUE])
     page.explain(record.region.e)
 
 
@@ -71,6 +75,7 @@ def _state_ratio(page: MatrixPage, record: Discrimination) -> None:
     page.paragraph("The logarithm of the likelihood ratio is")
     page.display(r"\ln\Lambda = @.", page.equal(record.log_ratio))
     level = sym(page.letters("level", "c", "b")) if "exceeds" in record.level.ops else record.level
+    page.say("We suppose that the hypotheses differ." * (level is not record.level))
     page.say("The @ <<rule>> is", record.criterion.title)
     page.defines(level)
     page.boxed(_DECLARE, page.formula(r"\ln\Lambda @ @", r"\ge" if record.rule.ties == "h1" else ">", level))

@@ -5,13 +5,17 @@ from itertools import product
 from typing import Any
 
 from symlik.inference.matrices.estimates import Estimates, LinearEstimates
-from symlik.inference.matrices.ranks import has_full_rank
+from symlik.inference.matrices.ranks import has_full_rank, is_constant, lacks_rank
 from symlik.inference.matrices.regression import ETA, Regression
 from symlik.kernel import matrices as mx
 from symlik.kernel.errors import InputError, Unsolved
-from symlik.kernel.expr import ONE, sym
+from symlik.kernel.expr import ONE, node, sym
+from symlik.kernel.expr.conditions import gt
+from symlik.kernel.functions import call
 from symlik.kernel.matrices import Matrix
-from symlik.kernel.matrices.normal import normal
+from symlik.kernel.matrices.values import MatrixPoint
+from symlik.kernel.prover.facts import Facts
+from symlik.simplify.tidy import tidy
 from symlik.writeup.document import Display
 from symlik.writeup.passages.matrices.page import LAWS, MatrixPage
 from symlik.writeup.passages.phrases import listed
@@ -46,6 +50,53 @@ def _hat(latex: str) -> str:
 def state_fit(page: MatrixPage, record: LinearEstimates, is_boxed: bool = True) -> None:
     fit, x, upright = record.fit, record.stack.symbol, record.stack.upright
     page.name_groups(fit.groups, *[f"{page.tex(x.e)} = {page.equal(record.stack.whole)}"] * (x != record.stack.whole))
+    if page.argues:
+        _state_normal_equations(page, record)
+    if not record.stack.parameters:
+        return
+    if fit.is_general:
+        page.say(f"The columns of {_designs(page, record)} are dependent." * lacks_rank(fit.design))
+        page.say("With any generalised inverse, one maximiser@ is", " under the constraint" * bool(fit.constraint))
+        page.display("@.", page.name(fit.estimate, _hat(page.tex(x.e))))
+        page.say("All of them give the same fitted means.")
+        return
+    is_full = has_full_rank(fit.design, record.problem)
+    one = page.in_detail("there is one,", "there is one,", "the maximiser is")
+    page.say(one.capitalize() if is_full else f"If {_designs(page, record)} has full column rank, {one}")
+    page.equal(fit.gram * upright(fit.free), fit.moment)
+    if fit.constraint:
+        left, _, value = fit.constraint
+        page.display("@.", page.name(fit.free, rf"\tilde{{{page.tex(x.e)}}}"))
+        page.name_blocks((left, "AC"), (value, "dc"))
+        page.say("Under $@ = @$,", left * upright(x), page.equal(value, left * upright(fit.estimate)))
+        if page.argues:
+            page.say("the middle term is 0 about a point that meets this and has its gradient in the row space of")
+            page.say("@.", left)
+        page.say("@", _point_lead(page, record, left))
+    (page.boxed if is_boxed and not fit.is_saturated else page.display)(
+        "@.", page.name(fit.estimate, _hat(page.tex(x.e)))
+    )
+    if not is_full and not fit.constraint:
+        page.say("Otherwise there are infinitely many, and all give the same fitted means.")
+
+
+def _point_lead(page: MatrixPage, record: LinearEstimates, left: Matrix) -> str:
+    lead = page.in_detail("that point is", "that point is", "the maximiser is")
+    lead = "".join(f"if {need}, " for need in _row_ranks(page, record, left)) + lead
+    return lead[0].upper() + lead[1:] if page.argues else lead
+
+
+def _designs(page: MatrixPage, record: LinearEstimates) -> str:
+    return " over ".join(page.prose("@", group.design) for group in record.fit.groups)
+
+
+def _row_ranks(page: MatrixPage, record: LinearEstimates, *rows: Matrix) -> list[str]:
+    doubtful = [m for m in rows if m.e.free and not (record.fit.is_general or has_full_rank(m.T, record.problem))]
+    return [page.prose("$@ \\ne 0$" if m.rows is ONE else "@ has full row rank", m) for m in doubtful]
+
+
+def _state_normal_equations(page: MatrixPage, record: LinearEstimates) -> None:
+    fit, x, upright = record.fit, record.stack.symbol, record.stack.upright
     if any(group.law.variable.e.op == "average" for group in fit.groups):
         page.say("The mean of a sample is sufficient, and it is normal, with the covariance divided by its size.")
     page.say(_HEIGHTS[record.method])
@@ -60,30 +111,8 @@ def state_fit(page: MatrixPage, record: LinearEstimates, is_boxed: bool = True) 
     page.equal(fit.height, mx.sum_of(terms := fit.square_about(point)))
     page.display(r"\ell(@) = \ell(@) + @ - @.", x, point, mx.trace((x - point).T * slope), terms[2] * -1)
     page.say("The last term is never positive, so the maximisers" + " with no constraint" * bool(fit.constraint))
-    page.say(
-        "are the zeros of the gradient, the solutions of $@ = @$.", upright(fit.gram * upright(x)), upright(fit.moment)
-    )
-    designs = " over ".join(page.prose("@", group.design) for group in fit.groups)
-    is_full = has_full_rank(fit.design, record.problem)
-    if fit.is_general:
-        page.say(f"The columns of {designs} are dependent. With any generalised inverse, one solution is")
-        page.display("@.", page.name(fit.estimate, _hat(page.tex(x.e))))
-        page.say(
-            "All solutions" + " that meet the constraint" * bool(fit.constraint),
-        )
-        page.say("give the same fitted means.")
-        return
-    page.say("There is one," if is_full else f"If {designs} has full column rank, there is one,")
-    page.equal(fit.gram * upright(fit.free), fit.moment)
-    if fit.constraint:
-        left, _, value = fit.constraint
-        page.display("@.", page.name(fit.free, rf"\tilde{{{page.tex(x.e)}}}"))
-        page.name_blocks((left, "AC"), (value, "dc"))
-        page.say("Under $@ = @$, the middle", left * upright(x), page.equal(value, left * upright(fit.estimate)))
-        page.say("term is 0 about a point that meets this and has its gradient in the row space of @. That is", left)
-    (page.boxed if is_boxed else page.display)("@.", page.name(fit.estimate, _hat(page.tex(x.e))))
-    if not is_full and not fit.constraint:
-        page.say("Otherwise there are infinitely many, and all give the same fitted means.")
+    sides = upright(fit.gram * upright(x)), upright(fit.moment)
+    page.say("are the zeros of the gradient, the solutions of $@ = @$.", *sides)
 
 
 def suppose_full_rank(page: MatrixPage, record: LinearEstimates, *rows: Matrix) -> None:
@@ -91,10 +120,11 @@ def suppose_full_rank(page: MatrixPage, record: LinearEstimates, *rows: Matrix) 
     fit, problem = record.fit, record.problem
     needs = []
     if record.stack.parameters and not (fit.is_general or has_full_rank(fit.design, problem)):
-        needs.append(" over ".join(page.prose("@", group.design) for group in fit.groups) + " has full column rank")
-    needs += [page.prose("@ has full row rank", m) for m in rows if not (m.is_scalar or has_full_rank(m.T, problem))]
-    if needs and fit.spread and (freedom := normal(fit.freedom).e).free:
-        needs.append(page.prose("$@ > 0$", freedom))
+        needs.append(f"{_designs(page, record)} has full column rank")
+    needs += _row_ranks(page, record, *rows, *[fit.constraint.left] if fit.constraint else [])
+    if fit.spread and fit.surplus.free and not problem.prior:
+        enough = tidy(gt(fit.surplus, 0), Facts.of())
+        needs += [] if Facts.of(*problem.scalar_facts).proves(enough) else [page.words(enough)]
     if needs:
         page.paragraph("From here on, suppose that @.", listed(needs))
 
@@ -102,27 +132,42 @@ def suppose_full_rank(page: MatrixPage, record: LinearEstimates, *rows: Matrix) 
 def state_estimates(page: MatrixPage, record: LinearEstimates, at: Any) -> None:
     if own := record.problem.estimators:
         page.name_groups(record.fit.groups)
+        inverted = dict.fromkeys(e.argument for f in own.values() for e in f.e.walk() if e.op == "inverse")
+        doubtful = [page.prose("@", e) for e in inverted if node("definite", (e,)) not in record.problem.stated]
+        page.say(f"We suppose that {listed(doubtful)} can be inverted." * bool(doubtful))
         page.say("The estimator to be judged is")
-        page.lines(
-            [page.name(f, _hat(page.tex(record.problem.targets[name].e))) for name, f in own.items()], boxed=True
-        )
+        lines = [page.name(f, _hat(page.tex(record.problem.targets[name].e))) for name, f in own.items()]
+        page.lines(lines, boxed=True)
     else:
         state_fit(page, record)
-    if (spread := (fit := record.fit).spread) and record.method == "umvue":
-        page.paragraph("With $@$, the unbiased estimate is", page.let(fit.scatter, *_SQUARES[fit.is_whole]))
+    if not own and record.fit.spread:
+        _state_spread(page, record, record.fit.spread)
+    if own or not record.fit.is_saturated:
+        _state_rest(page, record, at)
+
+
+def _state_spread(page: MatrixPage, record: LinearEstimates, spread: Matrix) -> None:
+    fit = record.fit
+    squares, exception = page.let(fit.scatter, *_SQUARES[fit.is_whole]), "@ is singular" if fit.is_whole else "$@ = 0$"
+    if fit.is_saturated:
+        is_full = has_full_rank(fit.design, record.problem)
+        page.paragraph("Write $@$. No observations are to spare@, so", squares, " at full rank" * (not is_full))
+        page.say(f"{exception}. The likelihood is then unbounded, and **there is no estimate**.", fit.scatter)
+        return
+    if record.method == "umvue":
+        page.paragraph("With $@$, the unbiased estimate is", squares)
         page.equal(record.fitted[spread], by=LAWS)
         page.boxed("@.", page.name(record.fitted[spread], _hat(page.tex(spread.e))))
-    elif spread and not own:
-        squares = page.let(fit.scatter, *_SQUARES[fit.is_whole])
+        return
+    page.paragraph("With $@$,", squares)
+    if page.argues:
         profile = page.equal(fit.profile(fit.scatter, Matrix(fit.count)))
-        page.paragraph(r"With $@$, what is left of $\ell$ is $@$, which is largest at", squares, profile)
-        page.equal(record.fitted[spread], by="the first-derivative test")
-        page.boxed("@.", page.name(record.fitted[spread], _hat(page.tex(spread.e))))
-        exception = "@ is singular" if fit.is_whole else "$@ = 0$"
-        page.say(f"If {exception}, the likelihood is unbounded, and there is no estimate.", fit.scatter)
-        if record.method == "ml" and record.stack.parameters and page.is_full:
-            page.say("Standard errors usually rest on @ instead, and so do exact intervals.", record.unbiased)
-    _state_rest(page, record, at)
+        page.say(r"what is left of $\ell$ is $@$, which is largest at", profile)
+    page.equal(record.fitted[spread], by="the first-derivative test")
+    page.boxed("@.", page.name(record.fitted[spread], _hat(page.tex(spread.e))))
+    page.say(f"If {exception}, the likelihood is unbounded, and there is no estimate.", fit.scatter)
+    if record.method == "ml" and record.stack.parameters and page.is_full:
+        page.say("Standard errors usually rest on @ instead, and so do exact intervals.", record.unbiased)
 
 
 def state_regression(page: MatrixPage, record: Regression, at: Any) -> None:
@@ -169,23 +214,62 @@ def _state_rest(page: MatrixPage, record: Estimates, at: Any) -> None:
     shown = problem.choices.get("show", "") + " bias" * bool(problem.estimators)
     if isinstance(record, LinearEstimates) and not problem.estimators and (shown or problem.level is not None):
         suppose_full_rank(page, record)
+    elif isinstance(record, Regression) and (shown or problem.level is not None) and not lacks_rank(record.design):
+        page.paragraph("From here on, suppose that @ has full column rank.", record.design)
+    estimable = {name: letter for name, letter in letters.items() if _is_estimable(record, name)}
     for lead, theorem, parts in (own for name, own in _SECTIONS.items() if name in shown):
         lines = []
-        for (name, letter), part in product(letters.items(), [part for part in parts if hasattr(record, part)]):
+        for (name, letter), part in product(estimable.items(), [part for part in parts if hasattr(record, part)]):
             with suppress(Unsolved, InputError):
                 left = _NOTATION[part].replace("HAT", _hat(letter)).replace("OWN", letter)
-                lines.append(rf"\operatorname{{{left} = {page.equal(getattr(record, part)(name), by=theorem)}")
+                value = _at_full_rank(getattr(record, part)(name), record)
+                lines.append(rf"\operatorname{{{left} = {page.equal(value, by=theorem)}")
         if lines:
             page.paragraph(lead)
             page.aligned(*[line + ("." if line is lines[-1] else ",") for line in lines])
     if problem.level is not None and isinstance(record, LinearEstimates):
-        _state_intervals(page, record, letters)
+        _state_intervals(page, record, estimable)
+    elif problem.level is not None and estimable and not (problem.prior or record.constraint):
+        _state_approximate_intervals(page, record)
     with suppress(InputError, Unsolved):
         if at is not None:
             lead = {"none": "there is no estimate.", "several": "one of the maximisers is", "unique": ""}[at.outcome]
             found = [f"{_hat(letters[name])} {page.values(value)}" for name, value in at.estimate.items()]
-            page.paragraph(f"**Example.** On the data given, {lead}".strip())
+            page.paragraph("**Example.**")
+            if at.record is not record:
+                page.say("These data lack full rank, so generalised inverses take the place of the inverses.")
+            page.say(f"On the data given, {lead}".strip())
             page.add(*[Display((r",\qquad ".join(found) + ".",))] * bool(found))
+
+
+def _is_estimable(record: Estimates, name: str) -> bool:
+    """Where the design is known to lack rank, only as far as that is shown."""
+    if record.problem.estimators or not record.target(name).has(record.stack.symbol):
+        return True
+    if lacks_rank(record.determining) and not is_constant(record.determining):
+        return False
+    try:
+        record.check("variance", MatrixPoint(), name)
+    except (InputError, Unsolved):
+        return False
+    return True
+
+
+def _at_full_rank(f: Matrix, record: Estimates) -> Matrix:
+    """A regression is derived with generalised inverses, and written up with plain ones."""
+    if not isinstance(record, Regression) or lacks_rank(record.design):
+        return f
+    return f.put({Matrix(e): Matrix(e.left).inverse for e in f.e.walk() if e.op == "pseudo"})
+
+
+def _state_approximate_intervals(page: MatrixPage, record: Estimates) -> None:
+    z = call("Qinv", record.tail)
+    page.upper(z, "z", record.tail)
+    page.paragraph("**Intervals.** At the approximate level @, that of each entry", record.problem.level)
+    if record.problem.choices.get("interval") == "wald":
+        page.say("is its estimate, give or take @ standard errors from the inverse of the information.", z)
+    else:
+        page.say(r"holds the values at which the profile of $\ell$ is within @ of its maximum.", z**2 / 2)
 
 
 def _state_intervals(page: MatrixPage, record: LinearEstimates, letters: dict[str, str]) -> None:
@@ -199,5 +283,7 @@ def _state_intervals(page: MatrixPage, record: LinearEstimates, letters: dict[st
             centre = _hat(letters[name] if record.target(name).is_scalar else page.tex(sym(f"{name}_1")))
             lines.append(rf"{centre} \pm {page.tex(record.quantile)} {page.equal(deviation, by=LAWS)}")
     if lines:
-        page.paragraph("**Intervals.** At the level @, entry by entry, they are", record.problem.level)
+        page.paragraph("**Intervals.** At the level @ they are", record.problem.level)
         page.display(r",\qquad ".join(lines) + ".")
+        has_more = any(record.is_linear(name) and not record.target(name).is_scalar for name in letters)
+        page.say("Those of the other entries are alike." * has_more)

@@ -6,7 +6,8 @@ from typing import Any
 from symlik.inference.matrices.regression import Regression
 from symlik.inference.matrices.tests import LinearTest, MatrixTest, RegressionTest
 from symlik.kernel.errors import InputError, Unsolved
-from symlik.kernel.expr.conditions import all_of
+from symlik.kernel.expr import HALF
+from symlik.kernel.expr.conditions import all_of, le
 from symlik.kernel.matrices import Matrix
 from symlik.kernel.matrices.normal import normal
 from symlik.writeup.passages.matrices.estimates import state_concavity, state_fit, suppose_full_rank
@@ -38,7 +39,7 @@ def state_linear_test(page: MatrixPage, record: LinearTest, at: Any) -> None:
     state_fit(page, record.estimates, is_boxed=False)
     page.name_blocks((left, "CA"), (right, "MB"), (value, "dc"))
     sides = left * fit.stack.upright(fit.stack.symbol) * right, value
-    suppose_full_rank(page, record.estimates, *[left] * bool(left.e.free))
+    suppose_full_rank(page, record.estimates, left)
     page.paragraph(
         "@ is $@ = @$.", "The edge of the null" if record.side else "The null", *map(fit.stack.upright, sides)
     )
@@ -79,12 +80,19 @@ def _conclude(page: MatrixPage, record: MatrixTest, at: Any) -> None:
         page.say("Under $H_0$, in a large sample, it has approximately the distribution $@$.", law)
     page.upper(record.threshold.e, letter, *record.freedoms, record.size.e)
     page.equal(record.threshold, by=LAWS)
-    page.say("The test of @size @ is", "" if record.is_exact else "approximate ", record.size)
+    size = le(record.size.e, HALF) if record.side and record.size.e.free else record.size
+    page.say("The test of @size @ is", "" if record.is_exact else "approximate ", size)
     page.boxed(r"\text{reject } H_0 \text{ if } @ > @.", record.statistic, record.threshold)
     if record.offset is not None:
         page.aside("Its power comes from the same distribution with the noncentrality @.", record.offset)
     with suppress(InputError, Unsolved):
         if at is not None:
             found = page.values(at.statistic), page.values(at.p_value), "" if at.rejects else "not "
-            page.paragraph("**Example.** On the data given, $@ @$", record.statistic, found[0])
+            page.paragraph("**Example.**")
+            if at.record is not record:
+                page.say("These data lack that full rank, so generalised inverses take the place of the inverses.")
+                page.say(
+                    "What can be tested of the null has @ @ of freedom.", int(at.df), "degree" + "s" * (at.df != 1)
+                )
+            page.say("On the data given, $@ @$", record.statistic, found[0])
             page.say("and $p @$, so $H_0$ is @rejected.", *found[1:])

@@ -3,7 +3,7 @@
 from symlik.inference.estimate.properties.record import Marginal
 from symlik.kernel.algebra.calculus import derivative, domain
 from symlik.kernel.claims import Derivative
-from symlik.kernel.expr import HALF, ONE, ZERO, Expr
+from symlik.kernel.expr import HALF, INF, ONE, ZERO, Expr
 from symlik.kernel.expr.conditions import all_of, lt
 from symlik.models.problem import ESTIMATE
 from symlik.models.statement import Statement
@@ -52,6 +52,9 @@ def state(section: Section) -> None:
             briefly = "the posterior mean is" if step.weight is ONE else briefly
             lead = _state_weighted(section, name, step.weight, statement) if page.is_full else ""
         state_estimators(section, [name], lead, briefly)
+        if step and step.weight is ONE and isinstance(marginal, Marginal) and marginal.variance is INF:
+            page.say("The posterior variance is infinite, and so is the posterior mean loss of every estimate.")
+            page.say("This one is best in that the loss of any other, less its own, has a positive posterior mean.")
         if statement and isinstance(formula.general, Expr):
             page.relate_to_chi_squared([statement], formula.general)
         if any(name == own for _, own in properties.estimator.spans):

@@ -11,9 +11,10 @@ from symlik.kernel.functions import call
 from symlik.kernel.prover.cases import without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import family_of, family_tail
-from symlik.models.statement import CUSTOM, IMPROPER, SHARED, Origin, Statement, ancestors, depends, names_of
+from symlik.models.statement import ANY_LAW, CUSTOM, IMPROPER, SHARED, Origin, Statement, ancestors, depends, names_of
 from symlik.writeup.notation import Notation, boxes, ordered_sum, symbols, verbatim
 from symlik.writeup.notation.relations import chained
+from symlik.writeup.page import prose
 from symlik.writeup.passages.phrases.conditions import listed
 
 if TYPE_CHECKING:
@@ -74,6 +75,12 @@ def distributed(statement: Statement, tex: Notation, capitals: bool = True) -> s
     if statement.family in CUSTOM:
         kind = "distribution" if statement.entries else "mass function" if statement.discrete else "density"
         return f"{subject} are independent, with the {kind}" if statement.size else f"{subject} has the {kind}"
+    if statement.family == ANY_LAW:
+        (_, mean), (role, spread) = statement.arguments
+        moments = prose(tex, "mean @ and variance @", mean, spread**2 if role == "sd" else spread)
+        return (
+            f"{subject} are independent, and ${single}$ has {moments}" if statement.size else f"{subject} has {moments}"
+        )
     drawn = rf"${single} \sim {law(statement, tex)}$"
     return f"{subject} are independent, with {drawn}" if statement.size and statement.size is not ONE else drawn
 
@@ -190,11 +197,11 @@ def state_model(page: "Context", statements: Sequence[Statement], lead: str = "S
             FromParts(page, statement, statement.origin, opening, left, capitals).state()
         else:
             is_named = statement.family not in (*CUSTOM, *IMPROPER)
-            link = "." if statement.event is not None else ", so that" * is_named
+            link = "." if statement.event is not None or statement.family == ANY_LAW else ", so that" * is_named
             page.say("@ @", opening, distributed(statement, _about(statement, page), capitals) + link)
         if statement.event is not None and len(statement.variables) == 1:
             _state_censored(page, statement, statement.event, subscript)
-        elif statement.origin is None:
+        elif statement.origin is None and statement.family != ANY_LAW:
             state_density(page, statement, left)
     _state_listing(page, statements)
 

@@ -1,6 +1,8 @@
 """Bias, variance and mean squared error."""
 
-from symlik.inference.estimate.properties.record import Accuracy, Lack
+from functools import partial
+
+from symlik.inference.estimate.properties.record import Accuracy, Lack, LinearPart
 from symlik.inference.estimate.properties.statistic import over_the_sample
 from symlik.inference.estimate.properties.values import number_at, part_at
 from symlik.kernel.algebra.rational import coefficients
@@ -9,7 +11,9 @@ from symlik.kernel.claims import Equal, Holds, Limit
 from symlik.kernel.expr import INF, ONE, ZERO, Expr, add, is_finite, node, sym
 from symlik.kernel.expr.conditions import FALSE, TRUE, all_of, conjuncts, gt
 from symlik.kernel.prover.numbers import Point
+from symlik.models.laws.terms import varies
 from symlik.simplify.lengths import length
+from symlik.simplify.tidy import tidy
 from symlik.writeup.notation import ordered_product, ordered_sum, verbatim
 from symlik.writeup.notation.boxes import fenced
 from symlik.writeup.passages.phrases import data_in_words, listed
@@ -17,6 +21,7 @@ from symlik.writeup.passages.properties.section import LAWS, LINEARITY, Section
 
 HEADING = "Bias and variance"
 _UNWIELDY = 32
+_MOST_ADDED = 5
 _LONG = 18  # an estimator of this `length` is not written out again
 
 
@@ -138,17 +143,41 @@ def _is_tabulated(record: Accuracy) -> bool:
     return coefficients(record.function, statement.variables[0]) is not None
 
 
+def _as_any_term(section: Section, part: LinearPart) -> LinearPart:
+    """One observation of a sample whose terms are alike stands for them all."""
+    x = part.statement.variables[0]
+    for sample in (s for s in section.problem.model if s.size and s.variables[0].value == x.value):
+        if not varies(sample.variables[0], sample):
+            return part._replace(term=substitute(part.term, {x: sample.variables[0]}), statement=sample)
+    return part
+
+
+def added_variances(section: Section, record: Accuracy) -> str:
+    """LaTeX for a sign, and the variances of the terms times the squares of their weights. Empty if that is no step."""
+    terms = []
+    for own in record.summands:
+        size, square = own.statement.size, tidy(own.weight**2, section.setting.interior)
+        if own.statement.index and (own.weight * own.variance).has(own.statement.index):
+            return ""
+        factors = [e for e in (square, size or ONE, own.variance) if e is not ONE] or [ONE]
+        texts = [fenced(section.page.tex(e)) if e.op == "add" else section.page.tex(e) for e in factors]
+        terms.append(r" \cdot ".join(texts))
+    is_trivial = len(terms) == 1 and record.summands[0].weight is ONE and not record.summands[0].statement.size
+    is_a_step = section.page.is_full and 0 < len(terms) <= _MOST_ADDED and not is_trivial
+    return " = " + " + ".join(terms) if is_a_step else ""
+
+
 def _state_mean(section: Section, record: Accuracy, mean: Expr, bias: Expr, guard: Expr) -> None:
     page, hat = section.page, section.hat(record.target)
-    for part in [part for part in record.summands if page.is_new(("moments", part.term))]:
+    for part in [part for part in map(partial(_as_any_term, section), record.summands) if page.is_new(part[1:])]:
         inside = (guard, record.variance.guard, *section.setting.interior.stated)
         moments = {part.term: part.mean, (part.term - part.mean) ** 2: part.variance}
         steps = [
             section.step(section.averages(g, part.statement, e, *inside), part.statement, e) for g, e in moments.items()
         ]
         term = section.name_of(record.statistic)[0] if record.statistic else section.random.inline(part.term)
-        opening = "Here" if part is record.summands[0] else "Independently,"
-        subject = "Each" if "item" in part.term.ops else opening
+        opening = "Here" if part.term is record.summands[0].term else "Independently,"
+        subject = "Each" if part.statement.size else opening
         if not all(steps):
             page.say("@ $@$ has mean @ and variance @.", subject, term, part.mean, part.variance)
             continue
@@ -195,7 +224,7 @@ def _state_spread(section: Section, record: Accuracy, mean: Expr, bias: Expr, kn
             total = add(*[over_the_sample(own.weight**2 * own.variance, own.statement) for own in record.summands])
             page.cites(LINEARITY, Equal(total, spread), guard, *section.setting.interior.stated)
         page.holds(LINEARITY, Equal(spread + bias**2, error), guard)
-        steps, values = "", [f" = {page.tex(e)}" for e in (spread, error)]
+        steps, values = added_variances(section, record), [f" = {page.tex(e)}" for e in (spread, error)]
         if record.second is not None and (record.function or length(spread) > _UNWIELDY):
             page.holds(LINEARITY, Equal(record.second - mean**2, spread), guard)
             lines.append(_moment(section, record, 2, record.second, guard))

@@ -12,6 +12,7 @@ from symlik.simplify.lengths import length
 from symlik.simplify.tidy import one_fraction
 from symlik.writeup.passages.phrases import data_in_words, in_words
 from symlik.writeup.passages.phrases.conditions import is_possible
+from symlik.writeup.passages.properties.bias import added_variances
 from symlik.writeup.passages.properties.section import LINEARITY, Section
 
 HEADING = "Comparison"
@@ -42,7 +43,8 @@ def _state_error(section: Section, name: str, error: Expr) -> None:
             page.say("@.", section.on(guard, page.prose(r"we have seen that $\operatorname{MSE}(@) = @$", hat, error)))
             return
         page.say("@", section.on(guard, page.in_detail(full, "here")))
-        page.display(r"\operatorname{MSE}(@) = @.", hat, error)
+        steps = added_variances(section, record) if bias is ZERO else ""
+        page.display(r"\operatorname{MSE}(@)@ = @.", hat, steps, error)
         page.explain(error)
 
 

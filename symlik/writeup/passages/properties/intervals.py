@@ -353,6 +353,20 @@ def _by_wald(section: Section, target: Expr, found: Confidence, level: Expr, tex
     page.explain(reach)
 
 
+def _by_score(section: Section, target: Expr, found: Confidence, level: Expr, tex: Notation) -> None:
+    page = section.page
+    information.recall(section)
+    page.aside("In a large sample the score, over the root of the information, is approximately standard normal.")
+    if page.argues:
+        page.say("The score test accepts the values of @ with", target)
+        page.defines(found.accepts.left)
+        page.display("@.", found.accepts)
+        page.explain(found.accepts)
+    page.cites(LAWS, Holds(all_of(le(found.bounds[0], target), le(target, found.bounds[1]))), found.accepts)
+    page.say("@ is", section.on(TRUE, "so " * page.argues + _name(section, target, "approximate")))
+    state_ends(section, target, found.bounds, tex)
+
+
 def _by_likelihood(section: Section, targets: list[Expr], found: Confidence, level: Expr) -> None:
     """Once, for all the targets that have one."""
     assert found.drop
@@ -400,4 +414,5 @@ _METHODS = {
     "ratio": _by_ratio,
     "invariance": _by_invariance,
     "wald": _by_wald,
+    "score": _by_score,
 }

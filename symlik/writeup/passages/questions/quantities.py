@@ -1,18 +1,21 @@
 """A mean, a variance, a probability, a quantile or a law, with its working."""
 
-from symlik.inference.questions.record import Answer, Expected, Reply, Solution
+from symlik.inference.questions.record import Added, Answer, Expected, Reply, Solution, Solved, Traced
 from symlik.kernel.algebra.calculus import domain
-from symlik.kernel.claims import Equal
-from symlik.kernel.expr import ONE, UNDEFINED, Expr, add, split_power, sym
+from symlik.kernel.claims import Equal, Holds
+from symlik.kernel.expr import ONE, UNDEFINED, Expr, add, node, split_power, sym
 from symlik.kernel.expr.conditions import TRUE, all_of, conjuncts
+from symlik.kernel.prover.facts import Facts
 from symlik.models.laws.conditioning import Distributed
 from symlik.models.laws.densities import interior
-from symlik.models.questions import Quantity
+from symlik.models.questions import OF_AN_ANSWER, Quantity
 from symlik.models.statement import Statement
+from symlik.simplify.guards import plainest
 from symlik.writeup.document import literal
-from symlik.writeup.notation import ordered_product, ordered_sum
-from symlik.writeup.notation.boxes import fenced
+from symlik.writeup.notation import ordered_product, ordered_sum, verbatim
 from symlik.writeup.passages.phrases import in_words, law, support_of, unproved
+from symlik.writeup.passages.phrases.conditions import listed
+from symlik.writeup.passages.questions import calculus
 from symlik.writeup.passages.questions.page import QuestionPage
 
 _TOTAL = "the law of total probability"
@@ -43,16 +46,17 @@ def state_formula(page: QuestionPage, solution: Solution) -> None:
     if formula not in names and not any(answer.replies[0].value is None for answer in solution.answers):
         value = solution.value
         if value is not UNDEFINED:
-            page.say("Hence")
+            needs = [c for c in conjuncts(domain(value)) if "cases" not in value.ops and not page.proves(Holds(c))]
+            proviso = plainest(needs, Facts.of(page.given))
+            page.say("Hence" if proviso is TRUE else f"Hence, if {page.words(proviso)},")
             page.boxed("@ = @.", page.tex.naming(names)(formula), page.defines(value, domain(value)))
             page.explain(value)
 
 
 def _name(page: QuestionPage, quantity: Quantity) -> str:
     first, *others = quantity.arguments
-    if quantity.kind == "limit":
-        inner = page.tex(first) if first.op != "add" else fenced(page.tex(first))
-        return rf"\lim_{{{page.tex(others[0])} \to \infty}} {inner}"
+    if quantity.kind in OF_AN_ANSWER:
+        return calculus.name_of(page, quantity)
     if quantity.kind == "quantile":
         return f"{page.letters('quantile', 'q', 'Q')}_{{{page.tex.inline(others[0])}}}"
     return page.operator(quantity.kind, *map(page.random, quantity.arguments)) if quantity.kind != "law" else ""
@@ -61,6 +65,9 @@ def _name(page: QuestionPage, quantity: Quantity) -> str:
 def _state_answer(page: QuestionPage, answer: Answer, name: str, is_last: bool) -> None:
     general, *others = answer.replies
     subject = f"${name}$" if name else "the law"
+    if not page.is_new((name, general.value, page.given)) and name and general.value and not is_last:
+        page.say("" if others else page.prose("We have seen that $@ = @$.", name, general.value))
+        return
     if answer.proviso is not TRUE and page.is_new(answer.proviso):
         page.say("Take @.", page.words(answer.proviso))
     named = frozenset[str]().union(*[value.free for _, value in answer.seen])  # these are in range by their meaning
@@ -98,15 +105,20 @@ def _derive(page: QuestionPage, answer: Answer, reply: Reply, value: Expr, name:
     _flush(page, lines)
     if kind == "law":
         return
+    if isinstance(last, Traced | Solved):
+        calculus.conclude(page, answer.quantity, last, name, value, is_last)
+        return
     forms = _middle(page, last) if isinstance(last, Expected) else []
-    if kind in ("Var", "Cov") and not isinstance(last, Distributed):
+    if isinstance(last, Added):
+        forms = [_state_terms(page, last)] * page.is_full
+    elif kind in ("Var", "Cov") and not isinstance(last, Distributed):
         h = others[0] if others else g
         product = f"{page.mean(g)}^2" if h is g else page.mean(g) + r"\," + page.mean(h)
         forms = [f"{page.mean(g * h)} - {product}"]
     laws = [step.statement for step in reply.steps if isinstance(step, Distributed)]
     if kind == "quantile":
         page.say("Its distribution function first reaches @ at", others[0])
-    elif kind == "Var" and not forms:
+    elif kind == "Var" and isinstance(last, Distributed):
         page.say("That distribution has the variance")
     elif kind == "E" and not forms and _is_of_separate_terms(page, g):
         page.say("The terms are independent, so their means multiply:")
@@ -120,6 +132,23 @@ def _derive(page: QuestionPage, answer: Answer, reply: Reply, value: Expr, name:
     page.aligned(" = ".join([name, *([] if is_last else forms), page.tex(value)]) + ".", boxed=is_last)
     page.explain(value)
     page.relate_to_chi_squared(laws[-1:], value)
+
+
+def _state_terms(page: QuestionPage, step: Added) -> str:
+    """Returns LaTeX for the sum of their variances."""
+    lines, addends = dict[str, str](), []
+    for weight, term, spread in step.terms:
+        one = next(part for part in term.walk() if part.op in ("sym", "item") and part.value in page.capitals)
+        own = verbatim(name := page.operator("Var", page.random(one)))
+        lines[name] = page.tex.inline(page.defines(spread, domain(spread)))
+        total = own if term is one else node("sum", (ordered_product((term.body / one) ** 2, own), *term.span))
+        addends.append(ordered_product(weight**2, total))
+    if page.is_full:
+        page.say("The terms are independent, so their variances add, each times the square of its weight.")
+        values = set(lines.values())
+        equations = [" = ".join([*lines, *values])] if len(values) == 1 else map(" = ".join, lines.items())
+        page.say("Here @.", listed([f"${equation}$" for equation in equations]))
+    return page.tex(ordered_sum(*addends))
 
 
 def _is_of_separate_terms(page: QuestionPage, g: Expr) -> bool:
@@ -164,7 +193,7 @@ def _middle(page: QuestionPage, step: Expected) -> list[str]:
         return [rf"\frac{{{top}}}{{{page.mean(step.over, [])}}}" for top in forms]
     if step.mixture:
         forms.append(page.tex(ordered_sum(*[ordered_product(weight, mean) for weight, mean in step.mixture])))
-    if step.operation is not None and step.operation is not step.value:
+    if step.operation is not None and step.operation.op != step.value.op:
         page.cites("the fundamental theorem of calculus", Equal(step.operation, step.value), domain(step.value))
         forms.append(page.tex(step.operation))
     return forms

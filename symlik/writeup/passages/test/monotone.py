@@ -37,16 +37,17 @@ def state_monotone_ratio(page: CompositePage, ratio: MonotoneRatio) -> None:
         page.display("@(@) = @@@", page.letters("log-likelihood", r"\ell"), x, ratio.height, named, ending)
     if ratio.moving_ends:
         bounds = [page.prose("$@ @ @$", VALUE, r"\le" if side > 0 else r"\ge", end) for side, end in ratio.moving_ends]
-        page.say(
-            "as long as @, and otherwise the likelihood is $0$." if ending == "," else "It is positive if @.",
-            listed(bounds),
-        )
+        is_joined = ending == ","
+        sentence = "as long as @, and otherwise the likelihood is $0$." if is_joined else "The likelihood needs @."
+        page.say(sentence, listed(bounds))
     if ratio.is_strict and not slope.has(VALUE):
         page.states("the Karlin-Rubin theorem", Holds(gt(ratio.direction * derivative(slope, x), 0)), *where)
         page.say("The coefficient of @ @ @.", VALUE, trend, x)
     elif ratio.slope.has(VALUE) and not hypotheses.are_integers:
         score = textbook(ratio.slope, page.record.facts)
         page.say("Its derivative, @, @ @.", page.defines(score, domain(score)), trend, VALUE)
+    elif ratio.slope.has(VALUE):
+        page.say("That ratio @ @.", trend, VALUE)
     page.say("So the likelihood ratio of a larger @ to a smaller one @ @.", x, trend, VALUE)
     _conclude(page, ratio, x)
 
@@ -65,7 +66,8 @@ def _conclude(page: CompositePage, ratio: MonotoneRatio, x: Expr) -> None:
         )
         page.say("that @, and where $H_0$ is impossible, is uniformly most powerful against both sides.", tail)
     else:
-        page.say("By the Karlin–Rubin theorem, the test that @ is uniformly most powerful.", tail)
+        edge = ", randomised at the edge if need be," * bool(test and test.is_count)
+        page.say("By the Karlin–Rubin theorem, the test that @@ is uniformly most powerful.", tail, edge)
 
 
 def state_rivals(page: CompositePage) -> None:

@@ -13,7 +13,7 @@ from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.claims import Equal, Maximum, Monotonic
 from symlik.kernel.effort import fallible
 from symlik.kernel.expr import HALF, ONE, ZERO, Expr, add, log
-from symlik.kernel.expr.conditions import all_of, any_of, gt
+from symlik.kernel.expr.conditions import TRUE, all_of, any_of, gt
 from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.facts import Facts
 from symlik.models.laws.densities import interior
@@ -80,7 +80,8 @@ def _estimates(page: CompositePage, own: Supremum) -> str:
     with fallible():
         first, *others = [(_summit(page, own, summit), page.words(summit.guard)) for summit in own.summits[:2]]
         if not others:
-            return first[0]
+            is_general = own.covered is TRUE or not any(s.discrete for s in page.problem.model)
+            return first[0] if is_general else f"{first[0]} if {page.words(own.covered)}"
         return f"{first[0]} if {first[1]}, and " + (
             "likewise in the other cases" if own.summits[2:] else f"otherwise {others[0][0]}"
         )

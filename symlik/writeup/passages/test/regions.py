@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from symlik.analysis.charts.cells import LINE, Cell
+from symlik.analysis.charts.cells import LINE, REALS, Cell
 from symlik.inference.decide.sample_sizes import least_size
 from symlik.inference.test.record import Calibration, Tails
 from symlik.inference.test.spelling import power_formula, power_in_cases, solved_for_the_data
@@ -20,7 +20,6 @@ from symlik.kernel.prover.numbers import Point
 from symlik.models.laws import Law, law_of
 from symlik.models.laws.classical import Pivot
 from symlik.models.laws.densities import interior
-from symlik.models.laws.law import REALS
 from symlik.models.laws.variable import VALUE
 from symlik.simplify.lengths import length
 from symlik.simplify.piecewise import resolved
