@@ -39,7 +39,7 @@ _SETTING = (
     "shapes",
 )
 _ONLY_QUESTIONS = {"statement", "find", "let", "data"}
-_LEAD = re.compile(r"\*\*(?:\(([a-l])\)|([^*]+)\.)\*\* ")  # the letter of a question, or a heading
+_LEAD = re.compile(r"\*\*(?:\(([a-l])\)|([^*]+)\.)\*\*(?: |$)")  # the letter of a question, or a heading
 _NUMERALS = dict(zip("abcdefghijkl", "i ii iii iv v vi vii viii ix x xi xii".split(), strict=True))  # noqa: SIM905
 
 
@@ -183,7 +183,7 @@ class Exercise(WrittenUp):
             if isinstance(block, d.Paragraph) and (lead := _LEAD.match(block.text)):
                 rest, is_heading = block.text[lead.end() :], piece.letter and not place and lead[2] != "Not proved"
                 if lead[1] and piece.letter:
-                    block = d.Paragraph(f"**({_NUMERALS[lead[1]]})** {rest}")
+                    block = d.Paragraph(f"**({_NUMERALS[lead[1]]})** {rest}".strip())
                 elif is_heading or (lead[2] == "Example" and has_values):
                     block = d.Paragraph(rest)
             yield block

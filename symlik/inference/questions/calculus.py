@@ -37,7 +37,7 @@ from symlik.kernel.prover.cases import attempt, briefly
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.limits import limit
 from symlik.kernel.prover.numbers import Point
-from symlik.simplify.piecewise import resolved
+from symlik.simplify.piecewise import in_its_case, resolved
 from symlik.simplify.tidy import textbook
 
 _LARGE = 1000  # a case that holds from this value on is the one that a limit is taken in
@@ -76,6 +76,8 @@ class Varied:
 
     def _settled(self, formula: Expr, facts: Facts) -> Expr:
         formula = resolved(formula, facts.given(*self.own))
+        if formula.op == "cases" and not any(guard.has(self.x) for _, guard in branches_of(formula)):
+            formula = in_its_case(formula, facts)
         if not formula.ops.isdisjoint(("undefined", "inf")):
             raise Unsolved(f"what it is asked of is not finite, or was not derived, for some values of {self.x.value}")
         return formula

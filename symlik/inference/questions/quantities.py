@@ -6,7 +6,7 @@ from functools import partial
 
 from symlik.analysis.integrals.terms import is_count
 from symlik.inference.questions.record import Answer, Expected, Reply, Working
-from symlik.inference.questions.working import as_independent_terms, explained, of_a_law, of_its_terms
+from symlik.inference.questions.working import as_independent_terms, explained, of_a_law, of_its_terms, of_squares
 from symlik.kernel.algebra.rational import collect
 from symlik.kernel.algebra.rewrite import substitute, transform
 from symlik.kernel.errors import Unsolved
@@ -139,17 +139,10 @@ class Asker:
             raise Undefined("a mean is infinite")
         both = self.mean(g * h, facts, steps)
         if kind == "Var" and not self.quantity.given:  # the moments of the whole would be far longer
-            short: Working | None = attempt(partial(self._of_squares, g, facts))
+            short: Working | None = attempt(partial(of_squares, g, self.statements, facts))
             short = short or attempt(partial(as_independent_terms, g, ancestors(g.free, self.statements), facts))
             steps = [short] if short else steps
         return Reply(simplest(both - first * second) if is_finite(both) else both, tuple(dict.fromkeys(steps)))
-
-    def _of_squares(self, g: Expr, facts: Facts) -> conditioning.Distributed | None:
-        """Its law, if it is a multiple of a chi-squared variable."""
-        if "sum" not in g.ops or {s.family for s in self.statements} != {"Normal"}:
-            return None
-        found = of_a_law(g, distribution(g, fresh("u", *self._taken), self.statements, facts), self.statements, facts)
-        return found if found.rule == "squares" else None
 
     def _require_a_value(self, facts: Facts) -> None:
         """With probability 1. It is asked of the text, since the working may cancel a divisor that can be 0."""

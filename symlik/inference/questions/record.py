@@ -23,6 +23,7 @@ class Expected:
     terms: tuple[tuple[Expr, Expr], ...] = ()  # or the formula as multiples of simpler ones
     over: Expr | None = None  # those are then divided by the mean of this, and none is conditional
     mixture: tuple[tuple[Expr, Expr], ...] = ()  # or the probability of each case, and the mean in it
+    square_of: Expr | None = None  # or the statistic whose variance and squared mean it is the sum of
     fixed: tuple[Expr, ...] = ()
     is_plain: bool = False  # it is not conditional on what the question gives
 

@@ -7,10 +7,10 @@ from functools import partial
 from symlik.analysis.integrals.terms import is_count
 from symlik.inference.questions.record import Added, Expected, Working
 from symlik.kernel.algebra.rational import cancel, coefficients, collect
-from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.algebra.rewrite import outermost, substitute
 from symlik.kernel.effort import Seconds
-from symlik.kernel.expr import HALF, ONE, Expr, fresh, is_finite, item, node, split_power
-from symlik.kernel.expr.conditions import TRUE, all_of, conjuncts, gt, le
+from symlik.kernel.expr import HALF, ONE, Expr, fresh, is_finite, item, node, partition, split_power
+from symlik.kernel.expr.conditions import MASKS, TRUE, all_of, conjuncts, gt, le
 from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import from_family
@@ -47,7 +47,13 @@ def explained(averages: Sequence[Average], facts: Facts, is_alone: bool) -> list
     if first.given:
         return [bare, *later]
     model = Model(first.statements, facts)
-    rules = (partial(_by_a_law, is_alone=is_alone), _by_its_family, _given_one_statistic, _by_linearity)
+    rules = (
+        _by_its_family,
+        _by_its_squares,
+        partial(_by_a_law, is_alone=is_alone),
+        _given_one_statistic,
+        _by_linearity,
+    )
     found = (attempt(partial(rule, first, model, facts), Seconds.extra) for rule in rules)
     return [*next(filter(None, found), [bare]), *later]
 
@@ -167,14 +173,41 @@ def _by_a_law(average: Average, model: Model, facts: Facts, is_alone: bool) -> l
 
 def _by_its_family(average: Average, model: Model, facts: Facts) -> list[Working] | None:
     """For a quotient that has a named law, as a term's share of a total may."""
-    e = average.formula
-    divisors = [base for base, k in map(split_power, e.factors) if k is -ONE and base.free & model.names]
-    if not divisors or not (e * divisors[0]).free & model.names:
+    e = g = average.formula
+    if e.op == "indicator" and e.argument.op in MASKS and len(sides := partition(e.argument.args, model.names)[1]) == 1:
+        g = sides[0].argument if sides[0].op == "abs" else sides[0]
+    divisors = [base**-k for base, k in map(split_power, g.factors) if k in (-ONE, -HALF) and base.free & model.names]
+    if not divisors or not (g * divisors[0]).free & model.names:
         return None
-    statement = distribution(e, fresh("u", e, *facts.stated), average.statements, facts)
-    return (
-        [of_a_law(e, statement, average.statements, facts), Expected(e, average.value)] if statement.arguments else None
-    )
+    statement = distribution(g, fresh("u", e, *facts.stated), average.statements, facts)
+    if not statement.arguments:
+        return None
+    return [of_a_law(g, statement, average.statements, facts), Expected(e, average.value)]
+
+
+def of_squares(g: Expr, statements: Sequence[Statement], facts: Facts) -> Distributed | None:
+    """Its law, if it is a multiple of a chi-squared variable."""
+    if "sum" not in g.ops or {s.family for s in statements} != {"Normal"}:
+        return None
+    x = fresh("u", g, *facts.stated, *[e for s in statements for e in s.formulas])
+    found = of_a_law(g, distribution(g, x, statements, facts), statements, facts)
+    return found if found.rule == "squares" else None
+
+
+def _by_its_squares(average: Average, model: Model, facts: Facts) -> list[Working] | None:
+    """For a quadratic in a sum of squares, whose mean and variance are known."""
+    e, totals = average.formula, outermost(average.formula, frozenset({"sum"}))
+    powers = coefficients(substitute(e, {totals[0]: VALUE}), VALUE) if len(totals) == 1 else None
+    if not powers or max(powers) > 2 or any(map(model.is_random, powers.values())):
+        return None
+    if (law := of_squares(total := totals[0], average.statements, facts)) is None:
+        return None
+    steps = [
+        Expected(total**k, expectation(total**k, average.statements, facts), square_of=total if k == 2 else None)
+        for k in range(1, max(powers) + 1)
+    ]
+    terms = tuple((c, total**k) for k, c in powers.items())
+    return [law, *steps, *([] if e is steps[-1].formula else [Expected(e, average.value, terms=terms)])]
 
 
 def _given_one_statistic(average: Average, model: Model, facts: Facts) -> list[Working] | None:

@@ -176,6 +176,7 @@ def _power(e: Expr, facts: Facts) -> Expr:
     if left is not ONE and any(facts.signs(factor) != POSITIVE for factor, _ in known):
         return power(cancel(base), exponent)  # where one factor is 0, the sign of the other is free
     inside = [(factor, k) for factor, k in known if factor.op == "add" and not (k * exponent).is_integer]
+    inside = inside if left is not ONE or len(inside) > 1 else []  # a lone factor takes the root by itself
     radicand = cancel(mul(left, *[factor**k for factor, k in inside])) if inside else left
     return mul(power(radicand, exponent), *[power(f, k * exponent) for f, k in known if (f, k) not in inside])
 

@@ -44,7 +44,8 @@ def almost_surely(statement: Statement) -> Expr:
 def statement_of(law: Law, x: Expr, facts: Facts) -> Statement:
     """The law as the distribution of the symbol x, by a family's name if it has one."""
     if isinstance(law, Linear) and isinstance(law.inner, Classical) and law.inner.pivot.noncentrality is ZERO:
-        scale = facts.normal(law.sign * sqrt(cancel(law.scale**2)))
+        sign = 1 if law.inner.pivot.is_signed else law.sign  # a central normal or t variable is symmetric
+        scale = facts.normal(sign * sqrt(cancel(law.scale**2)))
         law = transformed(
             Variable(statement_of(law.inner, VALUE, facts), facts), scale * VALUE + law.shift, VALUE, facts
         )

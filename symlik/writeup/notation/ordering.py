@@ -86,6 +86,15 @@ def _is_per_observation(e: Expr) -> bool:
     return e.op == "item" or (e.op not in AGGREGATES and any(map(_is_per_observation, e.args)))
 
 
+def _is_a_count(e: Expr) -> bool:
+    return bool(e.free) and e.free <= {"m", "n", "N"} and e.ops <= {"add", "mul", "num", "pow", "sym"}
+
+
+def _is_counted(factor: Expr) -> bool:
+    base, exponent = split_power(factor)
+    return is_letter(base) and exponent.is_integer and not (base.op == "sym" and _alphabetical(base)[0] < 2)
+
+
 def order_factors(factors: Sequence[Expr], main: frozenset[str]) -> list[Expr]:
     if len(factors) < 2:
         return list(factors)
@@ -94,6 +103,10 @@ def order_factors(factors: Sequence[Expr], main: frozenset[str]) -> list[Expr]:
     if brackets and all(main.isdisjoint(bracket.free) and not _is_per_observation(bracket) for bracket in brackets):
         # A coefficient comes before its unknown: (b - a) x.
         keys |= {f: (UNKNOWN, *key[1:]) for f, key in keys.items() if is_letter(f) and f.free & main}
+    are_counts = brackets and all(_is_a_count(bracket) and main.isdisjoint(bracket.free) for bracket in brackets)
+    if are_counts and all(split_power(factor)[1].is_integer for factor in factors):
+        # And a count comes before what it multiplies: (n - 1) s^2.
+        keys |= {f: (UNKNOWN, *key[1:]) for f, key in keys.items() if _is_counted(f)}
     return sorted(factors, key=keys.__getitem__)
 
 

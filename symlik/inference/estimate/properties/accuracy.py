@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import combinations_with_replacement
 
 from symlik.analysis.net import trying as net
 from symlik.inference.estimate.properties.estimator import almost_surely
@@ -140,7 +141,18 @@ def _with_its_reasons(found: Accuracy, estimator: Expr, setting: Setting, facts:
     mean, spread = found.mean.general, found.variance.general
     if isinstance(mean, Expr) and isinstance(spread, Expr) and is_finite(spread):
         found = replace(found, second=shown(reduced(facts.normal(spread + mean**2)), facts))
-    return replace(found, statistic=statistic, function=function)
+    products = None if function else without_splits(facts, partial(_products, estimator, setting.statements))
+    return replace(found, statistic=statistic, function=function, products=products or ())
+
+
+def _products(estimator: Expr, statements: Sequence[Statement], facts: Facts) -> tuple[tuple[Expr, Expr], ...]:
+    """For a linear function of two statistics: each of them, their squares and their product, with the means."""
+    model = Model(statements, facts)
+    terms = [m for m in collect(model.normal(estimator, facts), model.names) if m is not ONE]
+    if len(terms) != 2 or set(terms) != set(model.atoms(add(*terms))):
+        return ()
+    products = [*terms, *[a * b for a, b in combinations_with_replacement(terms, 2)]]
+    return tuple((m, shown(reduced(expectation(m, statements, facts)), facts)) for m in products)
 
 
 def _summands(estimator: Expr, statements: Sequence[Statement], facts: Facts) -> tuple[LinearPart, ...]:

@@ -113,6 +113,7 @@ class Accuracy:
     function: Expr | None = None  # the estimator, in the variable of that law
     summands: tuple[LinearPart, ...] = ()  # independent, if the estimator is linear in them
     second: Expr | None = None  # the second moment
+    products: tuple[tuple[Expr, Expr], ...] = ()  # or else the few statistics in it and in its square, with their means
     correction: tuple[Expr, Expr] | None = None  # (c, d): c * estimator + d is unbiased
     corrects: Expr = TRUE  # where c has a value
     consistent_in: Expr | None = None  # the size as which grows the mean squared error is shown to vanish

@@ -14,6 +14,7 @@ from symlik.writeup.notation import symbols
 from symlik.writeup.notation.printer import is_partial
 from symlik.writeup.passages.context import Context
 from symlik.writeup.passages.phrases.notation import estimate_of
+from symlik.writeup.passages.properties.targets import mark_of
 
 _LONG = 14  # a statistic of this `tidy.length` gets a name if it stands inside another
 
@@ -67,7 +68,7 @@ class EstimatePage(Context):
         return f"{letter}({', '.join(map(self.tex.inline, arguments or self.parameters))})"
 
     def hat(self, e: Expr) -> str:
-        return estimate_of(e, self.record.problem, self.tex, "MAP" if self.is_map else "")
+        return estimate_of(e, self.record.problem, self.tex, mark_of(self, "map" if self.is_map else "ml"))
 
     def hatted(self, e: Expr, inline: bool = False) -> str:
         """With hats on the parameters, and with the formula itself rather than the name that it has in a chart."""

@@ -60,7 +60,7 @@ def _bounds_on(x: Expr, given: Expr) -> Expr:
 
 def _as_a_range(condition: Expr, x: Expr, given: Expr) -> Expr:
     is_bare, is_count = all(_is_a_bound(c, x) for c in conjuncts(condition)), whole(x) in conjuncts(given)
-    if is_bare and not (is_count and condition.op in ("and", "ne")):
+    if is_bare and not (is_count and condition.op in ("and", "ne", "lt")):
         return condition
     bounds = all_of(*[c for c in conjuncts(_bounds_on(x, given)) if c not in conjuncts(condition)])
     found = attempt(lambda: as_counts(condition, x, bounds) if is_count else as_ranges(condition, x, Facts.of()))

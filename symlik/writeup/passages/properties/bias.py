@@ -93,8 +93,19 @@ def _state_one(section: Section, record: Accuracy, is_first: bool) -> None:
     if (n := record.consistent_in) and isinstance(error := record.mse.general, Expr):
         page.holds(LAWS, Limit(error, n, INF, -1, ZERO), record.mse.guard)
         page.say(r"The mean squared error tends to $0$ as $@ \to \infty$, so $@$ is consistent.", n, hat)
+    elif (n := section.setting.size) and _never_improves(section, record, n):
+        page.say("This does not fall as @ grows, so $@$ is not consistent in mean square.", n, hat)
     if any(x.value in section.problem.data for x in section.problem.parameters):
         section.example(lambda: _numbers(section, record, hat))
+
+
+def _never_improves(section: Section, record: Accuracy, n: Expr) -> bool:
+    (guard, error), *others = record.mse.parts
+    if isinstance(error, Lack) or others or n.op != "sym" or error.has(n) or guard.has(n):
+        return False
+    if not error.ops.isdisjoint(("item", "sum", "inf")):
+        return False
+    return section.page.proves(Holds(gt(error, 0)), guard, *section.setting.interior.stated)
 
 
 def _state_briefly(section: Section, record: Accuracy, mean: Expr, bias: Expr, guard: Expr) -> None:
@@ -167,6 +178,16 @@ def added_variances(section: Section, record: Accuracy) -> str:
     return " = " + " + ".join(terms) if is_a_step else ""
 
 
+def state_products(section: Section, record: Accuracy, guard: Expr) -> None:
+    page, lines = section.page, []
+    for product, mean in record.products if page.is_full and page.is_new(record.products) else ():
+        page.cites(LAWS, Equal(mean, mean), guard, record.variance.guard)
+        lines.append(page.formula(r"\operatorname{E}@ = @", fenced(section.random(product), "[", "]"), mean))
+    if lines:
+        page.say("@", section.on(all_of(guard, record.variance.guard), "the joint law of its two statistics gives"))
+        page.lines(lines)
+
+
 def _state_mean(section: Section, record: Accuracy, mean: Expr, bias: Expr, guard: Expr) -> None:
     page, hat = section.page, section.hat(record.target)
     for part in [part for part in map(partial(_as_any_term, section), record.summands) if page.is_new(part[1:])]:
@@ -184,8 +205,9 @@ def _state_mean(section: Section, record: Accuracy, mean: Expr, bias: Expr, guar
         page.say("@ $@$ has the mean and the variance", subject, term)
         names = rf"\operatorname{{E}}{fenced(term, '[', ']')}", rf"\operatorname{{Var}}{fenced(term)}"
         page.lines([page.formula("@ = @@", *line) for line in zip(names, steps, moments.values(), strict=True)])
+    state_products(section, record, guard)
     how = "the moments of the normal distribution give" if _is_tabulated(record) else "taking expectations gives"
-    how = "linearity gives" if record.summands else how
+    how = "linearity gives" if record.summands or record.products else how
     page.say("@", section.on(guard, how))
     line, gap = (
         _moment(section, record, 1, mean, guard),
@@ -225,7 +247,7 @@ def _state_spread(section: Section, record: Accuracy, mean: Expr, bias: Expr, kn
             page.cites(LINEARITY, Equal(total, spread), guard, *section.setting.interior.stated)
         page.holds(LINEARITY, Equal(spread + bias**2, error), guard)
         steps, values = added_variances(section, record), [f" = {page.tex(e)}" for e in (spread, error)]
-        if record.second is not None and (record.function or length(spread) > _UNWIELDY):
+        if record.second is not None and (record.function or record.products or length(spread) > _UNWIELDY):
             page.holds(LINEARITY, Equal(record.second - mean**2, spread), guard)
             lines.append(_moment(section, record, 2, record.second, guard))
             steps = rf" = \operatorname{{E}}[{page.tex(verbatim(hat) ** 2)}] - \operatorname{{E}}[{hat}]^2"

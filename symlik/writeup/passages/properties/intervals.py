@@ -122,10 +122,12 @@ def _state_method(section: Section, target: Expr, found: Confidence, level: Expr
         bounds = substitute(found.bounds[0], {OBSERVED: seen}), substitute(found.bounds[1], {OBSERVED: seen})
         _METHODS[found.method](section, target, replace(found, bounds=bounds), level, tex)
     if is_finite(low) and is_finite(high):
-        page.say("It is cut to $[@, @]$@.", low, high, page.in_detail(page.prose(", where @ lies", target)))
+        page.say("The interval is cut to $[@, @]$@.", low, high, page.in_detail(page.prose(", where @ lies", target)))
     elif is_finite(low) or is_finite(high):
         side, end = ("below", low) if is_finite(low) else ("above", high)
-        page.say("It is cut off at @@.", end, page.in_detail(page.prose(", as @ is never @ that", target, side)))
+        page.say(
+            "The interval is cut off at @@.", end, page.in_detail(page.prose(", as @ is never @ that", target, side))
+        )
     if found.empty is not FALSE and found.source is None:
         page.aside("If it lies wholly outside the space before it is cut, no value is compatible with the data.")
 

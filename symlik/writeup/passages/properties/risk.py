@@ -29,7 +29,7 @@ def _state_one(section: Section, name: str) -> None:
     loss = "loss" if name in problem.losses else "squared error"
     (prior, *others), is_whole = problem.prior, section.setting.objective.narrowing is TRUE
     is_plain = is_whole and not others and prior.family not in IMPROPER and is_finite(risk)
-    if is_shown := page.is_full and length(risk) < _LONG:
+    if is_shown := page.is_full and length(risk) < _LONG and "integral" not in risk.ops:
         page.say("@", section.on(parts.guard, f"the mean {loss} of ${hat}$ over the data is"))
         page.display("@(@) = @.", own, at, page.defines(risk, parts.guard, *section.setting.interior.stated))
         page.say("Its mean under the prior is the Bayes risk,")

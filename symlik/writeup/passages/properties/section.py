@@ -26,6 +26,7 @@ from symlik.writeup.passages.context import Context
 from symlik.writeup.passages.phrases import law, probability, support_of
 from symlik.writeup.passages.phrases.conditions import solved
 from symlik.writeup.passages.phrases.notation import estimate_of, tables
+from symlik.writeup.passages.properties.targets import mark_of
 
 LAWS, LINEARITY = "the laws of statistics", "the linearity of expectation"
 SOURCES = {
@@ -50,7 +51,7 @@ class Section:
         self.problem = problem = self.setting.problem
         self.data = data_only(properties.record, Point(problem.data))
         self.has_data = bool(problem.data) and not broken(properties.record.requirements, self.data)
-        self.mark = mark or "MAP" * (problem.method == "map")
+        self.mark = mark or mark_of(page, problem.method)
         level = problem.level
         shares = (level, 1 - level, (1 - level) / 2, (1 + level) / 2) if level and level.op == "num" else ()
         names = {e: text for e in shares if e.value.denominator > 4 and (text := symbols.decimal(e.value, places=8))}

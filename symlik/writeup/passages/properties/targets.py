@@ -1,9 +1,10 @@
 """The names of the functions that are estimated."""
 
+from symlik.inference.estimate.sections import METHODS
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.expr import sym
 from symlik.models.problem import EstimationProblem
-from symlik.writeup.passages.context import Context
+from symlik.writeup.passages.context import EARLIER, Context
 
 
 def state_targets(page: Context, problem: EstimationProblem) -> None:
@@ -32,3 +33,12 @@ def _spelt(name: str, problem: EstimationProblem) -> str:
             {quantity.symbol: page.operator(quantity.kind, *map(page.random.inline, quantity.arguments))}
         )
     return page.tex.inline(question.formula)
+
+
+def mark_of(page: Context, method: str) -> str:
+    """The subscript of an estimate. In an exercise, the first method that is used keeps the plain hat."""
+    is_taken = any(("plain hat", other) in EARLIER.get() for other in METHODS if other != method)
+    if is_taken or method == "map":
+        return METHODS[method].mark
+    page.was_shown("plain hat", method)
+    return ""

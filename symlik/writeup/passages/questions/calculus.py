@@ -22,7 +22,7 @@ from symlik.writeup.passages.questions.page import QuestionPage
 
 _OPERATORS = {"sup": r"\sup", "inf": r"\inf", "argmax": r"\arg\max", "argmin": r"\arg\min", "limit": r"\lim"}
 _TRENDS = {1: "rises", -1: "falls", 0: "is constant"}
-_LONGEST_SLOPE = 40
+_LONGEST_SLOPE, _HUGE = 40, 10**6
 _CHART = "the first-derivative test"
 
 
@@ -67,7 +67,10 @@ def _state_trace(page: QuestionPage, step: Traced, asked: Expr) -> None:
     inside = span.inside(x, facts)
     slope = one_fraction(derivative(formula := step.runs[0].formula, x), inside)
     is_smooth = all(run.formula is formula for run in step.runs) and length(slope) <= _LONGEST_SLOPE
-    if is_smooth and page.proves(Derivative(formula, x, slope), *inside.stated, domain(formula)):
+    is_legible = all(
+        abs(part.value.numerator) * part.value.denominator < _HUGE for part in slope.walk() if part.op == "num"
+    )
+    if is_smooth and is_legible and page.proves(Derivative(formula, x, slope), *inside.stated, domain(formula)):
         page.say("Its derivative in @ is", x)
         page.display("@.", slope)
         page.explain(slope)

@@ -5,8 +5,12 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from symlik.inference.questions.record import Reply
-from symlik.kernel.expr import Expr, item, sym
+from symlik.kernel.algebra.calculus import domain
+from symlik.kernel.effort import Seconds
+from symlik.kernel.expr import Expr, is_finite, item, sym
 from symlik.kernel.expr.conditions import CONDITIONS, TRUE, any_of, conjuncts
+from symlik.kernel.prover.cases import attempt
+from symlik.kernel.prover.numbers import Point
 from symlik.latex.layout.escaping import as_text
 from symlik.models.problem import Problem
 from symlik.models.questions import Quantity
@@ -20,6 +24,7 @@ from symlik.writeup.passages.phrases import probability, sample_of
 class QuestionPage(Context):
     def __init__(self, problem: Problem, detail: Detail) -> None:
         self.sheet = sheet = problem.sheet
+        self.data = problem.data
         self.statements = [s for graph in sheet.graphs.values() for s in graph.statements]
         variables = frozenset[str]().union(*[graph.variables for graph in sheet.graphs.values()])
         self.statistics = {name: e for name, e in sheet.lets.items() if not variables.isdisjoint(e.free)}
@@ -65,15 +70,38 @@ class QuestionPage(Context):
             return self.operator("P", self.random(e.argument), conditions=conditions)
         return self.operator("E", self.random(e), conditions=conditions)
 
+    def with_digits(self, value: Expr, name: str = "") -> str:
+        """LaTeX for an answer, or this name for it, and its digits if it is a number that is hard to judge by eye."""
+        text = name or self.tex(value)
+        self.defines(value, domain(value))
+        is_a_constant = value.args and not value.free and is_finite(value)
+        number = attempt(lambda: Point().number(value), Seconds.number) if is_a_constant else None
+        if number is None or number.rational is not None:
+            return text
+        return rf"{text} \approx {self.rounded(number)}"
+
     @property
     def follows_a_display(self) -> bool:
         return bool(self.blocks) and isinstance(self.blocks[-1], Display | Table)
+
+    def _is_the_datas(self, case: Expr) -> bool:
+        is_given = bool(case.free) and case.free <= self.data.keys() - self.capitals
+        return is_given and bool(attempt(lambda: Point(self.data).holds(case)))
+
+    def worth_stating(self, replies: Sequence[Reply]) -> Sequence[Reply]:
+        """Where the problem's own constants fall in the general case, nobody has asked for the others."""
+        general = replies[0]
+        is_alone = general.value is not None and self._is_the_datas(general.argued)
+        return [replace(general, guard=general.argued)] if is_alone else replies
 
     @contextmanager
     def in_the_general_case(self, replies: Sequence[Reply]) -> Iterator[None]:
         """Around its working. Where else that answer holds, and what was not derived, are said after it."""
         general = replies[0]
-        self.say("" if general.argued is TRUE else f"Suppose first that {self.words(general.argued)}.")
+        if self._is_the_datas(general.argued):
+            self.say(f"We take {self.words(general.argued)}, as in the data." * self.is_new(("data", general.argued)))
+        elif general.argued is not TRUE:
+            self.say("Suppose first that @.", self.words(general.argued))
         self.is_in_a_case = general.argued is not TRUE
         with self.supposing(general.argued):
             yield

@@ -1,9 +1,12 @@
 """A mean, a variance, a probability, a quantile or a law, with its working."""
 
+from dataclasses import replace
+
 from symlik.inference.questions.record import Added, Answer, Expected, Reply, Solution, Solved, Traced
 from symlik.kernel.algebra.calculus import domain
+from symlik.kernel.algebra.rational import cancel, expand
 from symlik.kernel.claims import Equal, Holds
-from symlik.kernel.expr import ONE, UNDEFINED, Expr, add, node, split_power, sym
+from symlik.kernel.expr import ONE, UNDEFINED, Expr, add, mul, node, split_power, sqrt, sym
 from symlik.kernel.expr.conditions import TRUE, all_of, conjuncts
 from symlik.kernel.prover.facts import Facts
 from symlik.models.laws.conditioning import Distributed
@@ -12,13 +15,16 @@ from symlik.models.questions import OF_AN_ANSWER, Quantity
 from symlik.models.statement import Statement
 from symlik.simplify.guards import plainest
 from symlik.writeup.document import literal
-from symlik.writeup.notation import ordered_product, ordered_sum, verbatim
+from symlik.writeup.notation import ordered_product, ordered_sum, ratio, verbatim
+from symlik.writeup.notation.classical import CHI
+from symlik.writeup.notation.forms import upper_point
 from symlik.writeup.passages.phrases import in_words, law, support_of, unproved
 from symlik.writeup.passages.phrases.conditions import listed
 from symlik.writeup.passages.questions import calculus
 from symlik.writeup.passages.questions.page import QuestionPage
 
 _TOTAL = "the law of total probability"
+_TABULATED = {"StudentT": "t", "F": "F"}
 _REASONS = {
     "sum": "as a sum of independent terms,",
     "squares": "as a sum of squares of normal deviations,",
@@ -28,9 +34,8 @@ _REASONS = {
     "extreme": "multiplying their probabilities",
     "marginal": "totalling the joint law over the other variables shows that",
     "derivative": "differentiating shows that",
-    "rest": "the rest is independent of it, and before the sum is given",
     "cut off": "the others are independent, with their law cut off there: such a term",
-    "Bayes": "once that is scaled to total 1,",
+    "Bayes": "scaling that to total 1 shows that",
     "excess": "since exponential terms have no memory,",
 }
 
@@ -49,8 +54,23 @@ def state_formula(page: QuestionPage, solution: Solution) -> None:
             needs = [c for c in conjuncts(domain(value)) if "cases" not in value.ops and not page.proves(Holds(c))]
             proviso = plainest(needs, Facts.of(page.given))
             page.say("Hence" if proviso is TRUE else f"Hence, if {page.words(proviso)},")
-            page.boxed("@ = @.", page.tex.naming(names)(formula), page.defines(value, domain(value)))
+            forms = [*_usual_name(page, solution), page.tex.naming(names)(formula), page.with_digits(value)]
+            page.boxed("@.", " = ".join(forms))
             page.explain(value)
+
+
+def _usual_name(page: QuestionPage, solution: Solution) -> list[str]:
+    """LaTeX for a standard deviation or a correlation, if the question's formula is the definition of one."""
+    asked, formula = solution.question.quantities, solution.question.formula
+    last, variances = asked[-1], {q.arguments[0]: q.symbol for q in asked if q.kind == "Var"}
+    if any((q.given, q.hypothesis) != (last.given, last.hypothesis) for q in asked):
+        return []
+    if last.kind == "Var" and formula is sqrt(last.symbol):
+        return [page.operator("SD", page.random(last.arguments[0]))]
+    for q in (q for q in asked if q.kind == "Cov" and variances.keys() >= set(q.arguments)):
+        if formula is q.symbol / sqrt(mul(*[variances[g] for g in q.arguments])):
+            return [page.operator("Corr", *map(page.random, q.arguments))]
+    return []
 
 
 def _name(page: QuestionPage, quantity: Quantity) -> str:
@@ -63,7 +83,7 @@ def _name(page: QuestionPage, quantity: Quantity) -> str:
 
 
 def _state_answer(page: QuestionPage, answer: Answer, name: str, is_last: bool) -> None:
-    general, *others = answer.replies
+    general, *others = replies = page.worth_stating(answer.replies)
     subject = f"${name}$" if name else "the law"
     if not page.is_new((name, general.value, page.given)) and name and general.value and not is_last:
         page.say("" if others else page.prose("We have seen that $@ = @$.", name, general.value))
@@ -80,7 +100,7 @@ def _state_answer(page: QuestionPage, answer: Answer, name: str, is_last: bool) 
             return
         page.say("@.", page.if_(general.guard, f"{subject} does not exist: {literal(general.lack)}"))
     else:
-        with page.in_the_general_case(answer.replies):
+        with page.in_the_general_case(replies):
             _derive(page, answer, general, general.value, name, is_last)
     for reply in others:
         if reply.value is not None:
@@ -118,20 +138,31 @@ def _derive(page: QuestionPage, answer: Answer, reply: Reply, value: Expr, name:
     laws = [step.statement for step in reply.steps if isinstance(step, Distributed)]
     if kind == "quantile":
         page.say("Its distribution function first reaches @ at", others[0])
+        if laws and laws[-1].family in _TABULATED:
+            _state_point(page, laws[-1], others[0], name, value, is_last)
+            return
     elif kind == "Var" and isinstance(last, Distributed):
-        page.say("That distribution has the variance")
+        page.say("So" if page.blocks != before else page.prose("By the $@$ law above,", CHI))
     elif kind == "E" and not forms and _is_of_separate_terms(page, g):
         page.say("The terms are independent, so their means multiply:")
     else:
-        page.say("So" if page.follows_a_display or page.blocks != before else "We have")
+        page.say("So" if page.blocks != before else "Also" if page.follows_a_display else "We have")
     if forms and is_last:
         page.defines(value, domain(value))
         page.display("@,", " = ".join([name, *forms]))
         page.say("and hence")
-    page.defines(value, domain(value))
-    page.aligned(" = ".join([name, *([] if is_last else forms), page.tex(value)]) + ".", boxed=is_last)
+    page.aligned(" = ".join([name, *([] if is_last else forms), page.with_digits(value)]) + ".", boxed=is_last)
     page.explain(value)
     page.relate_to_chi_squared(laws[-1:], value)
+
+
+def _state_point(page: QuestionPage, law: Statement, level: Expr, name: str, value: Expr, boxed: bool) -> None:
+    """A quantile of t or of F, by its name in the tables."""
+    letter, freedom = _TABULATED[law.family], [e for _, e in law.arguments]
+    point = upper_point(letter, *freedom, 1 - level)
+    tex = replace(page.tex, decimals=True)
+    page.aligned(f"{name} = {page.with_digits(value, tex(point))},", boxed=boxed)
+    page.say("the value that $@$ exceeds with probability $@$.", upper_point(letter, *freedom), tex.inline(1 - level))
 
 
 def _state_terms(page: QuestionPage, step: Added) -> str:
@@ -191,6 +222,8 @@ def _middle(page: QuestionPage, step: Expected) -> list[str]:
     forms = [page.tex.naming(names)(total)] if step.terms and _is_shown(page, *[e for _, e in step.terms]) else []
     if step.over is not None:
         return [rf"\frac{{{top}}}{{{page.mean(step.over, [])}}}" for top in forms]
+    if step.square_of is not None:
+        forms.append(f"{page.operator('Var', page.random(step.square_of))} + {page.mean(step.square_of)}^2")
     if step.mixture:
         forms.append(page.tex(ordered_sum(*[ordered_product(weight, mean) for weight, mean in step.mixture])))
     if step.operation is not None and step.operation.op != step.value.op:
@@ -214,15 +247,22 @@ def state_law(page: QuestionPage, step: Distributed, boxed: bool = False) -> Non
         case "symmetry", _:
             page.say("Given $@$, the terms of the sample are still exchangeable, so they have equal means.", given)
             return
+        case "squares", _ if statement.family == "Gamma" and not boxed:
+            _state_chi_squared(page, step)
+            return
         case "rest", Expr() as apart if statement.arguments and apart.free:
-            page.say("Set $@$ apart from the sum.", page.random.inline(apart))
+            page.defines(statement.density, statement.support, domain(statement.density))
+            page.say("Write the sum as $@$ plus the rest. The two are independent, and", page.random.inline(apart))
+            page.display(r"@ \sim @.", subject, law(statement, page.tex))
+            return
         case "rest", _:
             return
         case "cut off", _:
             page.say("Given $@$, one term is that extreme, and each is as likely to be it as another.", given)
         case "Bayes", Expr() as kernel:
-            page.say("By Bayes' theorem, given $@$ the law of $@$ is proportional to", given, subject)
-            page.display("@.", page.defines(kernel, interior(statement.support), domain(kernel)))
+            left = page.operator("P", f"{subject} = {page.tex(x)}") if statement.discrete else _density(page, x, given)
+            page.say("By Bayes' theorem, as a function of @,", x)
+            page.display(r"@ \propto @.", left, page.defines(kernel, interior(statement.support), domain(kernel)))
         case "Bayes", None:
             lead = f"given ${given}$,"
         case "derivative", Expr() as below:
@@ -252,9 +292,11 @@ def state_law(page: QuestionPage, step: Distributed, boxed: bool = False) -> Non
     page.defines(statement.density, statement.support, domain(statement.density))
     if statement.arguments:
         page.say("@", page.if_(TRUE, lead or "we have"))
+        subject += rf" \mid {given}" if step.rule == "Bayes" and step.formula is not None else ""
         page.aligned(rf"{subject} \sim {law(statement, page.tex)}.", boxed=boxed)
         return
     kind = "distribution" if statement.entries else "mass function" if statement.discrete else "density"
+    kind = "conditional " * (step.rule == "Bayes" and step.formula is not None) + kind
     page.say("@ $@$ has the @", page.if_(TRUE, lead or "the variable"), subject, kind)
     _state_density(page, statement, boxed)
 
@@ -267,8 +309,18 @@ def _was_derived(page: QuestionPage, step: Distributed) -> bool:
     )
 
 
-def _density(page: QuestionPage, x: Expr) -> str:
-    return f"{page.letters('density', 'f', 'g', 'h')}({page.tex(x)})"
+def _state_chi_squared(page: QuestionPage, step: Distributed) -> None:
+    statement, (shape, rate) = step.statement, (e for _, e in step.statement.arguments)
+    page.defines(statement.density, statement.support, domain(statement.density))
+    scaled = ratio(verbatim(page.random(step.statistic)), cancel(1 / (2 * rate)))
+    page.say("@", page.if_(TRUE, _REASONS["squares"]))
+    page.display(r"@ \sim @.", scaled, upper_point(CHI, expand(2 * shape)))
+    if page.is_new("the moments of chi-squared"):
+        page.aside(r"A $\chi^2_\nu$ variable has mean $\nu$ and variance $2\nu$.")
+
+
+def _density(page: QuestionPage, x: Expr, given: str = "") -> str:
+    return f"{page.letters('density', 'f', 'g', 'h')}({page.tex(x)}" + (rf" \mid {given})" if given else ")")
 
 
 def _state_density(page: QuestionPage, statement: Statement, boxed: bool) -> None:

@@ -25,12 +25,13 @@ def together(statistics: tuple[Expr, ...], tex: Notation) -> str:
 
 def state_verdict(page: QuestionPage, solution: Solution) -> None:
     answer = solution.answers[-1]
-    quantity, (general, *others) = answer.quantity, answer.replies
+    quantity, replies = answer.quantity, page.worth_stating(answer.replies)
+    general, *others = replies
     page.turn_to(quantity, ())
     if general.value is None:
         page.add(unproved(f"whether {_verdict(page, quantity, True)}: {literal(general.lack)}"))
         return
-    with page.in_the_general_case(answer.replies):
+    with page.in_the_general_case(replies):
         before = list(page.blocks)
         is_factored = _argue(page, general, quantity) == together(quantity.arguments, page.random)
         if page.blocks == before or not (is_factored and general.value is ONE):  # or else it has just been said
