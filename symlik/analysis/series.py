@@ -23,7 +23,7 @@ from symlik.analysis.integrals.terms import is_count, line_of
 from symlik.analysis.partial_fractions import Pole, Polynomial, partial_fractions, written
 from symlik.kernel.algebra.calculus import derivative, domain
 from symlik.kernel.algebra.gammas import reduced, rising, without_binomials
-from symlik.kernel.algebra.rational import cancel, coefficients, collect, expand, factored, fraction
+from symlik.kernel.algebra.rational import cancel, coefficients, collect, expand, factored, fraction, is_zero
 from symlik.kernel.algebra.rewrite import substitute, transform
 from symlik.kernel.effort import Seconds, spend
 from symlik.kernel.errors import Unsolved
@@ -122,14 +122,24 @@ def _pieces(f: Expr, k: Expr, low: Expr, high: Expr, facts: Facts) -> list[tuple
     """(formula, first, last) for each stretch of integers between the jumps of f."""
     if not any(part.op in SWITCHES and part.has(k) for part in f.walk()):
         return [(f, low, high)]
-    pieces = []
+    pieces: list[tuple[Expr, Expr, Expr]] = []
     for cell, piece in smooth_pieces(f, k, Cell(low - 1, high + 1 if is_finite(high) else INF), facts):
         own = Interval(*cell, cell.is_point, cell.is_point).rounded(facts)
         if piece is not ZERO and facts.decide(le(own.low, own.high)):
             if piece is None:
                 raise Undefined("a term of a sum has no value")
-            pieces.append((piece, own.low, own.low if cell.is_point else own.high))
+            first = pieces.pop()[1] if pieces and _goes_on(pieces[-1], piece, own.low, k, facts) else own.low
+            pieces.append((piece, first, own.low if cell.is_point else own.high))
     return pieces
+
+
+def _goes_on(last: tuple[Expr, Expr, Expr], formula: Expr, low: Expr, k: Expr, facts: Facts) -> bool:
+    """Whether a formula that starts at `low` also gives the lone term just before it."""
+    term, first, end = last
+    if first is not end or not is_zero(low - first - 1):
+        return False
+    own = value_at(formula, k, first, facts)
+    return own is not None and own is value_at(term, k, first, facts)
 
 
 def _smooth(f: Expr, low: Expr, high: Expr, k: Expr, facts: Facts) -> Expr:

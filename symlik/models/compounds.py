@@ -15,6 +15,7 @@ from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import InputError, NoValue, Unsolved
 from symlik.kernel.expr import INF, MINUS_INF, ONE, ZERO, Expr, Undefined, add, is_finite
 from symlik.kernel.expr.conditions import TRUE, all_of, any_of, cases, conjuncts, eq, ge, gt, le, whole
+from symlik.kernel.functions.catalogue.unknown import ONLY_MOMENTS
 from symlik.kernel.prover.cases import attempt, without_splits
 from symlik.kernel.prover.facts import Contradiction, Facts
 from symlik.models.custom import checked, tail_of
@@ -25,7 +26,7 @@ from symlik.models.laws.finite import gathered
 from symlik.models.laws.supports import intervals_of, total_over
 from symlik.models.one_row import OneRow
 from symlik.models.settling import in_intervals, settled
-from symlik.models.statement import Origin, Statement, names_of
+from symlik.models.statement import ANY_LAW, Origin, Statement, names_of
 from symlik.simplify.piecewise import piecewise
 from symlik.simplify.tidy import tidy
 
@@ -51,6 +52,8 @@ def _made(
     space: Expr = TRUE,
 ) -> Statement:
     """From work(the parts of one row, the given formulas in that row, facts)."""
+    if any(part.family == ANY_LAW for part in parts):
+        raise Unsolved(ONLY_MOMENTS)
     first, space = parts[0], all_of(space, *[part.space for part in parts])
     row = OneRow(first.index, first.size, [*given, *[e for part in parts for e in part.formulas]])
     facts = row.facts(assume, names_of(parts)).given(row.plain(space))

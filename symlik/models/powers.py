@@ -65,6 +65,7 @@ class Logarithms:
         self.names, self.facts = names, facts
         self.needs: list[Expr] = []
         self.idle: list[IdleRows] = []
+        self._branch = TRUE  # where the formula at hand applies
 
     def of_all(self, powers: list[Power]) -> list[Expr]:
         groups = groupby(powers, key=lambda power: power.span)
@@ -83,8 +84,11 @@ class Logarithms:
         return [t for term in terms for t in canonical(aggregate("sum", term, index, high, low), self.facts).terms]
 
     def _need(self, power: Power, condition: Expr) -> None:
-        if not self.facts.proves(condition):
-            self.needs.append(power.for_each(any_of(condition, eq(split_coefficient(power.exponent)[1], 0))))
+        if not self.facts.proves(condition := any_of(negate(self._branch), condition)):
+            is_idle = eq(split_coefficient(power.exponent)[1], 0)
+            self.needs.append(
+                power.for_each(any_of(condition, FALSE if self.facts.proves(negate(is_idle)) else is_idle))
+            )
 
     def _note_idle_rows(self, power: Power, factor: Expr) -> None:
         """Those in which a factor that holds a parameter is 0 all the same."""
@@ -174,7 +178,9 @@ class Logarithms:
                 self._need(power, ge(value, 0))
             elif not there.proves(ge(value, 0)):
                 self._need(power, any_of(negate(condition), ge(value, 0)))
+            outer, self._branch = self._branch, all_of(self._branch, condition if parts[1:] else TRUE)
             logs.append([t for own in from_product(value, exponent, span) for t in self._terms(own, there)])
+            self._branch = outer
         if len(parts) == 1:
             return logs[0]
         if any(not self.names.isdisjoint(condition.free) for _, condition in parts):

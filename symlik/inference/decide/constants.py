@@ -5,6 +5,7 @@ shows that just one value will do. Where the slope's sign cannot be proved, the 
 """
 
 from collections.abc import Iterator
+from functools import partial
 
 from symlik.analysis.charts.cells import LINE, Cell
 from symlik.analysis.charts.chart import where
@@ -12,14 +13,15 @@ from symlik.analysis.charts.inverses import inverted, runs
 from symlik.analysis.net.witnesses import witnesses
 from symlik.inference.decide.record import Decision, RuleCase
 from symlik.inference.decide.values import errors_in, goal_of
-from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.algebra.rewrite import substitute, transform
 from symlik.kernel.effort import Seconds
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import Expr, is_finite, partition
-from symlik.kernel.expr.conditions import all_of, conjuncts, eq, gt, lt
+from symlik.kernel.expr.conditions import MASKS, all_of, conjuncts, eq, gt, lt, truth
 from symlik.kernel.functions import STEPS, root
 from symlik.kernel.prover.cases import briefly
 from symlik.kernel.prover.facts import Facts
+from symlik.simplify.piecewise import resolved
 from symlik.simplify.tidy import textbook
 
 
@@ -30,6 +32,7 @@ def solution(record: Decision, c: Expr, facts: Facts) -> tuple[RuleCase, Expr] |
     for case in record.proved_cases:
         for cell in where(all_of(allowed, case.guard), c, [LINE], facts):
             error = errors_in(case)[side]
+            error = transform(error, partial(_decided_apart_from, c, facts))
             if any(part.op in (*STEPS, "indicator") and part.has(c) for part in error.walk()):
                 raise Unsolved(f"the probability moves in steps as {c.value} does, so that it need not meet its goal")
             values = briefly(facts, lambda known: list(_on_runs(error, goal, c, cell, known)), Seconds.errors)  # noqa: B023
@@ -38,6 +41,11 @@ def solution(record: Decision, c: Expr, facts: Facts) -> tuple[RuleCase, Expr] |
     if len(found) > 1:
         raise Unsolved(f"more than one value of {c.value} will do: assume its sign, or its range")
     return next(((case, textbook(value, facts)) for value, case in found.items()), None)
+
+
+def _decided_apart_from(c: Expr, facts: Facts, part: Expr) -> Expr:
+    """A condition on the other constants, which may be a case split."""
+    return truth(facts.decide(part)) if part.op in MASKS and not part.has(c) and "item" not in part.ops else part
 
 
 def _on_runs(error: Expr, goal: Expr, c: Expr, cell: Cell, facts: Facts) -> Iterator[Expr]:
@@ -58,6 +66,8 @@ def _on_runs(error: Expr, goal: Expr, c: Expr, cell: Cell, facts: Facts) -> Iter
 
 def _crossing(record: Decision, gap: Expr, c: Expr, cell: Cell, facts: Facts) -> Expr:
     """Two values at one witness suggest the direction. If it is wrong elsewhere, the root has no digits there."""
+    if any(part.op == "cases" and part.has(c) for part in resolved(gap, cell.inside(c, facts)).walk()):
+        raise Unsolved(f"the probability may jump, or stay level, as {c.value} moves")
     sizes = {name: size for name, (_, size) in record.problem.samples.items()}
     later = c + 1 if not is_finite(cell.high) else (c + cell.high) / 2
     for point in witnesses([*facts.stated, gt(c, cell.low), lt(c, cell.high)], gap.free, sizes, 3):

@@ -43,7 +43,7 @@ def approximated(
     is_two_sided = hypotheses.is_equation and hypotheses.either(facts) is TRUE
     sides = hypotheses.sides(facts)
     if not hypotheses.null_facts(facts).proves(hypotheses.inside):
-        raise Unsolved("chi-squared does not apply to a null on the edge of the space")
+        raise Unsolved("chi-squared needs a null that is shown to be off the edge of the space")
     if not is_two_sided and (rule == "glrt" or sides == NONZERO):
         is_fixed = all(hypotheses.unknowns.isdisjoint(s.support.free) for s in hypotheses.model)
         hint = ": against one side, use the rule wald or score" * (sides != NONZERO and is_fixed)

@@ -194,7 +194,7 @@ class _Expander:
             return first
         if op == "pow":
             if e.base is E or e.exponent.has(_W):
-                return self._exponential(self.expand(e.exponent * log(e.base)))
+                return self._moving_power(e.base, e.exponent)
             return self._power(self.expand(e.base), e.exponent)
         if op == "log":
             return self._logarithm(e.argument)
@@ -213,6 +213,14 @@ class _Expander:
     def _sign(self, e: Expr) -> int:
         lead = self.leading(self.expand(e))
         return self.facts.sign(lead[0][0]) if lead else 0
+
+    def _moving_power(self, base: Expr, exponent: Expr) -> _Series:
+        """Of a negative base only the size is known, since its sign may alternate."""
+        sign = 1 if base is E else self._sign(base)
+        if sign == 0 and self._sign(exponent) > 0:
+            return _Series([])
+        size = self._exponential(self.expand(exponent * log(sign * base)))
+        return size if sign > 0 else _Series([], size.terms[0][1] if size.terms else size.error)
 
     def _power(self, base: _Series, k: Expr) -> _Series:
         lead = self.leading(base)
@@ -240,7 +248,7 @@ class _Expander:
         if u.op == "gamma" and self.limit(u.argument) is INF:
             return self.expand(stirling(u.argument))
         lead = self.leading(self.expand(u))
-        if lead is None or lead[0][1].loglog_power is not ZERO:
+        if lead is None or lead[0][1].loglog_power is not ZERO or self.facts.sign(lead[0][0]) < 0:
             raise Undefined("no expansion of this logarithm")
         (c, size), rest = lead
         own = _Series([(size.power, _LOG), (size.log_power, _LOGLOG), (log(c), _UNIT)])

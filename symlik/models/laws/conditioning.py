@@ -30,7 +30,7 @@ from symlik.models.laws.statistics import core_of, is_nested, law_in
 from symlik.models.laws.terms import varies
 from symlik.models.laws.variable import VALUE
 from symlik.models.likelihood import joint_density
-from symlik.models.statement import Statement, ancestors, depends, names_of
+from symlik.models.statement import ANY_LAW, Statement, ancestors, depends, names_of
 
 Seen = Sequence[tuple[Expr, Expr]]  # statistics and their values. A variable, or x[i] for a sample, may be its own
 
@@ -247,6 +247,8 @@ def _by_symmetry(e: Expr, sample: Statement, core: Expr, value: Expr, model: Mod
             monomial = monomial.high * substitute(monomial.body, {x: item(x.value, 1)})
         terms.append(c * monomial)
     weights = collect(add(*terms), model.names)
+    if sample.family == ANY_LAW:  # it has to have a mean
+        expectation(e, model.statements, model.facts)
     return add(*[c * (_shared_out(m, core, value, model) if core.op == "sum" else m) for m, c in weights.items()])
 
 

@@ -61,7 +61,7 @@ def statement_of(law: Law, x: Expr, facts: Facts) -> Statement:
     elif law.lattice == (ZERO, ONE) or (law.lattice and law.lattice[1] is ONE and facts.is_whole(law.lattice[0])):
         support, density = law.range, law.mass(x, law.within(x, facts))
     else:
-        raise Unsolved("this statistic has neither a density nor a mass function on the integers")
+        raise Unsolved("this statistic is not shown to have a density, or a mass function on the integers")
     return named(from_formula(x, density, support.condition(x), not law.continuous), facts)
 
 

@@ -15,18 +15,44 @@ from symlik.analysis.integrals import extended_product, extended_sum
 from symlik.kernel.algebra.calculus import derivative, domain
 from symlik.kernel.algebra.rational import cancel, collect, is_zero, linear_in
 from symlik.kernel.algebra.rewrite import substitute
-from symlik.kernel.effort import Exhausted, fallible
+from symlik.kernel.effort import Exhausted, Seconds, fallible
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import INF, MINUS_INF, ONE, ZERO, Expr, Undefined, fresh, is_finite, mul, partition, split_power
-from symlik.kernel.expr.conditions import TRUE, all_of, any_of, cases, conjuncts, eq, ge, indicator, le
+from symlik.kernel.expr import (
+    ARITHMETIC,
+    INF,
+    MINUS_INF,
+    ONE,
+    ZERO,
+    Expr,
+    Undefined,
+    fresh,
+    is_finite,
+    mul,
+    partition,
+    split_power,
+    sym,
+)
+from symlik.kernel.expr.conditions import (
+    TRUE,
+    all_of,
+    any_of,
+    branches_taken,
+    cases,
+    conjuncts,
+    eq,
+    ge,
+    indicator,
+    le,
+    negate,
+)
 from symlik.kernel.functions import BREAKS, aggregate, call
-from symlik.kernel.prover.cases import explore
+from symlik.kernel.prover.cases import attempt, explore
 from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import allowing_no_trials, from_family, from_formula, from_table
 from symlik.models.families import BY_ROLES
 from symlik.models.laws import events, moments, peeling, statistics
 from symlik.models.laws.classical import Classical
-from symlik.models.laws.densities import almost_surely, named, statement_of
+from symlik.models.laws.densities import almost_surely, interior, named, statement_of
 from symlik.models.laws.law import Account, Law
 from symlik.models.laws.maps import Linear, transformed
 from symlik.models.laws.model import Model
@@ -106,6 +132,47 @@ def distribution(e: Expr, x: Expr, statements: Sequence[Statement], facts: Facts
         with fallible():
             return _by_differentiating(e, x, leaves, facts)
         return _by_solving(e, x, Model(leaves, facts), facts)
+    if found := attempt(partial(_by_continuity, e, x, parents, leaves, facts), Seconds.one_step):
+        return found
+    return _averaged(e, x, parents, leaves, facts, inside)
+
+
+def _by_continuity(
+    e: Expr, x: Expr, parents: Sequence[Statement], leaves: Sequence[Statement], facts: Facts
+) -> Statement | None:
+    """A mixture of counts that is in a family inside the space is in it on the edges too, as masses are continuous."""
+    statements = [*parents, *leaves]
+    if not all(s.discrete and s.arguments and all(a.ops <= ARITHMETIC for _, a in s.arguments) for s in statements):
+        return None
+    spaces = partition(conjuncts(all_of(*[s.space for s in statements])), names_of(statements))[0]
+    within = Facts.of(*[c if any(facts.is_whole(sym(name)) for name in c.free) else interior(c) for c in spaces])
+    found = _averaged(e, x, parents, leaves, within, within.given(*map(almost_surely, parents)))
+    if not found.arguments and found.density.op == "cases":
+        found = _in_one_formula(found, within)
+    is_continuous = found.arguments and all(facts.proves(domain(a)) for _, a in found.arguments)
+    return found if is_continuous and facts.proves(found.space) else None
+
+
+def _in_one_formula(count: Statement, facts: Facts) -> Statement:
+    """As the family of its first case, if that gives the mass in every case."""
+    (x,), branches = count.variables, branches_taken(count.density)
+    general = next(value for value, _ in branches if value is not ZERO)
+    bounds = [negate(conjuncts(where)[-1]) for value, where in branches if value is ZERO]
+    own = named(from_formula(x, general, all_of(count.support, *bounds), True), facts)
+    ends = [end for part in intervals_of(own.support, x, True, facts) for end in part.interior if is_finite(end)]
+    for value, where in branches:
+        there = facts.given(count.support, where)
+        at = {x: next((end for end in ends if there.proves(eq(x, end))), x)}
+        if value is ZERO and not there.possible(own.support):
+            continue
+        if not (there.proves(own.support) and there.equal(substitute(own.density, at), substitute(value, at))):
+            return count
+    return own
+
+
+def _averaged(
+    e: Expr, x: Expr, parents: Sequence[Statement], leaves: Sequence[Statement], facts: Facts, inside: Facts
+) -> Statement:
     inner = statement_of(statistics.law_of(e, leaves, inside), x, inside)
     fixed, moving = partition(conjuncts(inner.support), names_of(parents))
     support = all_of(*fixed)

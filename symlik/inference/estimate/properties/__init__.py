@@ -10,7 +10,7 @@ from symlik.inference.estimate.properties.accuracy import accuracy_of
 from symlik.inference.estimate.properties.estimator import estimator_of
 from symlik.inference.estimate.properties.information import about, bound_for, information_of, judged
 from symlik.inference.estimate.properties.intervals import confidence_of
-from symlik.inference.estimate.properties.large_samples import from_the_information, limit_law
+from symlik.inference.estimate.properties.large_samples import from_the_information, limit_law, require_consistent
 from symlik.inference.estimate.properties.posterior import posterior_of
 from symlik.inference.estimate.properties.priors import bayes_risk
 from symlik.inference.estimate.properties.record import (
@@ -126,6 +126,9 @@ class Properties:
             return StandardError(shown(sqrt(exact.general), setting.interior.given(exact.guard)), exact.guard, "exact")
         limit = self.quantity("asymptotic_variance", name)
         value = sqrt(present(limit.general) / (setting.size or ONE))
+        for x in setting.parameters if is_normal and method == "own" else ():
+            if value.has(x) and x.value in self.estimator.formulas:
+                require_consistent(x, self.estimator, setting)
         return StandardError(shown(value, setting.interior.given(limit.guard)), limit.guard, "limit")
 
     @cached_property

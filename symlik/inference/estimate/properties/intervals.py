@@ -31,7 +31,7 @@ from symlik.inference.estimate.properties.record import (
 )
 from symlik.inference.estimate.properties.setting import Absent, Setting, by_cases
 from symlik.inference.estimate.properties.statistic import as_residuals, statistic_of, student_point
-from symlik.kernel.algebra.calculus import derivative
+from symlik.kernel.algebra.calculus import derivative, domain
 from symlik.kernel.algebra.gammas import reduced
 from symlik.kernel.algebra.rational import cancel, collect
 from symlik.kernel.algebra.rewrite import substitute
@@ -44,6 +44,8 @@ from symlik.kernel.expr.conditions import (
     all_of,
     any_of,
     branches_of,
+    branches_taken,
+    cases,
     conjuncts,
     eq,
     ge,
@@ -55,7 +57,7 @@ from symlik.kernel.expr.conditions import (
     whole,
 )
 from symlik.kernel.functions import INVERSES, INVERTIBLE, aggregate, call, inverse, root
-from symlik.kernel.prover.cases import FAILURES
+from symlik.kernel.prover.cases import FAILURES, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.models.laws import Law, expectation
 from symlik.models.laws.classical import Classical, pivot_of
@@ -63,6 +65,7 @@ from symlik.models.laws.model import Model
 from symlik.models.laws.statistics import member_in
 from symlik.models.laws.supports import intervals_of
 from symlik.models.laws.terms import term_member
+from symlik.simplify.guards import plainest
 from symlik.simplify.moments import shown
 from symlik.simplify.piecewise import piecewise, selected
 
@@ -182,19 +185,36 @@ def _score(target: Expr, setting: Setting, facts: Facts) -> Confidence:
     """The hull of the values that the score test accepts. It is derived where they are one interval."""
     found = information_of(setting)
     if setting.parameters != (target,) or isinstance(found.fisher, Lack) or not found.score:
-        raise Unsolved("a score interval is derived for the one parameter of a regular model")
+        raise Unsolved(
+            "a score interval is derived only for the one parameter of a regular model, and not for a function"
+        )
     z, ((fisher,),) = sym("the point"), found.fisher
     excess = cancel(found.score[0] ** 2 / fisher)
-    inside, known = setting.range_of(target, facts), facts.given(*setting.after.stated, gt(z, 0))
+    is_usual = facts.proves(gt(substitute(_Z, {_TAIL: (1 - (setting.problem.level or HALF)) / 2}), 1))
+    inside, known = setting.range_of(target, facts), facts.given(*setting.after.stated, gt(z, 1 if is_usual else 0))
 
     def end(side: int, case: Facts) -> Expr:
         parts = joined(where(le(excess, z**2), target, [inside], case))
         if len(parts) != 1:
-            raise Unsolved("the values that the score test accepts are not one interval")
+            raise Unsolved("the values that the score test accepts are not shown to be one interval")
         return parts[0].interior[side]
 
-    low, high = (substitute(shown(piecewise(known, partial(end, side)), known), {z: _Z}) for side in (0, 1))
+    ends = (_general_last(shown(piecewise(known, partial(end, side)), known), known) for side in (0, 1))
+    low, high = (substitute(e, {z: _Z}) for e in ends)
     return Confidence("score", (low, high), le(shown(excess, setting.interior), _Z**2), multiplier=_Z)
+
+
+def _agree(value: Expr, general: Expr, facts: Facts) -> bool:
+    return is_finite(value) and is_finite(general) and facts.proves(domain(general)) and facts.equal(value, general)
+
+
+def _general_last(e: Expr, facts: Facts) -> Expr:
+    """A write-up boxes the last case of an end, and gives the others as exceptions."""
+    if e.op != "cases":
+        return e
+    (general, _), *others = branches_taken(e)
+    others = [(value, c) for value, c in others if not without_splits(facts.given(c), partial(_agree, value, general))]
+    return cases(*[(value, plainest(conjuncts(c), facts)) for value, c in others], (general, TRUE))
 
 
 def _in_order(solutions: list[_Solution], facts: Facts) -> tuple[tuple[Expr, Expr], bool, Expr]:

@@ -33,6 +33,7 @@ from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import HALF, INF, ONE, ZERO, Expr, add, is_finite, partition, sqrt, sym
 from symlik.kernel.expr.conditions import MASKS, conjuncts, difference, ge, gt, indicator, le, lt, mask_of, truth
 from symlik.kernel.functions import BREAKS, aggregate
+from symlik.kernel.prover.cases import without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.limits import limit
 from symlik.kernel.prover.sums import multiplied_out
@@ -91,6 +92,18 @@ def limit_law(
     return by_cases(setting.interior.given(ge(setting.size or _LARGE, _LARGE)), work, show)
 
 
+def require_consistent(x: Expr, estimator: Estimator, setting: Setting) -> None:
+    """By the law of large numbers, for the estimate of a parameter that is put into a standard error."""
+
+    def tends_to_it(facts: Facts) -> bool:
+        formula = almost_surely(estimator, x.value, setting, facts)[0]
+        return facts.equal(_Expansion(formula, n, setting, facts, has_spreads=False).centre, x)
+
+    n = setting.size or ONE
+    if not without_splits(setting.interior.given(ge(n, _LARGE)), tends_to_it):
+        raise Unsolved(f"its standard error needs an estimate of {x.value} that is shown to be consistent")
+
+
 def _may_hold(guard: Expr, setting: Setting, facts: Facts) -> bool:
     """As far as that depends on the constants alone. It may split."""
     return all(map(facts.decide, partition(conjuncts(guard), setting.observed)[0]))
@@ -108,8 +121,8 @@ def _is_repeated(statement: Statement, n: Expr) -> bool:
 class _Expansion:
     """An estimator as a function of n and of one symbol for each statistic."""
 
-    def __init__(self, formula: Expr, n: Expr, setting: Setting, facts: Facts) -> None:
-        self.n, self.facts, self.statements = n, facts, setting.statements
+    def __init__(self, formula: Expr, n: Expr, setting: Setting, facts: Facts, has_spreads: bool = True) -> None:
+        self.n, self.facts, self.statements, self._has_spreads = n, facts, setting.statements, has_spreads
         self.model = model = Model(setting.statements, facts)
         e = multiplied_out(model.normal(formula, facts), facts)
         atoms = {atom: sym(f"the statistic {k}") for k, atom in enumerate(model.atoms(e))}
@@ -149,10 +162,15 @@ class _Expansion:
             return Ingredient(atom, centre, share * (1 - share) / height**2, ONE), -aggregate(
                 "mean", indicator(le(atom.body, centre)), atom.index, n
             ) / height
-        spread = variance(average, self.statements, facts)
+        spread = variance(average, self.statements, facts) if self._has_spreads else ZERO
         if not is_finite(spread):
             raise Unsolved("an average has an infinite variance, so the central limit theorem does not apply")
         return Ingredient(statistic, reduced(centre), reduced(n * spread), ONE), average
+
+    @property
+    def centre(self) -> Expr:
+        """What the estimator tends to."""
+        return self._at_the_centre(self.function)
 
     def _density(self, law: Variable, point: Expr, side: int) -> Expr:
         height = limit(law.density(VALUE), VALUE, point, side, self.facts) if is_finite(point) else ZERO

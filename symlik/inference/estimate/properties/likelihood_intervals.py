@@ -5,6 +5,7 @@ parameter whatever the others, its profile has one in the second, and so on.
 """
 
 from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property
 
 from flint import arb, fmpq
@@ -15,14 +16,21 @@ from symlik.analysis.levels.hulls import End, Hulls, Region, is_linear, short
 from symlik.analysis.maxima.records import Ascent, Search
 from symlik.analysis.maxima.searching import charted
 from symlik.inference.estimate.properties.record import Confidence
-from symlik.inference.estimate.properties.values import estimates_at, interval_at, number_at, require_values
+from symlik.inference.estimate.properties.values import (
+    INCOMPATIBLE,
+    Incompatible,
+    estimates_at,
+    interval_at,
+    number_at,
+    require_values,
+)
 from symlik.inference.estimate.record import Estimation
 from symlik.kernel.algebra.rational import cancel, coefficients
 from symlik.kernel.algebra.rewrite import descend, substitute
 from symlik.kernel.effort import Seconds, budget, spend
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import Expr, TooLarge, Undefined, add, num, split_coefficient, sym
-from symlik.kernel.expr.conditions import all_of, conjuncts, difference
+from symlik.kernel.expr.conditions import all_of, conjuncts, difference, eq
 from symlik.kernel.functions.enclosures import Imprecise, Value
 from symlik.kernel.numeric.balls import exact_value, precision
 from symlik.kernel.prover.cases import without_splits
@@ -57,8 +65,15 @@ class Intervals:
 
     def of(self, target: Expr, interval: Confidence) -> tuple[Number, Number]:
         if interval.drop is None:
-            return interval_at(interval, self.record, self.point)
+            low, high = interval_at(interval, self.record, self.point)
+            if low.rational is not None and low.rational == high.rational and self._is_outside(target, low.rational):
+                raise Incompatible(INCOMPATIBLE)
+            return low, high
         return self._by_likelihood(target, interval.drop)
+
+    def _is_outside(self, target: Expr, value: Fraction) -> bool:
+        """Data of probability 0 may give an interval that is only an open end of the space."""
+        return not Facts.of(self.record.objective.space).possible(eq(target, num(value)))
 
     def _by_likelihood(self, target: Expr, drop: Expr) -> tuple[Number, Number]:
         top = self._top

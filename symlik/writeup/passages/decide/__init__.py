@@ -71,6 +71,8 @@ def _work_case(page: DecisionPage, case: RuleCase) -> None:
     lead, line = "The <<rule>> to be judged is" if page.criterion is GIVEN else "", case.argument.line
     if line is not None:
         lead = _ARGUMENTS.get(page.criterion, inequalities.solve_inequality)(page, case, line)
+    if _is_randomised(page, case):
+        lead = "So, before it is randomised, the <<rule>> is"
     inequalities.conclude(
         page,
         case,
@@ -80,6 +82,11 @@ def _work_case(page: DecisionPage, case: RuleCase) -> None:
         errors.state_errors(page, case)
     (goals.state_risk if page.criterion is MINIMAX else sizes.state_randomisation)(page, case)
     page.explain()
+
+
+def _is_randomised(page: DecisionPage, case: RuleCase) -> bool:
+    """A minimax rule is not minimax without that."""
+    return page.criterion is MINIMAX and case.randomisation is not None
 
 
 def _is_trivial(case: RuleCase) -> bool:
@@ -99,7 +106,8 @@ def _state_other_cases(page: DecisionPage, cases: list[RuleCase]) -> None:
     outcomes: dict[str, list[Expr]] = {}
     for case in cases:
         with page.supposing(case.guard):
-            outcomes.setdefault(_outcome(page, case), []).append(case.guard)
+            rest = ", and it is then randomised until the two risks are equal" * _is_randomised(page, case)
+            outcomes.setdefault(_outcome(page, case) + rest, []).append(case.guard)
     sentences: list[str] = []
     for outcome, guards in outcomes.items():
         guard, is_last = any_of(*guards), len(sentences) == len(outcomes) - 1

@@ -77,7 +77,7 @@ def state_risk(page: DecisionPage, case: RuleCase) -> None:
             letter,
             value,
         )
-    if page.is_full and (value := _short(page, prior)):
+    if page.is_full and named is None and (value := _short(page, prior)):
         (false_alarm, miss), level = page.problem.costs or (ONE, ONE), case.argument.level
         if level is not None and prior is not ONE:
             page.cites(BAYES_RULE, Equal(prior * false_alarm, level.ratio * (1 - prior) * miss))

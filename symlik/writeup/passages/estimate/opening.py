@@ -43,6 +43,9 @@ def _state_model(page: EstimatePage, is_likely: bool) -> None:
     problem, support, given = page.record.problem, page.record.objective.support, _conditions(page)
     only = problem.model[0] if len(problem.model) == 1 and problem.model[0].index is None else None
     bounds = "" if support is TRUE else page.words(support)
+    names = frozenset(x.value for x in page.parameters)
+    if not bounds and page.record.status == "unproved" and any(s.support.free & names for s in problem.model):
+        bounds = "every observation lies in its support"
     if is_likely and only and only.family not in CUSTOM and only.event is None and only.origin is None:
         page.say("Suppose that @@.", distributed(only, page.tex), given and f", where {given}")
         page.say("For the observed @, the likelihood is", listed([page.prose("@", x) for x in only.variables]))

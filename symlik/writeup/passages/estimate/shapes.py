@@ -33,9 +33,14 @@ def equation_of(value: Expr, page: EstimatePage, hatted: bool = False, inline: b
     if sum(split_coefficient(term)[0] < 0 for side in sides for term in side.terms) * 2 >= len(rising.terms):
         sides = (-sides[0], -sides[1])
     tex = page.tex
-    return " = ".join(
-        page.hatted(side, inline) if hatted else tex.inline(side) if inline else tex(side) for side in sides
-    )
+
+    def spelt(e: Expr) -> str:
+        return page.hatted(e, inline) if hatted else tex.inline(e) if inline else tex(e)
+
+    # Where the likelihood changes its formula, the equation may have other solutions, which mean nothing.
+    has_pieces = any(part.op == "cases" and part.has(x) for part in page.record.objective.height.walk())
+    stretch = Interval(value.low, value.high, False, False).condition(x) if has_pieces else TRUE
+    return " = ".join(map(spelt, sides)) + ("" if stretch is TRUE else rf", \quad {spelt(stretch)}")
 
 
 def _placed(choice: Choice, page: EstimatePage) -> str:

@@ -137,9 +137,8 @@ class FromParts:
             self._density(*middle)
             page.say(f"That is, {self._drawn()}." if statement.arguments else "")
         elif statement.arguments:
-            reason = (
-                "As a linear function of independent normal variables," if is_closed and origin.parts[1:] else "Then"
-            )
+            is_normal = is_closed and origin.parts[1:] and statement.family == "Normal"
+            reason = "As a linear function of independent normal variables," if is_normal else "Then"
             page.say("@ @, so that", reason, self._drawn())
             self._density()
         else:

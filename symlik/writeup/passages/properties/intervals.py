@@ -7,13 +7,13 @@ from symlik.inference.estimate.properties.likelihood_intervals import Intervals
 from symlik.inference.estimate.properties.record import OBSERVED, Confidence, Lack
 from symlik.inference.estimate.properties.statistic import written_out
 from symlik.inference.estimate.properties.values import Incompatible, part_at
-from symlik.kernel.algebra.calculus import domain
+from symlik.kernel.algebra.calculus import derivative, domain
 from symlik.kernel.algebra.rational import cancel, expand
 from symlik.kernel.algebra.rewrite import outermost, substitute
 from symlik.kernel.claims import Equal, Holds
 from symlik.kernel.errors import InputError, Unsolved
-from symlik.kernel.expr import ONE, Expr, is_finite, split_power, sqrt, sym
-from symlik.kernel.expr.conditions import FALSE, TRUE, all_of, branches_of, gt, le, negate
+from symlik.kernel.expr import ONE, Expr, is_finite, split_coefficient, split_power, sqrt, sym
+from symlik.kernel.expr.conditions import FALSE, TRUE, all_of, any_of, branches_of, gt, le, ne, negate
 from symlik.kernel.functions import call
 from symlik.kernel.prover.numbers import Number, Point
 from symlik.simplify.lengths import length
@@ -344,8 +344,13 @@ def _by_invariance(section: Section, target: Expr, found: Confidence, level: Exp
 
 def _by_wald(section: Section, target: Expr, found: Confidence, level: Expr, tex: Notation) -> None:
     assert found.error and found.multiplier
-    page, hat, target = section.page, section.hat(target), section.problem.symbol_of(target)
+    page, hat, function, target = section.page, section.hat(target), target, section.problem.symbol_of(target)
     information.recall(section)
+    inside = section.setting.interior.given(page.given)
+    slopes = any_of(
+        *[ne(split_coefficient(derivative(function, x))[1], 0) for x in section.problem.parameters if function.has(x)]
+    )
+    page.say("" if inside.proves(slopes) else f"Suppose that {page.words(slopes)}, so that the delta method applies.")
     page.aside("In a large sample $@$ is approximately normal about @.", hat, target)
     page.aside("Its standard error comes from @, at the estimate.", SOURCES[found.basis])
     full = page.prose("So the Wald interval for @, an approximate @ confidence interval, is", target, section.percent)
