@@ -48,7 +48,7 @@ from symlik.kernel.prover.facts import Facts
 from symlik.models.families import FORMS
 from symlik.models.laws import Law, expectation
 from symlik.models.laws.closures import member_of
-from symlik.models.laws.conditioning import given, mean_in
+from symlik.models.laws.conditioning import Distributed, given, mean_in
 from symlik.models.laws.kernels import in_powers
 from symlik.models.laws.maps import Extreme
 from symlik.models.laws.model import Model
@@ -74,6 +74,7 @@ class Unbiased(NamedTuple):
     attempts: tuple[Attempt, ...]  # which it is linear in
     statistic: Statistic | None = None
     crude: Expr | None = None  # the unbiased estimator that was conditioned on the statistic
+    rest: Distributed | None = None  # the statistic without the observation that is in that
 
 
 def derive(setting: Setting) -> Estimator:
@@ -230,8 +231,12 @@ class _Search:
         (statistic, law), t = self._statistic, sym("the sufficient value")
         inside = law.within(t, self.facts)
 
+        rests: list[Distributed] = []
+
         def mean(facts: Facts) -> Expr:
-            return mean_in(given(crude, [(statistic.value, t)], TRUE, self.setting.statements, facts), facts)
+            worlds = given(crude, [(statistic.value, t)], TRUE, self.setting.statements, facts)
+            rests.extend(step for step in worlds[0].updates if step.rule == "rest")
+            return mean_in(worlds, facts)
 
         h = piecewise(inside, mean, t.free)
         if not self.names.isdisjoint(h.free) or "integral" in h.ops:
@@ -240,7 +245,9 @@ class _Search:
         for value, where in branches_of(h) if h.op == "cases" else [(h, TRUE)]:
             parts.append((_shown_in_powers(value, t, rest.given(where)), where))
             rest = rest.given(negate(where))
-        return self._of_the_statistic(substitute(cases(*parts), {t: VALUE}), g)._replace(crude=crude)
+        found = self._of_the_statistic(substitute(cases(*parts), {t: VALUE}), g)
+        laws = {own.statement.arguments for own in rests}
+        return found._replace(crude=crude, rest=rests[0] if len(laws) == 1 and laws != {()} else None)
 
 
 def _shown_in_powers(h: Expr, t: Expr, inside: Facts) -> Expr:

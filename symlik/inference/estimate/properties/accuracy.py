@@ -18,8 +18,8 @@ from symlik.kernel.algebra.rational import collect
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import INF, ONE, UNDEFINED, ZERO, Expr, Undefined, add, is_finite, mul
-from symlik.kernel.expr.conditions import TRUE, any_of, ge
+from symlik.kernel.expr import INF, ONE, UNDEFINED, ZERO, Expr, Undefined, add, is_finite, mul, partition
+from symlik.kernel.expr.conditions import TRUE, all_of, any_of, conjuncts, ge
 from symlik.kernel.prover.cases import FAILURES, explore, without_splits
 from symlik.kernel.prover.facts import Facts
 from symlik.kernel.prover.limits import limit
@@ -70,11 +70,16 @@ def accuracy_of(estimator: Estimator, name: str, setting: Setting) -> Accuracy:
         facts = setting.interior.given(found.mean.guard)
         found = _with_its_correction(found, general, setting, facts)
         found = replace(found, consistent_in=setting.size if _vanishes(found.mse, setting) else None)
-        if len(formulas := {branch.result for branch in explore(facts, surely)}) == 1:
-            found = _with_its_reasons(found, formulas.pop(), setting, facts.given(found.variance.guard))
-            found = replace(
-                found, statistic=found.statistic and as_residuals(found.statistic, estimator, setting, facts)
-            )
+        formulas, case = {branch.result for branch in explore(facts, surely)}, TRUE
+        if len(formulas) > 1 and not (found.mean.parts[1:] or found.variance.parts[1:]):
+            case = all_of(*partition(conjuncts(estimator.formulas[name].guard), setting.observed)[0])
+            facts = facts.given(case)
+            formulas = {branch.result for branch in explore(facts, surely)}
+        if len(formulas) == 1:
+            found = _with_its_reasons(found, formula := formulas.pop(), setting, facts.given(found.variance.guard))
+            statistic = found.statistic and as_residuals(found.statistic, estimator, setting, facts)
+            found = replace(found, statistic=statistic)
+            found = found if case is TRUE else replace(found, estimator=None, worked=(case, formula))
     try:
         net.tried(lambda: try_accuracy(found, setting))
     except net.Caught as error:

@@ -6,6 +6,7 @@ quantile is, to first order, an average too: its error is that of the empirical 
 An extreme is within an exponential variable over n of its end, so it matters only where there is no average.
 """
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from symlik.inference.estimate.properties.estimator import almost_surely
@@ -26,12 +27,12 @@ from symlik.inference.estimate.properties.setting import Absent, Setting, by_cas
 from symlik.inference.estimate.record import Case
 from symlik.kernel.algebra.calculus import derivative, domain
 from symlik.kernel.algebra.gammas import reduced
-from symlik.kernel.algebra.rational import expand
-from symlik.kernel.algebra.rewrite import substitute, transform
+from symlik.kernel.algebra.rational import cancel, expand, linear_in
+from symlik.kernel.algebra.rewrite import outermost, substitute, transform
 from symlik.kernel.claims import restate
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import HALF, INF, ONE, ZERO, Expr, add, is_finite, partition, sqrt, sym
-from symlik.kernel.expr.conditions import MASKS, conjuncts, difference, ge, gt, indicator, le, lt, mask_of, truth
+from symlik.kernel.expr.conditions import MASKS, conjuncts, difference, ge, gt, indicator, le, lt, mask_of, ne, truth
 from symlik.kernel.functions import BREAKS, aggregate
 from symlik.kernel.prover.cases import without_splits
 from symlik.kernel.prover.facts import Facts
@@ -237,4 +238,15 @@ def from_the_information(target: Expr, information: Information, setting: Settin
         return StandardError(sqrt(present(bound_for(target, information).general)), information.region, "Fisher")
     observed = replace(information, fisher=information.observed, bounds=bounds_from(information.observed, setting))
     value = sqrt(present(bound_for(target, observed).general))
-    return StandardError(tidy(value, setting.after.given(information.region)), information.region, "observed")
+    facts = setting.after.given(information.region)
+    forms = [tidy(substitute(value, at), facts) for at in ({}, *_at_a_stationary_point(information, setting, facts))]
+    return StandardError(shortest(forms), information.region, "observed")
+
+
+def _at_a_stationary_point(information: Information, setting: Setting, facts: Facts) -> Iterator[dict[Expr, Expr]]:
+    """Each sum in the score of a lone parameter, in terms of the rest, since the score is 0 at the estimate."""
+    score, *others = information.score
+    for total in () if others else outermost(score, frozenset({"sum"})):
+        line = linear_in(score, total)
+        if line and setting.names.isdisjoint(total.free) and facts.proves(ne(line[0], 0)):
+            yield {total: cancel(-line[1] / line[0])}

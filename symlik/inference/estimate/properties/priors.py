@@ -78,11 +78,11 @@ Prior = Posterior | _Stated
 
 
 def prior_of(setting: Setting, facts: Facts) -> Prior:
+    """Raises Absent if it is improper."""
     if any(s.family == ANY_LAW for s in setting.problem.prior):
         if setting.objective.narrowing is not TRUE:
             raise Unsolved("the parameter space cuts a prior, whose moments are then not known")
         return _Stated(setting.problem.prior)
-    """Raises Absent if it is improper."""
     problem = setting.problem
     assume = (*setting.constants.stated, *conjuncts(setting.space))
     alone = EstimationProblem(parameters=problem.parameters, likelihood=ONE, prior=problem.prior, assume=assume)
@@ -93,6 +93,16 @@ def prior_of(setting: Setting, facts: Facts) -> Prior:
     except Absent:
         raise Absent("the prior is improper, so there is no average over it") from None
     return prior
+
+
+def as_a_weighted_mean(x: Expr, mean: Expr, plain: Expr, setting: Setting) -> tuple[Expr, Expr] | None:
+    """The weight that a posterior mean gives to the plain estimate, and the prior mean, which has the rest."""
+    facts = setting.constants.given(*setting.after.stated)
+    before = prior_of(setting, facts).mean(x, facts)
+    if not is_finite(before) or "cases" in before.ops | mean.ops:
+        return None
+    weight = cancel(facts.normal((mean - before) / (plain - before)))
+    return (shown(weight, facts), shown(before, facts)) if setting.observed.isdisjoint(weight.free) else None
 
 
 def bayes_risk(name: str, estimator: Estimator, setting: Setting) -> Parts[tuple[Expr, Expr]]:

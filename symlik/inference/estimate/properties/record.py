@@ -108,6 +108,7 @@ class Accuracy:
     mse: Parts[Expr]
     # The rest is about the general case.
     estimator: Expr | None = None  # with probability 1
+    worked: tuple[Expr, Expr] | None = None  # or else the constants that the working is for, and its formula for them
     gaps: Expr = FALSE  # where that formula leaves the parameter space, and so is no estimate
     statistic: Statistic | None = None  # where the moments come from its law
     function: Expr | None = None  # the estimator, in the variable of that law

@@ -4,8 +4,12 @@ from functools import partial
 
 from symlik.inference.estimate.methods.umvue import Unbiased
 from symlik.inference.estimate.properties.statistic import in_terms_of
+from symlik.kernel.algebra.rewrite import outermost
+from symlik.kernel.expr import Expr, sym
+from symlik.kernel.expr.conditions import TRUE
 from symlik.kernel.prover.cases import without_splits
 from symlik.writeup.passages.methods.answer import state_estimators
+from symlik.writeup.passages.phrases import law
 from symlik.writeup.passages.properties import sufficiency
 from symlik.writeup.passages.properties.section import Section
 
@@ -27,7 +31,7 @@ def state(section: Section) -> None:
         symbol = section.problem.symbol_of(section.properties.targets[name])
         page.paragraph("We look for one whose mean is @.", symbol)
         with page.supposing(estimator.formulas[name].guard, *section.setting.interior.stated):
-            _state_attempts(section, found)
+            _state_attempts(section, found, estimator.formulas[name].guard)
         is_direct = (
             found.statistic is not None and len(found.attempts) == 1 or found.attempts[0].formula is found.formula
         )
@@ -39,7 +43,7 @@ def state(section: Section) -> None:
         state_estimators(section, [name], lead)
 
 
-def _state_attempts(section: Section, found: Unbiased) -> None:
+def _state_attempts(section: Section, found: Unbiased, guard: Expr) -> None:
     page, statistic, tex, lines = section.page, found.statistic, section.random, []
     attempts = list(filter(page.is_new, found.attempts))
     if not attempts:
@@ -56,9 +60,20 @@ def _state_attempts(section: Section, found: Unbiased) -> None:
         tex = tex.naming({statistic.value: name})
         if found.crude is not None:
             crude = tex(page.defines(found.crude))
-            page.say(
-                "The indicator $@$ is unbiased. So is its mean given $@$, as in the Rao–Blackwell theorem:", crude, name
-            )
+            page.say("The indicator $@$ is unbiased.", crude)
+            page.say("So is its mean given $@$, as in the Rao–Blackwell theorem.", name)
+            if found.rest is not None and (terms := outermost(found.crude, frozenset({"item"}))):
+                first = {sym(f"{terms[0].value}_1"): tex(terms[0])}
+                own, where = tex(terms[0]), "" if guard is TRUE else f"If {page.words(guard)}, then"
+                page.say(
+                    r"@ $@ \sim @$,",
+                    where or "Now",
+                    tex.naming(first)(found.rest.statistic),
+                    law(found.rest.statement, page.tex),
+                )
+                page.say("independently of $@$, so by Bayes' theorem", own)
+            else:
+                page.say("It is")
             page.display(r"\operatorname{E}[@ \mid @] = @.", crude, name, tex(found.attempts[0].formula))
             return
         page.say("Averaging over the distribution of $@$ gives", name)

@@ -67,6 +67,9 @@ def _state_one(section: Section, record: Accuracy, is_first: bool) -> None:
     if not page.is_full:
         _state_briefly(section, record, mean, bias, guard)
         return
+    if record.worked is not None:
+        start("Take @; the results are the same in the other cases.", page.words(record.worked[0]))
+        start, estimator = page.say, record.worked[1]
     sizes = frozenset[str]().union(*[size.free for _, size in section.problem.samples.values()])
     case = all_of(*[c for c in conjuncts(guard) if c.free.isdisjoint(sizes | section.setting.names)])  # of constants
     if statistic is not None and statistic.value is estimator and estimator.op != "sym" and page.is_new(estimator):

@@ -103,7 +103,7 @@ def _compare(section: Section, other: Section, name: str, lead: str) -> None:
         if where is TRUE:
             page.say("So @@.", clause, page.in_detail(", everywhere inside the parameter space"))
         elif len(found) == 3 and not sign and where.op != "eq" and all(r.mse.guard is TRUE for r in (own, rival)):
-            page.say("Otherwise @.", clause)
+            page.say("Elsewhere inside the parameter space, @.", clause)
         else:
             page.say("@.", section.on(where, clause))
     for where in [where for where, sign in found if sign < 0 and not where.free.isdisjoint(section.setting.names)]:

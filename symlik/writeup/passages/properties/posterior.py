@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
+from symlik.inference.estimate.properties.priors import as_a_weighted_mean
 from symlik.inference.estimate.properties.record import Belief, Lack, Marginal, Parts, present
 from symlik.inference.estimate.properties.setting import strictly
 from symlik.inference.estimate.properties.statistic import written_out
@@ -10,15 +12,22 @@ from symlik.inference.estimate.properties.values import estimates_at, number_at,
 from symlik.inference.estimate.record import explicit
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rewrite import substitute
-from symlik.kernel.claims import Constant, Equal
+from symlik.kernel.claims import Constant, Equal, Holds
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import ONE, Expr, Undefined, mul, sqrt, sym
-from symlik.kernel.expr.conditions import TRUE, all_of, branches_of, negate
+from symlik.kernel.expr.conditions import TRUE, all_of, branches_of, gt, lt, negate
 from symlik.kernel.functions import INVERSES, call
+from symlik.kernel.prover.cases import attempt
 from symlik.models.likelihood import as_stated
 from symlik.simplify.lengths import length
 from symlik.simplify.moments import shown
-from symlik.writeup.notation import ordered_product, ordered_sum, ratio, upper_point, verbatim
+from symlik.writeup.notation import (
+    ordered_product,
+    ordered_sum,
+    ratio,
+    upper_point,
+    verbatim,
+)
 from symlik.writeup.page import Item
 from symlik.writeup.passages.phrases import law, listed, support_of
 from symlik.writeup.passages.properties.intervals import explain_t, in_digits, state_ends
@@ -208,6 +217,19 @@ def _state_moments(section: Section, target: Expr, marginal: Marginal) -> None:
     page.aside("The variance is the second moment less the square of the mean." * ("second moment" in moments))
 
 
+def _state_weights(section: Section, x: Expr, marginal: Marginal, plain: Expr) -> None:
+    page, mean = section.page, marginal.mean
+    if isinstance(mean, Lack) or not (found := attempt(partial(as_a_weighted_mean, x, mean, plain, section.setting))):
+        return
+    weight, before = found
+    claims = [Equal(mean, weight * plain + (1 - weight) * before), Holds(all_of(gt(weight, 0), lt(weight, 1)))]
+    if page.proves_all(claims, *section.setting.after.stated, *section.setting.constants.stated):
+        w = verbatim(page.letters("weight", "w", "Z", r"\omega"))
+        average = ordered_sum(ordered_product(w, plain), ordered_product(1 - w, before))
+        page.say("The posterior mean is a weighted average of that and of the prior mean, @:", before)
+        page.display(r"\operatorname{E}[@] = @, \qquad @ = @.", given_the_data(section, x), average, w, weight)
+
+
 def _compare(section: Section, target: Expr, parts: Parts[Marginal]) -> None:
     page, problem, plain = section.page, section.problem, section.properties.without_prior
     records = {"ML": plain, "MAP": section.properties.record if problem.method == "map" else None}
@@ -224,6 +246,8 @@ def _compare(section: Section, target: Expr, parts: Parts[Marginal]) -> None:
                 page.say(
                     "@ $@ = @$@.", lead, page.tex.hat(target, mark), page.defines(choice.value, general.guard), proviso
                 )
+                if mark == "ML" and general.guard is TRUE and isinstance(parts.general, Marginal):
+                    _state_weights(section, target, parts.general, choice.value)
 
     def describe() -> str:
         marginal, data, beside = part_at(parts, section.data), section.data, []

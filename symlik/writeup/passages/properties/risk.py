@@ -2,7 +2,8 @@
 
 from symlik.inference.estimate.properties.record import Lack
 from symlik.inference.estimate.properties.values import number_at, part_at
-from symlik.kernel.expr import is_finite
+from symlik.kernel.claims import Equal
+from symlik.kernel.expr import Expr, is_finite
 from symlik.kernel.expr.conditions import TRUE
 from symlik.models.statement import IMPROPER
 from symlik.simplify.lengths import length
@@ -30,7 +31,8 @@ def _state_one(section: Section, name: str) -> None:
     (prior, *others), is_whole = problem.prior, section.setting.objective.narrowing is TRUE
     is_plain = is_whole and not others and prior.family not in IMPROPER and is_finite(risk)
     if is_shown := page.is_full and length(risk) < _LONG and "integral" not in risk.ops:
-        page.say("@", section.on(parts.guard, f"the mean {loss} of ${hat}$ over the data is"))
+        moments = "" if name in problem.losses else _moments(section, name, risk)
+        page.say("@", section.on(parts.guard, f"{moments}the mean {loss} of ${hat}$ over the data is"))
         page.display("@(@) = @.", own, at, page.defines(risk, parts.guard, *section.setting.interior.stated))
         page.say("Its mean under the prior is the Bayes risk,")
     else:
@@ -44,7 +46,7 @@ def _state_one(section: Section, name: str) -> None:
     written = section.averages(risk, prior if is_plain else None, average, parts.guard)
     step = (
         page.tex(written)
-        if written.op == "integral" and length(written) < _LONG
+        if written.op == "integral" and length(written) < _LONG and prior.family != "Normal"
         else rf"\operatorname{{E}}[{own}({at})]"
     )
     page.display("@ = @@.", overall, f"{step} = " * is_shown, average)
@@ -54,3 +56,19 @@ def _state_one(section: Section, name: str) -> None:
         section.example(
             lambda: f"With these values, ${overall} {page.equals(number_at(part_at(parts, data)[1], data))}$."
         )
+
+
+def _moments(section: Section, name: str, risk: Expr) -> str:
+    """A clause that gives the bias and the variance, of which a mean squared error is made."""
+    page, record = section.page, section.properties.accuracy[name]
+    bias, variance = record.bias.general, record.variance.general
+    if (
+        isinstance(bias, Lack)
+        or isinstance(variance, Lack)
+        or not is_finite(variance)
+        or "bias" in section.problem.show
+    ):
+        return ""
+    if not page.proves(Equal(variance + bias**2, risk), *section.setting.interior.stated):
+        return ""
+    return page.prose("the estimator has the bias @ and the variance @. So ", bias, variance)

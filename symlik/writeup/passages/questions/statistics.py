@@ -3,8 +3,8 @@
 from symlik.inference.questions.record import Factorisation, Reason, Reply, Sample, Solution, Witness
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.claims import Constant
-from symlik.kernel.expr import ONE, ZERO, Expr, add, sym
-from symlik.kernel.expr.conditions import all_of
+from symlik.kernel.expr import ONE, ZERO, Expr, add, partition, sym
+from symlik.kernel.expr.conditions import all_of, conjuncts
 from symlik.models.laws.conditioning import Distributed
 from symlik.models.questions import Quantity
 from symlik.writeup.document import literal
@@ -72,8 +72,9 @@ def state_factorisation(
 ) -> None:
     """`need` is the most that has to be shown. What an earlier answer has shown is not shown again."""
     name, unknowns = together(found.statistics, tex), listed([page.prose("@", x) for x in parameters])
-    is_new = page.is_new(found.statistics)
-    if is_new and page.was_shown(found.statistics, parameters, page.given):
+    is_new, held = page.is_new(found.statistics), frozenset(x.value for x in parameters)
+    case = frozenset(c for c in partition(conjuncts(page.given), held)[0] if c.op not in ("whole", "every"))
+    if is_new and page.was_shown(found.statistics, parameters, case):
         page.is_new((found.statistics, "minimal"))
         page.say("We have seen that @ is @.", name, "minimal sufficient" if found.is_minimal else "sufficient")
     elif is_new:
