@@ -88,6 +88,7 @@ def test_a_measure_of_spread_is_zero_exactly_when_all_are_equal(statistic, signs
         ("1/t - 1/(exp(t) - 1)", ZERO, "1/2"),
         ("log(gamma(t + 1/2)) - log(gamma(t)) - log(t)/2", INF, "0"),
         ("sqrt(t^2 + a*t) - t", INF, "a/2"),
+        ("0^t", ZERO, "0"),
         ("t*exp(t^2/2)*Q(t)", INF, "1/sqrt(2*pi)"),
     ],
 )
@@ -96,7 +97,7 @@ def test_limit(text, end, expected):
     assert facts.equal(limit(e(text), t, end, -1 if end is INF else 1, facts), e(expected))
 
 
-@pytest.mark.parametrize(("text", "end", "side"), [("sin(t)", INF, -1), ("0^t", ZERO, 1)])
+@pytest.mark.parametrize(("text", "end", "side"), [("sin(t)", INF, -1), ("(-1)^t", INF, -1), ("0^t", ZERO, -1)])
 def test_an_oscillation_or_a_jump_is_not_taken_for_a_limit(text, end, side):
     with pytest.raises(Unsolved):
         limit(e(text), t, end, side, Facts.of())

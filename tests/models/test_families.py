@@ -14,6 +14,7 @@ from symlik.models.families import FAMILIES
 from symlik.problems.formulas.expressions import read_expression
 from symlik.problems.formulas.statements import read_part
 
+WITH_A_DENSITY = [family for family in FAMILIES if family.name != "Any"]
 CASES = {
     "Bernoulli(0.3)": stats.bernoulli(0.3),
     "Binomial(5, 0.3)": stats.binom(5, 0.3),
@@ -70,7 +71,7 @@ def density(statement, point):
 
 def test_every_family_has_a_case():
     statements = [read_part(f"x ~ {text}") for text in CASES]
-    assert {(s.family, tuple(dict(s.arguments))) for s in statements} == {(f.name, f.roles) for f in FAMILIES}
+    assert {(s.family, tuple(dict(s.arguments))) for s in statements} == {(f.name, f.roles) for f in WITH_A_DENSITY}
 
 
 def test_a_synonym_names_a_role_of_its_family():
@@ -132,7 +133,7 @@ def test_parameter_space(text, inside, outside):
     assert [a for a in inside + outside if at(a=a).holds(space)] == inside
 
 
-@pytest.mark.parametrize("family", FAMILIES, ids=lambda family: f"{family.name}-{family.roles[-1]}")
+@pytest.mark.parametrize("family", WITH_A_DENSITY, ids=lambda family: f"{family.name}-{family.roles[-1]}")
 def test_the_manual_prints_the_density(family):
     page = (Path(__file__).parents[2] / "docs" / "families.md").read_text(encoding="utf-8")
     rows = re.findall(rf"^\| `({family.name}\(.*?\))` \| `(.*?)` \|", page, re.MULTILINE)

@@ -111,7 +111,7 @@ def test_what_is_given_is_impossible(model, question, values):
     ("model", "question", "step"),
     [
         ("x[i] ~ Uniform(0, t)", "E[x[1] | max(x)]", "cut off there"),
-        ("x[i] ~ Poisson(a)", "P(x[1] = 0 | sum(x))", "apart from the sum"),
+        ("x[i] ~ Poisson(a)", "P(x[1] = 0 | sum(x))", "plus the rest"),
         ("x[i] ~ Poisson(a)", "E[x[1] | sum(x)]", "exchangeable"),
         (["x ~ Uniform(0, 1)", "y ~ Uniform(0, 1)"], "law(x*y)", "distribution function"),
         (["x ~ Exponential(rate=a)", "y ~ Exponential(rate=b)"], "P(x < y)", r"P(X < Y \mid X)"),

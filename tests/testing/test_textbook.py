@@ -69,10 +69,10 @@ def test_a_mistake(keys, message):
     [
         ({"model": NORMAL, "null": "mu = 0", "rule": "ump"}, "no test is uniformly most powerful"),
         ({"model": NORMAL, "null": "0 <= mu <= 1"}, "neither a list of equations nor one inequality"),
-        ({"model": NORMAL, "null": "mu = 0", "assume": "mu >= 0", "approximate": True}, "on the edge"),
+        ({"model": NORMAL, "null": "mu = 0", "assume": "mu >= 0", "approximate": True}, "off the edge"),
         ({"model": "x[i] ~ Uniform(0, t)", "null": "t = 1", "rule": "wald"}, "the support moves"),
         ({"model": ["x ~ Poisson(a)", "y ~ Poisson(b)"], "null": "a <= b"}, "use the rule wald or score"),
-        ({"model": "k ~ Poisson(t)", "null": "t = 0", "rule": "score"}, "on the edge"),
+        ({"model": "k ~ Poisson(t)", "null": "t = 0", "rule": "score"}, "off the edge"),
         ({"model": NORMAL, "null": "mu = q^3", "unknown": "mu, q", "rule": "score"}, "as many dimensions as the space"),
         ({"model": "x ~ Gamma(a, rate=1)", "null": "a = 1"}, "a limit of large samples"),
         ({"model": "x[i] ~ Normal(a + b, 1)", "null": ["a = 0", "b = 0"], "approximate": True}, "singular"),

@@ -44,7 +44,7 @@ def test_a_part_with_another_model_takes_nothing_from_the_last():
     ("problem", "said", "unsaid"),
     [
         (NORMAL | {"estimate": "v", "estimator": "S/n", "show": "bias"}, "S/v ~ χ", "Write W"),
-        (NORMAL | {"find": "Var(S)"}, "S ~ Gamma((n - 1)/2, rate 1/(2v))", "X₁⁴"),
+        (NORMAL | {"find": "Var(S)"}, "S/v ~ χₙ₋₁²", "X₁⁴"),
         (WAITS | {"find": "E[x[1]/T]"}, "Beta(1, n - 1)", "E[X₁²]"),
         (WAITS | {"estimate": "q = P(x[1] > 1)", "method": "umvue"}, "(1 - 1/T)^(n-1)", "e^(n ln"),
         (

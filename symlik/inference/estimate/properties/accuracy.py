@@ -30,6 +30,7 @@ from symlik.models.laws.variable import VALUE
 from symlik.models.statement import Statement
 from symlik.simplify.lengths import shortest
 from symlik.simplify.moments import shown, shown_as_a_product
+from symlik.simplify.piecewise import piecewise
 from symlik.simplify.tidy import tidy
 
 _LARGE = 1000  # a case that holds from this size on is the one that a limit is taken in
@@ -157,7 +158,8 @@ def _products(estimator: Expr, statements: Sequence[Statement], facts: Facts) ->
     if len(terms) != 2 or set(terms) != set(model.atoms(add(*terms))):
         return ()
     products = [*terms, *[a * b for a, b in combinations_with_replacement(terms, 2)]]
-    return tuple((m, shown(reduced(expectation(m, statements, facts)), facts)) for m in products)
+    means = {m: piecewise(facts, partial(expectation, m, statements)) for m in products}
+    return () if any(e.op == "cases" for e in means.values()) else tuple((m, shown(e, facts)) for m, e in means.items())
 
 
 def _summands(estimator: Expr, statements: Sequence[Statement], facts: Facts) -> tuple[LinearPart, ...]:

@@ -92,7 +92,7 @@ def at_the_estimate(quantity: Parts[Expr], record: Estimation, point: Point) -> 
     try:
         region = substitute(quantity.guard, estimates)
         if not holds(all_of(*[c for c in conjuncts(region) if not any(map(c.has, record.problem.parameters))]), point):
-            raise Unsolved("the formula for the standard error is not shown to apply at this estimate")
+            raise Unsolved("this estimate has a standard error of 0, or the formula for it is not shown to apply there")
         return number_at(substitute(formula, estimates), point)
     except Undefined:
         raise Unsolved("the standard error has no value at the estimate") from None

@@ -1,0 +1,49 @@
+"""The steps and the names that a textbook's solution has."""
+
+import pytest
+
+import symlik
+
+NORMAL = {"model": "x[i] ~ Normal(mu, sigma)", "assume": "n >= 2", "let": "S = sum((x[i] - mean(x))^2)"}
+STUDENT = "(mean(x) - mu)/sqrt(S/(n*(n - 1)))"
+CONJUGATE = {"model": "x[i] ~ Normal(t, sd=2)", "prior": "t ~ Normal(m, 1)", "estimate": "t", "method": "bayes"}
+NO_CALLS = {"model": "x[i] ~ Poisson(a)", "estimate": "q = P(x = 0)", "method": "umvue"}
+CENSORED = {"model": "t[i] ~ Censored(Exponential(mean=m), d[i])", "estimate": "m", "level": 0.95, "interval": "wald"}
+
+
+@pytest.mark.parametrize(
+    ("problem", "said"),
+    [
+        (NORMAL | {"find": f"law({STUDENT})"}, "~ StudentT(n - 1)"),
+        (NORMAL | {"find": f"quantile({STUDENT}, 0.975)"}, "t_(n-1, 0.025)"),
+        (NORMAL | {"find": "E[(c*S - sigma^2)^2]"}, "E[S²] = Var(S) + E[S]²"),
+        (NORMAL | {"find": "E[S]"}, "E[S] = (n - 1) σ²"),
+        (NORMAL | {"find": "Corr(x[1], mean(x))"}, "Corr(X₁, X̄) ="),
+        (NORMAL | {"find": "SD(mean(x))"}, "SD(X̄) ="),
+        ({"model": "x ~ F(3, 7)", "find": "quantile(x, 0.95)"}, "F_(3, 7, 0.05) ≈ 4.347"),
+        ({"model": "x ~ Exponential(rate=1)", "find": "P(x > 2)"}, "≈ 0.1353"),
+        (
+            {"model": "k ~ Binomial(n, p)", "find": "sup(P(k >= 14), p, p <= 0.4)", "data": {"n": 25}},
+            "We take n > 14, as in the data",
+        ),
+        (
+            {"model": "x[i] ~ Uniform(t - 1, t + 1)", "estimate": "t", "estimator": "(min(x) + max(x))/2"},
+            "E[maxᵢ Xᵢ] =",
+        ),
+        ({"model": "x[i] ~ Exponential(mean=t)", "estimate": "t", "estimator": "n*min(x)"}, "not consistent in mean"),
+        (CONJUGATE | {"show": "posterior"}, "w = n/(n + 4)"),
+        (CONJUGATE | {"show": "risk"}, "has the bias 4(m - t)/(n + 4)"),
+        (NO_CALLS, "~ Poisson((n - 1) a), independently of X₁"),
+        (NO_CALLS | {"show": "bias"}, "E[q̂²] = Σ"),
+        (CENSORED, "m̂/√(Σᵢ dᵢ)"),
+    ],
+)
+def test_a_step_is_shown(problem, said):
+    assert said in " ".join(symlik.derive(problem).to_text().split())
+
+
+def test_a_second_method_in_an_exercise_does_not_take_the_first_ones_letter():
+    parts = [{"statement": "By likelihood.", "method": "ml"}, {"statement": "By moments.", "method": "moments"}]
+    found = symlik.derive({"model": "x[i] ~ Uniform(0, t)", "estimate": "t", "parts": parts}).to_text()
+    assert "t̂ = maxᵢ xᵢ" in found
+    assert "t̂_MM = 2x̄" in found
