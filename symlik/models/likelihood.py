@@ -100,7 +100,8 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
     bounds = [as_identity(condition) for condition in (*space, *support)]
     provisos = _provisos(powers, names, facts.given(*bounds))
     facts = facts.given(*provisos)
-    logs = Logarithms(names, facts.given(*bounds))
+    measurements = [x for s in problem.model if not s.discrete and s.event is None for x in s.variables]
+    logs = Logarithms(names, facts.given(*bounds), measurements)
     is_pinned = not logs.facts.equalities.keys().isdisjoint(problem.parameters)
     terms = None if is_pinned else without_splits(facts, lambda _: logs.of_all(powers))
     if terms is None:  # the space is one point or none, where a logarithm may not exist: keep the formulas general
@@ -117,11 +118,11 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
         support=tuple(support),
         assumed=tuple(assumed),
         possible=(*possible, *needed),
-        provisos=tuple(provisos),
+        provisos=tuple(dict.fromkeys([*provisos, *logs.provisos])),
         switches=tuple(c for c, is_ordinary in provisos.items() if is_ordinary),
         closed_ends=supports != [s.for_each(s.support) for s in problem.model],
         idle=tuple(logs.idle),
-        facts=facts.given(*needed),
+        facts=facts.given(*needed, *logs.provisos),
     )
 
 

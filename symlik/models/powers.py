@@ -1,6 +1,6 @@
 """A likelihood taken apart into powers u^c. Its logarithm is the sum of the c log u, with 0 log 0 = 0."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -8,7 +8,20 @@ from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.gammas import aligned_gammas
 from symlik.kernel.algebra.rational import by_logarithms, factored
 from symlik.kernel.algebra.rewrite import transform
-from symlik.kernel.expr import ONE, ZERO, E, Expr, add, conditions, log, mul, partition, split_coefficient, split_power
+from symlik.kernel.expr import (
+    ARITHMETIC,
+    ONE,
+    ZERO,
+    E,
+    Expr,
+    add,
+    conditions,
+    log,
+    mul,
+    partition,
+    split_coefficient,
+    split_power,
+)
 from symlik.kernel.expr.conditions import FALSE, NEGATIVE, NIL, TRUE, all_of, any_of, cases, eq, ge, indicator, negate
 from symlik.kernel.functions import aggregate, by_definition, call
 from symlik.kernel.prover.aggregates import canonical
@@ -61,8 +74,9 @@ def from_logarithm(e: Expr, outer: Expr = ONE, span: Span = ()) -> Iterator[Powe
 class Logarithms:
     """Takes the logarithms of powers, and collects in `needs` what it takes for those not to vanish."""
 
-    def __init__(self, names: frozenset[str], facts: Facts) -> None:
-        self.names, self.facts = names, facts
+    def __init__(self, names: frozenset[str], facts: Facts, measurements: Collection[Expr] = ()) -> None:
+        self.names, self.facts, self.measurements = names, facts, measurements
+        self.provisos: list[Expr] = []
         self.needs: list[Expr] = []
         self.idle: list[IdleRows] = []
         self._branch = TRUE  # where the formula at hand applies
@@ -84,11 +98,21 @@ class Logarithms:
         return [t for term in terms for t in canonical(aggregate("sum", term, index, high, low), self.facts).terms]
 
     def _need(self, power: Power, condition: Expr) -> None:
-        if not self.facts.proves(condition := any_of(negate(self._branch), condition)):
+        if self._branch is not TRUE and not self.facts.proves(any_of(self._branch, condition)):
+            # It can fail where the formula does not apply. One value of a measurement is left aside instead.
+            if self._is_almost_sure(condition):
+                self.provisos += [] if self.facts.proves(condition) else [power.for_each(condition)]
+                return
+            condition = any_of(negate(self._branch), condition)
+        if not self.facts.proves(condition):
             is_idle = eq(split_coefficient(power.exponent)[1], 0)
             self.needs.append(
                 power.for_each(any_of(condition, FALSE if self.facts.proves(negate(is_idle)) else is_idle))
             )
+
+    def _is_almost_sure(self, condition: Expr) -> bool:
+        is_on_one = any(condition.has(x) and condition.free == x.free for x in self.measurements)
+        return is_on_one and condition.op == "ne" and condition.ops <= ARITHMETIC | {"ne", "item"}
 
     def _note_idle_rows(self, power: Power, factor: Expr) -> None:
         """Those in which a factor that holds a parameter is 0 all the same."""

@@ -10,7 +10,7 @@ from symlik.inference.questions.calculus import Varied, in_the_limit
 from symlik.inference.questions.independence import independence
 from symlik.inference.questions.net import try_reply
 from symlik.inference.questions.quantities import Asker, assumed, random_names
-from symlik.inference.questions.record import Added, Answer, Expected, Reply, Solution, Solutions, Working
+from symlik.inference.questions.record import Added, Answer, Expected, Reply, Solution, Solutions, Witness, Working
 from symlik.inference.questions.sufficiency import SufficientFor
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rewrite import substitute
@@ -246,6 +246,8 @@ def _tidy_step(step: Working, facts: Facts) -> Working:
     if isinstance(step, Expected):
         mixture = tuple((weight, _tidied(mean, facts)) for weight, mean in step.mixture)
         return replace(step, value=step.value if step.fixed else _tidied(step.value, facts), mixture=mixture)
+    if isinstance(step, Witness):
+        return replace(step, values=(_tidied(step.values[0], facts), _tidied(step.values[1], facts)))
     if not isinstance(step, Distributed):
         return step
     own = step.statement

@@ -176,7 +176,7 @@ class Context(Page):
     def state_lets(self, lets: Mapping[str, Expr]) -> None:
         """The author's own names for formulas, which are used from here on."""
         names = {formula: self.tex(sym(name)) for name, formula in lets.items() if self.is_new(name)}
-        new = {e: name for e, name in names.items() if not self.was_shown("let", e)}
+        new = {e: name for e, name in names.items() if not self.was_shown("let", name, e)}
         lines = [f"${name} = {self.tex.inline(self.defines(e, domain(e)))}$" for e, name in new.items()]
         self.say(f"Write {listed(lines)}." if lines else "")
         self.tex = self.tex.naming(names)

@@ -6,7 +6,7 @@ from symlik.inference.questions.record import Added, Answer, Expected, Reply, So
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rational import cancel, expand
 from symlik.kernel.claims import Equal, Holds
-from symlik.kernel.expr import ONE, UNDEFINED, Expr, add, mul, node, split_power, sqrt, sym
+from symlik.kernel.expr import ONE, UNDEFINED, Expr, add, item, mul, node, split_power, sqrt, sym
 from symlik.kernel.expr.conditions import TRUE, all_of, conjuncts
 from symlik.kernel.prover.facts import Facts
 from symlik.models.laws.conditioning import Distributed
@@ -217,9 +217,13 @@ def _line(page: QuestionPage, step: Expected) -> str:
 def _middle(page: QuestionPage, step: Expected) -> list[str]:
     """The expansion in simpler means, and the integral or the sum."""
     conditions = list[str]() if step.is_plain or step.over else None
-    names = {sym(f"mean {k}"): page.mean(e, conditions) for k, (_, e) in enumerate(step.terms)}
+    names = {item("mean", k): page.mean(e, conditions) for k, (_, e) in enumerate(step.terms)}  # it follows any letter
     total = add(*[c * (ONE if e is ONE else name) for (c, e), name in zip(step.terms, names, strict=True)])
-    forms = [page.tex.naming(names)(total)] if step.terms and _is_shown(page, *[e for _, e in step.terms]) else []
+    forms = (
+        [page.tex.about(*names).naming(names)(total)]
+        if step.terms and _is_shown(page, *[e for _, e in step.terms])
+        else []
+    )
     if step.over is not None:
         return [rf"\frac{{{top}}}{{{page.mean(step.over, [])}}}" for top in forms]
     if step.square_of is not None:

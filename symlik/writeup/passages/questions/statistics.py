@@ -129,9 +129,9 @@ def _sample(page: QuestionPage, sample: Sample) -> str:
 def _state_reason(page: QuestionPage, reason: Reason, asked: str, found: str) -> None:
     shown = [page.random.inline(e) for e in reason.formulas]
     match reason.kind:
-        case "determines" if asked != found:
+        case "determines" if asked != found and page.is_new((found, asked)):
             page.say("We can compute @ from @.", found, asked)
-        case "is determined" if asked != found:
+        case "is determined" if asked != found and page.is_new((asked, found)):
             page.say("We can compute @ from @.", asked, found)
         case "Bahadur":
             page.say("By Bahadur's theorem, a complete sufficient statistic is minimal.")
