@@ -402,9 +402,18 @@ def _tidy_atom(e: Expr, facts: Facts) -> Expr:
         return log(_argument(e.argument, facts))
     if e.op == "pow" and e.exponent in (HALF, -HALF) and split_power(e.base)[1] is TWO:
         return facts.normal(call("abs", tidy(e.base.base, facts))) ** (2 * e.exponent)
+    if (flat := _in_one_power(e, facts)) is not e:
+        return flat
     if e.op == "pow" and e.exponent is HALF and e.base.op in ("mul", "pow"):
         return _tidy_square_root(e, facts)
     return descend(e, lambda part: tidy(part, facts))
+
+
+def _in_one_power(e: Expr, facts: Facts) -> Expr:
+    """(u^a)^b as u^(ab), where u is positive."""
+    if e.op != "pow" or e.base.op != "pow" or e.base.base is E or facts.signs(e.base.base) != POSITIVE:
+        return e
+    return power(tidy(e.base.base, facts), tidy(e.base.exponent * e.exponent, facts))
 
 
 def _tidy_square_root(e: Expr, facts: Facts) -> Expr:
@@ -414,7 +423,8 @@ def _tidy_square_root(e: Expr, facts: Facts) -> Expr:
     outside = mul(ONE, *[b ** (k / 2) for b, k in powers if (k / 2).is_integer and facts.signs(b) == POSITIVE])
     rest = inside / outside**2
     is_below = all(is_negative(split_power(factor)[1]) for factor in rest.factors)
-    return shortest([outside * (power(1 / rest, -HALF) if is_below else power(rest, HALF)), power(inside, HALF)])
+    apart = outside * _in_one_power(power(1 / rest, -HALF) if is_below else power(rest, HALF), facts)
+    return apart if rest.op == "pow" else shortest([apart, power(inside, HALF)])
 
 
 def _is_turned_in_a_sum(factor: Expr, index: Expr, facts: Facts) -> bool:

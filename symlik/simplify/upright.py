@@ -73,7 +73,9 @@ def _turned(factor: Expr, facts: Facts) -> list[Expr]:
             return [num(-1) ** k, log(1 / base.argument) ** k]
     if k in (HALF, -HALF) and base.op in ("mul", "pow"):
         outside = [f for f in base.factors if _is_a_square(f, facts)]
-        return [*[_root_of(f) ** (2 * k) for f in outside], (base / mul(ONE, *outside)) ** k]
+        rest, j = split_power(base / mul(ONE, *outside))
+        rest, j = (rest, j) if j is -ONE else (rest**j, ONE)  # 1/sqrt(n), and not sqrt(1/n)
+        return [*[_root_of(f) ** (2 * k) for f in outside], rest ** (j * k)]
     if base is not E and k.free and split_coefficient(k)[0] < 0 and base.op == "num" and not base.is_integer:
         return [(1 / base) ** -k]
     return [base**k]

@@ -250,9 +250,12 @@ def _tidy_step(step: Working, facts: Facts) -> Working:
         return replace(step, values=(_tidied(step.values[0], facts), _tidied(step.values[1], facts)))
     if not isinstance(step, Distributed):
         return step
+    if step.rule == "symmetry":
+        return replace(step, formula=step.formula and _tidied(step.formula, facts))
     own = step.statement
     arguments = tuple((role, _tidied(e, facts)) for role, e in own.arguments)
     entries = tuple((value, _tidied(p, facts)) for value, p in own.entries)
     density = own.density if arguments or entries else _tidied(own.density, facts.given(almost_surely(own)))
-    below = _tidied(step.formula, facts) if step.formula and step.rule in ("derivative", "extreme") else step.formula
+    is_a_tail = step.formula and step.rule in ("derivative", "extreme")
+    below = _tidied(step.formula, facts.given(almost_surely(own))) if step.formula and is_a_tail else step.formula
     return replace(step, statement=replace(own, arguments=arguments, entries=entries, density=density), formula=below)

@@ -42,7 +42,7 @@ class Distributed:
     statistic: Expr
     statement: Statement
     rule: Rule | Literal["Bayes", "rest", "cut off", "symmetry", "derivative", "marginal"] = "Bayes"
-    formula: Expr | None = None  # by rule: the kernel, what is set apart from the rest, a tail, or the total
+    formula: Expr | None = None  # by rule: the kernel, what is set apart, a tail, a total, or what has the same mean
 
 
 @dataclass(frozen=True)
@@ -162,13 +162,16 @@ def _with_statistic(
         ways = peeling.below(e, core, value, model, facts)
         updates = (Distributed(core.body, ways[0].others, "cut off"),)
         return [World(way.formulas[0], way.statements, way.weight, updates=updates) for way in ways]
+    shared: list[Distributed] = []
     for sample in (s for s in model.statements if s.size and core.has(s.variables[0]) and e.has(s.variables[0])):
-        e = e if keeps_the_law else _by_symmetry(e, sample, core, value, model)
+        before, e = e, e if keeps_the_law else _by_symmetry(e, sample, core, value, model)
         if e.has(sample.variables[0]):
+            shared += [Distributed(core, sample, "symmetry", e)] * (len(model.atoms(e)) < len(model.atoms(before)))
             _, (e, total), statements, _ = peeling.apart([e, total], sample, statements, facts)
         elif e.free.isdisjoint(total.free & names_of(statements)):
             return [World(e, statements, updates=(Distributed(core, sample, "symmetry"),))]
     world = _with_sum(World(e, statements), core, total, value, facts)
+    world = replace(world, updates=(*shared, *world.updates))
     if world.tilt is not ONE and all(s.discrete for s in leaves):
         with fallible():
             world = replace(world, total=law_in(model, core, facts).mass(value, facts))

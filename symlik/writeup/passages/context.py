@@ -171,12 +171,13 @@ class Context(Page):
         return f"With {data_in_words(values, self.tex)}," if is_listed else "On the data,"
 
     def state_conditions(self, words: str) -> None:
-        self.say(f"Here {words}." if words and not self.was_shown("conditions", words) else "")
+        in_any_order = tuple(sorted(words.split()))
+        self.say(f"Here {words}." if words and not self.was_shown("conditions", in_any_order) else "")
 
     def state_lets(self, lets: Mapping[str, Expr]) -> None:
         """The author's own names for formulas, which are used from here on."""
         names = {formula: self.tex(sym(name)) for name, formula in lets.items() if self.is_new(name)}
-        new = {e: name for e, name in names.items() if not self.was_shown("let", name, e)}
+        new = {e: names[e] for name, e in lets.items() if e in names and not self.was_shown("let", name, e)}
         lines = [f"${name} = {self.tex.inline(self.defines(e, domain(e)))}$" for e, name in new.items()]
         self.say(f"Write {listed(lines)}." if lines else "")
         self.tex = self.tex.naming(names)

@@ -5,11 +5,13 @@ from functools import partial
 from symlik.inference.estimate.methods.comparison import is_never_further, rivals_of, verdicts
 from symlik.inference.estimate.properties.record import Lack
 from symlik.inference.estimate.sections import METHODS
+from symlik.kernel.algebra.rational import cancel
 from symlik.kernel.claims import Equal, Holds
-from symlik.kernel.expr import ZERO, Expr, is_finite
-from symlik.kernel.expr.conditions import MASKS, TRUE, all_of, mask_of, relation
+from symlik.kernel.expr import HALF, ZERO, Expr, by_key, is_finite, sqrt
+from symlik.kernel.expr.conditions import MASKS, TRUE, all_of, any_of, gt, lt, mask_of, negate, relation
+from symlik.kernel.functions import call
 from symlik.simplify.lengths import length
-from symlik.simplify.tidy import one_fraction
+from symlik.simplify.tidy import one_fraction, tidy
 from symlik.writeup.passages.phrases import data_in_words, in_words
 from symlik.writeup.passages.phrases.conditions import is_possible
 from symlik.writeup.passages.properties.bias import added_variances
@@ -105,9 +107,26 @@ def _compare(section: Section, other: Section, name: str, lead: str) -> None:
         elif len(found) == 3 and not sign and where.op != "eq" and all(r.mse.guard is TRUE for r in (own, rival)):
             page.say("Elsewhere inside the parameter space, @.", clause)
         else:
-            page.say("@.", section.on(where, clause))
+            page.say("@.", section.on(_as_a_distance(section, where, guard), clause))
     for where in [where for where, sign in found if sign < 0 and not where.free.isdisjoint(section.setting.names)]:
         section.example(partial(_on_the_constants, section, where, f"${hats[0]}$ {better}"))
+
+
+def _as_a_distance(section: Section, where: Expr, guard: Expr) -> Expr:
+    """|x - c| < r, or the opposite, for a range between the two roots of a quadratic."""
+    (x, *others), facts = section.problem.parameters, section.setting.interior.given(guard)
+    sides = {e for c in where.walk() if c.op in MASKS and x in c.args for e in c.args if e is not x}
+    ends = sorted(
+        (e for e in sides if any(part.op == "pow" and part.exponent is HALF for part in e.walk())), key=by_key
+    )
+    if others or len(ends) != 2:
+        return where
+    centre, reach = (cancel((ends[0] + sign * ends[1]) / 2) for sign in (1, -1))
+    distance, radius = call("abs", x - tidy(centre, facts)), sqrt(one_fraction(cancel(reach**2), facts))
+    for form in (lt(distance, radius), gt(distance, radius)):
+        if section.page.proves_all([Holds(any_of(negate(a), b)) for a, b in ((form, where), (where, form))], guard):
+            return form
+    return where
 
 
 def _on_the_constants(section: Section, where: Expr, clause: str) -> str:

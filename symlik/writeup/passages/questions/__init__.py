@@ -86,7 +86,7 @@ def _state_hidden(page: QuestionPage) -> None:
 
 def _state_names(page: QuestionPage) -> None:
     tex = replace(page.tex, capitals=page.capitals).about(*map(sym, sorted(page.capitals)))
-    new = {name: e for name, e in page.statistics.items() if not page.was_shown("let", page.tex(sym(name)), e)}
+    new = {name: e for name, e in page.statistics.items() if not page.was_shown("let", name, e)}
     lines = [f"${tex(sym(name))} = {tex.inline(page.defines(e, domain(e)))}$" for name, e in new.items()]
     if lines:
         (page.say if page.blocks else page.paragraph)("Write @.", listed(lines))

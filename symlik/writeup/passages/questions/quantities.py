@@ -248,6 +248,10 @@ def state_law(page: QuestionPage, step: Distributed, boxed: bool = False) -> Non
         page.say(r"We have seen that@ $@ \sim @$.", given and f", given ${given}$,", subject, law(statement, page.tex))
         return
     match step.rule, step.formula:
+        case "symmetry", Expr() as fewer:
+            page.say("Given $@$ and some of the terms, the others are exchangeable, and share what is left.", given)
+            page.say("So it is enough to find the conditional mean of $@$.", page.random.inline(page.defines(fewer)))
+            return
         case "symmetry", _:
             page.say("Given $@$, the terms of the sample are still exchangeable, so they have equal means.", given)
             return
