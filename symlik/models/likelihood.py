@@ -6,8 +6,10 @@ and the parameter spaces become conditions.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import combinations
 
 from symlik.kernel.algebra.calculus import domain
+from symlik.kernel.errors import InputError
 from symlik.kernel.expr import ONE, ZERO, E, Expr, add, exp, mul, num, partition, split_coefficient, split_power
 from symlik.kernel.expr.conditions import (
     NIL,
@@ -93,6 +95,7 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
     names = frozenset(parameter.value for parameter in problem.parameters)
     powers = list(_powers_of(problem))
     spaces, supports, written = _conditions_of(problem, powers)
+    _require_distinct_values(problem, names)
     assumed, space = partition(conjuncts(all_of(*spaces)), names)
     possible, support = partition(conjuncts(all_of(*supports, *written)), names)
     possible += [c for s in problem.model for c in _counts_add_up(s)]
@@ -124,6 +127,17 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
         idle=tuple(logs.idle),
         facts=facts.given(*needed, *logs.provisos),
     )
+
+
+def _require_distinct_values(problem: EstimationProblem, names: frozenset[str]) -> None:
+    """A table that was derived must not narrow the parameter space: the maximum may be just where values coincide."""
+    for s in (s for s in problem.model if s.origin and s.entries):
+        apart = [eq(a, b) for (a, _), (b, _) in combinations(s.entries, 2) if not names.isdisjoint((a - b).free)]
+        stated = [part.space for part in s.origin.parts] if s.origin else []
+        if any(map(Facts.of(*problem.assume, *stated).possible, apart)):
+            raise InputError(
+                f"values of `{s.variables[0].value}` coincide for some parameters: rule those out with `assume`"
+            )
 
 
 def _whole_formulas(problem: EstimationProblem) -> list[Expr]:

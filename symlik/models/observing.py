@@ -44,7 +44,7 @@ from symlik.models.families import BY_ROLES, FORMS
 from symlik.models.graph import Equation
 from symlik.models.laws import distribution, expectation, probability
 from symlik.models.laws.densities import almost_surely, named, one_by_one
-from symlik.models.laws.finite import gathered
+from symlik.models.laws.finite import distinct, gathered
 from symlik.models.laws.supports import intervals_of
 from symlik.models.laws.terms import observed
 from symlik.models.laws.variable import Variable
@@ -174,7 +174,8 @@ def _alone(cluster: Cluster, facts: Facts) -> Statement:
     with fallible():
         outcomes = _outcomes(formula, TRUE, cluster.statements, facts) if formula is not y else []
         if outcomes:
-            return from_table(y, gathered((v, probability(event, cluster.statements, facts)) for v, event in outcomes))
+            entries = gathered((v, probability(event, cluster.statements, facts)) for v, event in outcomes)
+            return from_table(y, distinct(entries, facts))
     return _jointly(cluster, facts)
 
 

@@ -67,7 +67,7 @@ def settled(work: Callable[[Facts], Statement], facts: Facts) -> Statement:
             kept.append(branch)
         elif isinstance(own, Unsolved):
             raise own
-        elif isinstance(own, Exception) or (own.discrete != general.discrete and _equations(branch)):
+        elif isinstance(own, Exception) or (_equations(branch) and _is_degenerate(own, general)):
             lacking.append(branch)
         elif own.support is general.support:
             pieces.append((own.density, branch))
@@ -81,6 +81,11 @@ def settled(work: Callable[[Facts], Statement], facts: Facts) -> Statement:
     found = plainest(general, facts.given(space))
     distinct = [c for c in conjuncts(found.space) if found.entries and c.op == "ne" and not facts.proves(c)]
     return replace(found, space=all_of(space, *distinct))  # a table's formula needs its values to differ
+
+
+def _is_degenerate(own: Statement, general: Statement) -> bool:
+    """A measurement has become a count, or values of a table coincide."""
+    return own.discrete != general.discrete or 0 < len(own.entries) < len(general.entries)
 
 
 def _equations(branch: Branch[Statement | Exception]) -> int:

@@ -69,4 +69,5 @@ def _try(reply: Reply, value: Expr, asker: Asker) -> None:
         mean, scale = mean_over(inside, terms), mean_over(inside, map(abs, terms)).value
         allowed = _ROUGH * max(scale, 0.5) if is_rough else _SMOOTH * scale
         if abs(mean.value) > 5 * mean.error + allowed + 1e-7:
-            disagree(f"at {spelt(point.values)} the answer is off by about {mean.value:.3g} on average")
+            where = f"at {spelt(point.values)} " * bool(point.values)
+            disagree(f"{where}the answer is off by about {mean.value:.3g} on average")

@@ -21,6 +21,7 @@ from symlik.kernel.expr.conditions import (
     cases,
     conjuncts,
     difference,
+    eq,
     ge,
     gt,
     indicator,
@@ -35,15 +36,16 @@ from symlik.kernel.prover.facts import Facts
 from symlik.models.distributions import allowing_no_trials
 from symlik.models.ends import ends_of
 from symlik.models.graph import ModelGraph, with_definitions
-from symlik.models.laws import conditioning, distribution, law_of
-from symlik.models.laws.densities import almost_surely, interior, reweighted
+from symlik.models.laws import conditioning, distribution, law_of, probability
+from symlik.models.laws.densities import IMPOSSIBLE, almost_surely, interior, positive_total, reweighted
 from symlik.models.laws.finite import Finite
 from symlik.models.laws.joint import Average
 from symlik.models.laws.moments import simplest
+from symlik.models.laws.statistics import range_of
 from symlik.models.laws.terms import observed
 from symlik.models.questions import Quantity, Sheet
 from symlik.models.spaces import whatever_is_drawn
-from symlik.models.statement import IMPROPER, Statement, ancestors, names_of, require_independent
+from symlik.models.statement import IMPROPER, Statement, ancestors, depends, names_of, require_independent
 
 _FEW = 8  # values, among which a quantile is given case by case
 
@@ -128,6 +130,8 @@ class Asker:
     def reply(self, facts: Facts) -> Reply:
         kind, (g, *others), steps = self.quantity.kind, self.arguments, list[Working]()
         self._require_a_value(facts)
+        for statistic, value in (pair for pair in self.seen if pair not in self.named):
+            self._require_possible(statistic, value, facts)
         if kind in ("law", "quantile"):
             return self._from_the_law(g, others, facts)
         first = self.mean(indicator(g) if kind == "P" else g, facts, steps)
@@ -143,6 +147,19 @@ class Asker:
             short = short or attempt(partial(as_independent_terms, g, ancestors(g.free, self.statements), facts))
             steps = [short] if short else steps
         return Reply(simplest(both - first * second) if is_finite(both) else both, tuple(dict.fromkeys(steps)))
+
+    def _require_possible(self, statistic: Expr, value: Expr, facts: Facts) -> None:
+        """Of a value that is given, as far as `where` has not settled that."""
+        statements = ancestors(statistic.free, self.statements)
+        law = attempt(lambda: law_of(statistic, statements, self.facts))
+        if any(s.variables == (statistic,) for s in statements) or (law and (law.continuous or law.lattice)):
+            return
+        if all(s.discrete for s in statements):
+            positive_total(probability(eq(statistic, value), statements, facts), facts)
+        elif not any(depends(a, b) for a in statements for b in statements):
+            low, high = range_of(statistic, statements, facts).interior
+            if not facts.decide(all_of(ge(value, low), ge(high, value))):
+                raise Undefined(IMPOSSIBLE)
 
     def _require_a_value(self, facts: Facts) -> None:
         """With probability 1. It is asked of the text, since the working may cancel a divisor that can be 0."""

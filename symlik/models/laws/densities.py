@@ -18,6 +18,7 @@ from symlik.models.distributions import from_family, from_formula, from_table
 from symlik.models.ends import strictly
 from symlik.models.families import BY_ROLES, FORMS
 from symlik.models.laws.classical import Classical
+from symlik.models.laws.finite import distinct
 from symlik.models.laws.kernels import recognised
 from symlik.models.laws.law import Law
 from symlik.models.laws.maps import Linear, transformed
@@ -54,7 +55,7 @@ def statement_of(law: Law, x: Expr, facts: Facts) -> Statement:
     if isinstance(law, Variable):
         return law.statement.of(x)
     if law.entries:
-        return from_table(x, law.entries)
+        return from_table(x, distinct(law.entries, facts))
     if law.continuous:
         support = replace(law.range, low_closed=False, high_closed=False)
         density = law.density_at(x, facts)
@@ -113,6 +114,8 @@ def reweighted(statement: Statement, weight: Expr, region: Expr, facts: Facts) -
     kernel = statement.density * weight
     if "product" in kernel.ops and not statement.discrete:
         kernel = exp(separate(log(kernel), [x], facts.given(interior(support))))
+    if facts.given(whole(x) if statement.discrete else TRUE, support).is_nil(kernel):
+        raise Undefined(IMPOSSIBLE)
     kernel = mul(ONE, *partition(kernel.factors, x.free)[1])
     if (member := _by_name(kernel, x, parts, statement.discrete, facts)) is not None:
         return member

@@ -28,6 +28,17 @@ def gathered(entries: Iterable[tuple[Expr, Expr]]) -> Entries:
     return tuple((value, p) for value, parts in groups.items() if (p := add(*parts)) is not ZERO)
 
 
+def distinct(entries: Entries, facts: Facts) -> Entries:
+    """With the masses of values that coincide added up. Whether they do may be a case split."""
+    if not any(value.free for value, _ in entries):
+        return entries
+    masses: dict[Expr, Expr] = {}
+    for value, p in entries:
+        same = next((own for own in masses if facts.decide(eq(own, value))), value)
+        masses[same] = masses.get(same, ZERO) + p
+    return tuple(masses.items())
+
+
 def convolved(first: Entries, second: Entries) -> Entries:
     if len(first) * len(second) > _MAX_PAIRS:
         raise Unsolved("a sum takes too many values to list")

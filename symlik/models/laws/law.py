@@ -12,6 +12,7 @@ from symlik.analysis.charts.inverses import inverted
 from symlik.kernel.algebra.calculus import derivative
 from symlik.kernel.algebra.gammas import reduced
 from symlik.kernel.algebra.rational import expand
+from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import HALF, INF, MINUS_INF, ONE, ZERO, Expr, add, fresh, is_finite
 from symlik.kernel.expr.conditions import TRUE, gt, indicator, le, whole
@@ -106,7 +107,10 @@ class Law(ABC):
 
     def chance(self, condition: Expr, t: Expr, facts: Facts) -> Expr:
         """The probability of a condition on T, which it calls t. It may split into cases."""
-        cells = [Cell(self.range.low, self.range.high)] if self.continuous else self.range.cells()
+        low, high = self.range.interior
+        if not self.continuous and is_finite(low) and is_finite(high) and facts.decide(le(high, low)):
+            return indicator(substitute(condition, {t: low}))
+        cells = [Cell(low, high)] if self.continuous else self.range.cells()
         return add(ZERO, *[self.probability(part, facts) for part in joined(where(condition, t, cells, facts))])
 
     def critical(self, p: Expr, side: int, facts: Facts) -> Expr:

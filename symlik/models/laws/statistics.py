@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
 
+from symlik.analysis.charts.cells import REALS, Interval
+from symlik.analysis.integrals.terms import line_of
 from symlik.kernel.algebra.rational import cancel, collect
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.effort import fallible
@@ -127,6 +129,18 @@ def of_a_share(model: Model, e: Expr, facts: Facts) -> Law | None:
     beta = from_family(BY_ROLES["Beta", ("a", "b")], VALUE, [m.arguments[0] for m in members])
     law = Variable(beta, facts, Account("share", u / (u + v), beta))
     return transformed(law, split(members[0].scale, members[1].scale), VALUE, facts)
+
+
+def range_of(e: Expr, statements: Sequence[Statement], facts: Facts) -> Interval:
+    """An interval that holds every value. A sum of terms that are alike has one, even where its law is not found."""
+    with fallible():
+        return law_of(e, statements, facts).range
+    model = Model(statements, facts)
+    core, outer = core_of(model, model.normal(e, facts))
+    sample, line = model.owner(core) if core.op == "sum" else None, line_of(outer, VALUE)
+    if sample is None or line is None or varies(core.body, sample) or is_nested(model, core):
+        return REALS
+    return transformed(term_law(core.body, sample, facts), line[0] * core.high * VALUE + line[1], VALUE, facts).range
 
 
 def of_a_quotient(model: Model, e: Expr, facts: Facts) -> Law | None:

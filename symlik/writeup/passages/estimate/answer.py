@@ -45,7 +45,8 @@ def state_answer(page: EstimatePage, exceptions: int = 0) -> None:
         return
     page.name_statistics(*[c.value for peak in boxed[0].peaks for c in peak.choices if c.value.op != "root"])
     if boxed[1:] and all(map(_is_explicit, boxed)):
-        page.paragraph(page.in_detail(f"Altogether, {name} is", "Altogether,", ""))
+        lead = "Where it has one formula," if any(case.searches for case in record.cases) else "Altogether,"
+        page.paragraph(page.in_detail(f"{lead} {name} is", lead, ""))
         _by_cases(boxed, page)
     else:
         for case in boxed:

@@ -9,6 +9,7 @@ from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.claims import Equal
 from symlik.kernel.expr import Expr, Undefined, exp, is_finite
+from symlik.kernel.functions import JUMPS
 from symlik.models.likelihood import as_stated
 from symlik.simplify.lengths import length
 from symlik.writeup.passages.estimate.conclusions import theorem_behind
@@ -57,6 +58,8 @@ def sign_table(step: ProfileStep) -> None:
     tops = {peak.choices[0].value for peak in ascent.candidates if peak.attained}
     best = {peak.choices[0].value for peak in ascent.peaks} if ascent.tied else set()
     last = len(ascent.slopes) - 1
+    may_jump = any(part.op in JUMPS and part.has(step.x) for part in page.record.objective.height.walk())
+    other = "candidate" if may_jump else "local max"
     parts = [(k, cell, sign) for k, (cell, sign) in enumerate(ascent.slopes)]
     parts = [(k, cell, sign) for k, cell, sign in parts if not cell.is_point or cell.low in tops or 0 < k < last]
 
@@ -66,7 +69,7 @@ def sign_table(step: ProfileStep) -> None:
     def mark(cell: Cell, sign: int | None) -> str:
         if not cell.is_point:
             return _ARROWS[sign]
-        return "max" if cell.low in best else "local max" if cell.low in tops else ""
+        return "max" if cell.low in best else other if cell.low in tops else ""
 
     step.cite_runs()
     function = page.call(page.letter if step.subject != page.subject else step.letter, step.x)

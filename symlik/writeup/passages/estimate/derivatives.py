@@ -61,7 +61,8 @@ def _derivatives(step: ProfileStep, slope: Slope) -> list[Expr]:
         if not slope.forms:
             return []
         holds_a_root = "root" in slope.height.ops  # which may be held fixed, as it is a stationary point
-        plain = slope.forms[-1] if holds_a_root else derivative(slope.height, x)
+        has_pieces = any(part.op == "cases" and part.has(x) for part in slope.height.walk())
+        plain = slope.forms[-1] if holds_a_root or has_pieces else derivative(slope.height, x)
         theorem = "the envelope theorem" if holds_a_root else "the rules of differentiation"
         page.cites(theorem, Derivative(slope.height, x, plain), domain(plain))
         return page.equal_forms(plain, *slope.forms)[-1:]

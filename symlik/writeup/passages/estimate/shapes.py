@@ -103,7 +103,7 @@ def behaviour(ascent: Ascent, page: EstimatePage, own_only: bool = False) -> str
     if shape and len(page.parameters) == 1:
         cite_trend(page, ascent, ascent.runs)
     if ascent.runs == [0] and ascent.peaks[0].attained:
-        return f"is the same for {place(ascent.peaks[0], page, own_only)}"
+        return "is the same " + listed([f"for {place(peak, page, own_only)}" for peak in ascent.peaks])
     if not shape and len(ascent.domain) == 1 and ascent.domain[0].is_point and ascent.peaks[0].attained:
         return f"is positive only at {place(ascent.peaks[0], page, own_only)}"
     return f"{shape} and {result}" if shape and page.is_full and not result.startswith("grows") else result

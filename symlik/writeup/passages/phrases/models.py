@@ -290,9 +290,11 @@ def needs_of_formulas(statements: Sequence[Statement], known: Sequence[Expr]) ->
     observed |= {name for s in statements if s.coupling for name in s.names if not name.isidentifier()}  # earlier terms
     own = [s.for_each(all_of(s.written, s.space if s.family in ("pdf", "pmf") else TRUE)) for s in statements]
     needs = [c for c in conjuncts(all_of(*own)) if c.free and observed.isdisjoint(c.free) and "ne" not in c.ops]
-    stated = [*known, *[s.for_each(s.space) for s in statements if s.family not in ("pdf", "pmf")]]
+    needs += [c for s in statements if s.entries for c in conjuncts(s.space) if c.op == "ne" and "item" not in c.ops]
+    named = [s for s in statements if s.family not in ("pdf", "pmf")]
+    spaces = [s.for_each(all_of(*[c for c in conjuncts(s.space) if c not in needs or not s.entries])) for s in named]
     found: list[Expr] = []
     for need in needs:
-        if not without_splits(Facts.of(*stated, *found), partial(Facts.proves, condition=need)):
+        if not without_splits(Facts.of(*known, *spaces, *found), partial(Facts.proves, condition=need)):
             found.append(need)
     return found

@@ -1,0 +1,63 @@
+"""Values that coincide, supports of one point, and values that cannot be given."""
+
+from fractions import Fraction
+
+import pytest
+
+import symlik
+
+COINS = ["x ~ Bernoulli(1/2)", "y ~ Bernoulli(1/2)"]
+DICE = ["x ~ DiscreteUniform(1, M)", "y ~ DiscreteUniform(1, M)"]
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "values", "expected"),
+    [
+        (COINS, "law(x + c*y)", {"c": 1, "t": 1}, "1/2"),
+        (COINS, "law(x + c*y)", {"c": 2, "t": 1}, "1/4"),
+        ("x ~ DiscreteUniform(1, 4)", "law(max(x, c))", {"c": 3, "t": 3}, "3/4"),
+        ("x ~ Table(a: 1/4, b: 3/4)", "law(x^2)", {"a": 1, "b": -1, "t": 1}, "1"),
+        (DICE, "P(x = max(x, y))", {"M": 1}, "1"),
+        (DICE, "P(x < max(x, y))", {"M": 1}, "0"),
+        ("x ~ Hypergeometric(5, m, 2)", "P(abs(x - c) = 1)", {"m": 0, "c": 1}, "1"),
+        ("x ~ Uniform(0, 1)", "E[x | c*x = 1]", {"c": 4}, "1/4"),
+    ],
+)
+def test_a_value_is_counted_once(model, question, values, expected):
+    assert symlik.find(model, question).at(**values).found[0] == Fraction(expected)
+
+
+@pytest.mark.parametrize(
+    ("model", "question", "values"),
+    [
+        ("x ~ Uniform(0, 1)", "E[x | c*x = 1]", {"c": 0.5}),
+        ("x ~ Poisson(a)", "E[x | x^2 = c]", {"a": 1, "c": 2}),
+        ("x[i] ~ Uniform(0, 1)", "E[x[1] | sum(x) = c]", {"n": 2, "c": 3}),
+        (["m ~ Poisson(a)", "k ~ Binomial(m, p)"], "E[k/m | m > 0]", {"a": 0, "p": 0.5}),
+    ],
+)
+def test_what_cannot_occur_cannot_be_given(model, question, values):
+    with pytest.raises(symlik.InputError, match="probability 0"):
+        symlik.find(model, question).at(**values).found[0]
+
+
+def test_a_derived_table_does_not_narrow_the_parameter_space():
+    model = ["y = abs(x - t)", "x ~ Binomial(2, 1/2)"]
+    with pytest.raises(symlik.InputError, match="coincide"):
+        symlik.estimate(model, "t")
+    assert symlik.estimate(model, "t", assume="t < 0").at(y=0.5).estimate["t"] == -0.5
+
+
+def test_a_constant_that_makes_values_coincide_is_ruled_out_in_the_text():
+    assert "≠" in symlik.estimate(["y[i] = abs(x[i] - c)", "x[i] ~ Bernoulli(p)"], "p").to_text().partition("L(p)")[0]
+
+
+def test_a_prior_in_pieces_is_written_up():
+    prior = "t ~ pdf(Piecewise((1/4, t <= 0), (3/4, True)), -1 <= t <= 1)"
+    assert "for" in symlik.estimate("x ~ Normal(t, 1)", "t", prior=prior).to_text().partition("g′(t)")[2]
+
+
+def test_a_point_at_a_jump_is_not_called_a_local_maximum():
+    text = symlik.estimate("x[i] ~ Normal(t + sign(t), 1)", "t").to_text()
+    assert "candidate " in text
+    assert "local max" not in text
