@@ -85,7 +85,7 @@ def settled(work: Callable[[Facts], Statement], facts: Facts) -> Statement:
 
 def _is_degenerate(own: Statement, general: Statement) -> bool:
     """A measurement has become a count, or values of a table coincide."""
-    return own.discrete != general.discrete or 0 < len(own.entries) < len(general.entries)
+    return own.discrete != general.discrete or (bool(general.entries) and own.support is not general.support)
 
 
 def _equations(branch: Branch[Statement | Exception]) -> int:

@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from symlik.kernel.errors import InputError
 from symlik.kernel.expr import ONE
@@ -40,13 +40,6 @@ _SETTING = (
 _ONLY_QUESTIONS = {"statement", "find", "let", "data"}
 _LEAD = re.compile(r"\*\*(?:\(([a-l])\)|([^*]+)\.)\*\*(?: |$)")  # the letter of a question, or a heading
 _NUMERALS = dict(zip("abcdefghijkl", "i ii iii iv v vi vii viii ix x xi xii".split(), strict=True))  # noqa: SIM905
-
-
-class _Past(NamedTuple):
-    """The earlier parts that have one setting, and what they have shown."""
-
-    results: list[Result]
-    shown: frozenset[Hashable]
 
 
 def _letters_in(shown: frozenset[Hashable]) -> frozenset[Hashable]:
@@ -161,27 +154,25 @@ class Exercise(WrittenUp):
     def _solutions(self, detail: d.Detail, extras: Extras) -> dict[str, tuple[d.Block, ...]]:
         """A part does not say again what an earlier one has said."""
         found: dict[str, tuple[d.Block, ...]] = {}
-        pasts: dict[str, _Past] = {}  # by the setting
-        last = _Past([], frozenset())
+        earlier: list[Result] = []
+        shown, setting = frozenset[Hashable](), dict[str, Any]()
         for piece in self.pieces:
             blocks: list[d.Block] = []
             if piece.problem:
                 result, own = self.parts[piece.letter], piece.source.keys.keys()
-                setting = repr([piece.problem.keys.get(key) for key in _SETTING])
-                # What the last part began with still stands, and so do the letters that were given out.
-                earlier, shown = pasts.get(setting, _Past([], frozenset()))
-                earlier, shown = list(dict.fromkeys([*last.results[-1:], *earlier])), shown | _letters_in(last.shown)
+                last, setting = setting, {key: piece.problem.keys.get(key) for key in _SETTING}
+                if setting != last:  # what the last part began with still stands, and so do the estimates' letters
+                    earlier, shown = earlier[-1:], _letters_in(shown)
                 if piece.letter and "find" in own and own <= _ONLY_QUESTIONS and piece.problem.kind != "questions":
                     earlier.append(solved(piece.problem.with_keys({"find": None})))
                 # All are written as if they came here, so that they leave out the same things.
-                document, *others = (
+                document, *pasts = (
                     r._document_after(shown, detail) if shown else r.document(detail) for r in (result, *earlier)
                 )
-                steps = _steps(document)
-                blocks = steps[max([_shared(steps, _steps(other)) for other in others], default=0) :]
+                steps, shown = _steps(document), shown | document.shown
+                blocks = steps[max([_shared(steps, _steps(past)) for past in pasts], default=0) :]
                 blocks = blocks or steps * (result.status != "proved")
-                kept = [r for r in earlier if setting in pasts or r not in last.results]
-                pasts[setting] = last = _Past([*kept, result], shown | document.shown)
+                earlier = [*(earlier if setting == last else earlier[1:]), result]
                 if blocks:
                     comments = [block for block in result.document(detail).blocks if isinstance(block, d.Comment)]
                     blocks = [*comments, *self._fitted(blocks, piece), *extras.get(piece.letter, ())]

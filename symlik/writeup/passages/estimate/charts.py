@@ -9,7 +9,6 @@ from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.claims import Equal
 from symlik.kernel.expr import Expr, Undefined, exp, is_finite
-from symlik.kernel.functions import JUMPS
 from symlik.models.likelihood import as_stated
 from symlik.simplify.lengths import length
 from symlik.writeup.passages.estimate.conclusions import theorem_behind
@@ -58,8 +57,7 @@ def sign_table(step: ProfileStep) -> None:
     tops = {peak.choices[0].value for peak in ascent.candidates if peak.attained}
     best = {peak.choices[0].value for peak in ascent.peaks} if ascent.tied else set()
     last = len(ascent.slopes) - 1
-    may_jump = any(part.op in JUMPS and part.has(step.x) for part in page.record.objective.height.walk())
-    other = "candidate" if may_jump else "local max"
+    other = "candidate" if page.may_jump else "local max"
     parts = [(k, cell, sign) for k, (cell, sign) in enumerate(ascent.slopes)]
     parts = [(k, cell, sign) for k, cell, sign in parts if not cell.is_point or cell.low in tops or 0 < k < last]
 

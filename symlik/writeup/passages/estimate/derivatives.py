@@ -205,7 +205,7 @@ def read_signs(step: ProfileStep) -> None:
     elif len(ascent.candidates) == 1:
         step.describe()
     if len(ascent.candidates) > 1:
-        are_peaks = all(peak.attained for peak in ascent.candidates)  # an open end is no local maximum
+        are_peaks = all(peak.attained for peak in ascent.candidates) and not page.may_jump  # unlike an open end
         one, all_ = ("local maximum", "local maxima") if are_peaks else ("candidate", "candidates")
         step.conclude(page.in_detail(f"there is more than one {one}, so compare them.", f"compare the {all_}."))
         compare_candidates(step)

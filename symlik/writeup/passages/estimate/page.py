@@ -8,6 +8,7 @@ from symlik.inference.estimate.record import Estimation
 from symlik.kernel.algebra.rewrite import rebuild
 from symlik.kernel.expr import AGGREGATES, TWO, ZERO, Expr, by_key, mul, split_power, sym
 from symlik.kernel.expr.conditions import MASKS, all_of, eq, every, ge, gt, le, lt, mirror, negate, relation, whole
+from symlik.kernel.functions import JUMPS
 from symlik.simplify.lengths import length
 from symlik.writeup.document import Detail
 from symlik.writeup.notation import symbols
@@ -63,6 +64,12 @@ class EstimatePage(Context):
         """The parameters at which the likelihood has its formula."""
         objective = self.record.objective
         return all_of(objective.space, objective.support, *map(whole, sorted(self.record.integers, key=by_key)))
+
+    @property
+    def may_jump(self) -> bool:
+        """Then the signs of the derivative do not tell how the likelihood rises and falls."""
+        jumps = [part for part in self.record.objective.height.walk() if part.op in JUMPS]
+        return any(part.has(x) for part in jumps for x in self.parameters)
 
     def call(self, letter: str, *arguments: Expr) -> str:
         return f"{letter}({', '.join(map(self.tex.inline, arguments or self.parameters))})"

@@ -99,7 +99,7 @@ def behaviour(ascent: Ascent, page: EstimatePage, own_only: bool = False) -> str
     """Such as "decreases throughout and is largest at $p = 0$"."""
     if ascent.searches or not ascent.tied:
         return outcome(ascent, page)
-    shape, result = trend(ascent), outcome(ascent, page, own_only)
+    shape, result = "" if page.may_jump else trend(ascent), outcome(ascent, page, own_only)
     if shape and len(page.parameters) == 1:
         cite_trend(page, ascent, ascent.runs)
     if ascent.runs == [0] and ascent.peaks[0].attained:
