@@ -1,15 +1,16 @@
 """Case analysis that ends in one `cases` expression."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain
 from typing import Any
 
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rational import is_zero
 from symlik.kernel.algebra.rewrite import transform
-from symlik.kernel.expr import Expr, Undefined, is_finite
-from symlik.kernel.expr.conditions import FALSE, TRUE, branches_of, cases
-from symlik.kernel.prover.cases import Branch, T, explore
+from symlik.kernel.expr import ARITHMETIC, Expr, Undefined, is_finite, sym
+from symlik.kernel.expr.conditions import FALSE, TRUE, all_of, branches_of, cases, eq
+from symlik.kernel.prover.cases import Branch, T, attempt, explore
 from symlik.kernel.prover.facts import Facts
 from symlik.simplify.guards import telling_apart
 
@@ -47,9 +48,13 @@ def covers(formula: Expr, branch: Branch[Expr]) -> bool:
         return False
     try:
         gap = branch.facts.normal(formula) - branch.facts.normal(branch.result)
-        return is_zero(gap) and branch.facts.proves(domain(formula))
+        if is_zero(gap):
+            return branch.facts.proves(domain(formula))
     except Undefined:
         return False
+    is_of_counts = gap.ops <= ARITHMETIC and any(branch.facts.is_whole(sym(name)) for name in gap.free)
+    # A count between 2 and 4 is 3, which only the prover sees.
+    return is_of_counts and bool(attempt(partial(branch.facts.proves, all_of(domain(formula), eq(gap, 0)))))
 
 
 def selected(facts: Facts, *branches: tuple[Callable[[], Expr], Expr]) -> Expr:

@@ -20,7 +20,7 @@ from symlik.kernel.expr import (
     split_coefficient,
     split_power,
 )
-from symlik.kernel.expr.conditions import NEGATIVE, POSITIVE
+from symlik.kernel.expr.conditions import NEGATIVE, NIL, POSITIVE
 from symlik.kernel.prover.facts import Facts
 from symlik.simplify.lengths import shortest
 
@@ -66,7 +66,7 @@ def _turned(factor: Expr, facts: Facts) -> list[Expr]:
     base, k = split_power(factor)
     base = log(upright(base.argument, facts)) if base.op == "log" else upright(base, facts)
     k = upright(k, facts)
-    if k.is_integer and base.op in ("add", "log") and facts.signs(base) == NEGATIVE:
+    if k.is_integer and base.op in ("add", "log") and facts.signs(base) | NIL == NEGATIVE | NIL:
         if base.op == "add":
             return [num(-1) ** k, (-base) ** k]
         if base.argument.op in ("num", "mul", "pow"):

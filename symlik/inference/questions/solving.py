@@ -12,18 +12,16 @@ from symlik.inference.questions.net import try_reply
 from symlik.inference.questions.quantities import Asker, assumed, random_names
 from symlik.inference.questions.record import Added, Answer, Expected, Reply, Solution, Solutions, Witness, Working
 from symlik.inference.questions.sufficiency import SufficientFor
-from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.effort import Exhausted, Seconds, budget
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import ARITHMETIC, ONE, UNDEFINED, ZERO, Expr, Undefined, is_finite, partition
+from symlik.kernel.expr import ONE, UNDEFINED, ZERO, Expr, Undefined, is_finite, partition
 from symlik.kernel.expr.conditions import (
     MASKS,
     TRUE,
     all_of,
     any_of,
     cases,
-    eq,
 )
 from symlik.kernel.functions.catalogue.unknown import ONLY_MOMENTS, UNKNOWN
 from symlik.kernel.prover.cases import FAILURES, Branch, attempt, explore
@@ -214,12 +212,7 @@ def _covers(reply: Reply, branch: Branch[Reply]) -> bool:
     own = branch.result
     if reply.value is None or own.value is None:
         return (reply.value, reply.lack) == (own.value, own.lack)
-    if covers(reply.value, Branch(branch.guard, branch.facts, own.value)):
-        return True
-    is_rational = (reply.value.ops | own.value.ops) <= ARITHMETIC  # a count below 1 is 0, which only the prover sees
-    return is_rational and bool(
-        attempt(partial(branch.facts.proves, all_of(domain(reply.value), eq(reply.value, own.value))))
-    )
+    return covers(reply.value, Branch(branch.guard, branch.facts, own.value))
 
 
 def _specialness(branch: Branch[Reply]) -> tuple[int, bool, bool, bool]:

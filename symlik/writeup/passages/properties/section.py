@@ -180,7 +180,9 @@ class Section:
             if part.rule == "map" and part.statement is not None:
                 term = self.random.inline(part.statistic)
                 page.say(r"@ $@ \sim @$.", _REASONS["map"], term, law(part.statement, page.tex))
-        page.say("For normal observations," if statistic.chi_squared else _REASONS.get(account.rule, "Then"))
+        is_of_trials = account.rule == "sum" and any(s.family == "Multinomial" for s in self.problem.model)
+        reason = "As each trial adds to it independently," if is_of_trials else _REASONS.get(account.rule, "Then")
+        page.say("For normal observations," if statistic.chi_squared else reason)
         page.display("@.", clause)
 
     def _in_a_clause(self, statistic: Statistic, name: str, *where: Expr) -> str:
