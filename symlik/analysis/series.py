@@ -44,7 +44,7 @@ from symlik.kernel.expr import (
     sqrt,
     sym,
 )
-from symlik.kernel.expr.conditions import all_of, conjuncts, eq, ge, gt, le, lt, whole
+from symlik.kernel.expr.conditions import all_of, conjuncts, eq, ge, gt, le, lt, ne, whole
 from symlik.kernel.functions import FUNCTIONS, SWITCHES, call
 from symlik.kernel.prover.aggregates import power_sum
 from symlik.kernel.prover.cases import without_splits
@@ -301,6 +301,8 @@ def _hypergeometric(polynomial: Polynomial, g: Expr, k: Expr, low: Expr, high: E
     skipped = expand(low + b - 1)
     if above and z is ONE and high is INF:
         return _telescoping(polynomial, g, above[0], b, k, low, facts)
+    if above and z is ONE and set(polynomial) == {0} and (total := _between_ends(g, above[0], b, k, low, high, facts)):
+        return polynomial[0] * total
     if not (is_count(skipped) and skipped.value <= _FEW):
         return None
     if above:
@@ -328,6 +330,14 @@ def _hypergeometric(polynomial: Polynomial, g: Expr, k: Expr, low: Expr, high: E
         return None
     total = _operated(_shifted(polynomial, k, 1 - b), whole_sum - add(*terms[:-1]), z)
     return substitute(g, {k: low}) * total / leading
+
+
+def _between_ends(g: Expr, a: Expr, b: Expr, k: Expr, low: Expr, high: Expr, facts: Facts) -> Expr | None:
+    """Positive terms whose ratio is (k + a)/(k + b) are the differences of (k + b - 1) g/(a - b + 1)."""
+    if not (facts.proves(all_of(le(low, high), ne(a + 1, b))) and _among(k, low, high, facts).proves(gt(g, 0))):
+        return None
+    last, first = substitute(g * (k + a), {k: high}), substitute(g * (k + b - 1), {k: low})
+    return (last - first) / (a - b + 1)
 
 
 def _telescoping(polynomial: Polynomial, g: Expr, a: Expr, b: Expr, k: Expr, low: Expr, facts: Facts) -> Expr | None:

@@ -67,6 +67,6 @@ class Sheet:
             fresh("t", *map(sym, frozenset().union(*found))).value
             for question in self.questions
             for q in question.quantities
-            if q.kind == "law"
-        }  # its variable
+            if q.kind == "law" and q.arguments[0] not in self.lets.values()
+        }  # its variable, unless the statistic has a name
         return frozenset(self.lets).union(*found, laws) - asked - indices

@@ -8,6 +8,8 @@ NORMAL = {"model": "x[i] ~ Normal(mu, sigma)", "assume": "n >= 2", "let": "S = s
 STUDENT = "(mean(x) - mu)/sqrt(S/(n*(n - 1)))"
 CONJUGATE = {"model": "x[i] ~ Normal(t, sd=2)", "prior": "t ~ Normal(m, 1)", "estimate": "t", "method": "bayes"}
 NO_CALLS = {"model": "x[i] ~ Poisson(a)", "estimate": "q = P(x = 0)", "method": "umvue"}
+RATES = {"model": "y[i] ~ Poisson(a*t[i])", "assume": "t[i] > 0", "estimate": "a"}
+WAITS = {"model": "x[i] ~ Exponential(rate=a)", "prior": "a ~ Gamma(3, rate=4)", "estimate": "a", "method": "bayes"}
 CENSORED = {"model": "t[i] ~ Censored(Exponential(mean=m), d[i])", "estimate": "m", "level": 0.95, "interval": "wald"}
 
 
@@ -36,6 +38,9 @@ CENSORED = {"model": "t[i] ~ Censored(Exponential(mean=m), d[i])", "estimate": "
         (NO_CALLS, "~ Poisson((n - 1) a), independently of X₁"),
         (NO_CALLS | {"show": "bias"}, "E[q̂²] = Σ"),
         (CENSORED, "m̂/√(Σᵢ dᵢ)"),
+        ({"model": "x[i] ~ Geometric(p)", "assume": "n >= 2", "find": "P(x[1] = 1 | sum(x))"}, "= (n - 1)/(t - 1)"),
+        (RATES | {"estimator": "mean(y[i]/t[i])"}, ") = (a/n²) Σᵢ (1/tᵢ)"),
+        (WAITS | {"loss": "(a_hat - a)^2/a^2"}, "E[1/a | x] ="),
     ],
 )
 def test_a_step_is_shown(problem, said):

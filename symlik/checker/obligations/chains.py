@@ -124,7 +124,7 @@ def up_to_a_constant(
     step: HandStep, left: list[Reading], kind: Kind, force: Force, source: str, success: str = "", excuse: str = ""
 ) -> Iterator[Obligation]:
     """That the ratio of the sides, or their difference, is free of the chain's variables."""
-    in_sight = symbols_of(step.scope.resolved(step.right.e))
+    in_sight = symbols_of(step.scope.resolved(step.right.e), step.right.e)
     known = [frozenset(filter(is_parameter, names)) or names for names in step.variables if names & in_sight]
     integrals = [node.args[1].label for node in step.left.tree.walk() if node.kind == "integral"]
     if integrals and kind == "difference":

@@ -37,6 +37,7 @@ class BayesStep(NamedTuple):
     weight: Expr | None = None  # of the squared error
     share: Expr | None = None  # of the posterior that lies below the estimate
     risk: Expr | None = None  # the posterior risk of ESTIMATE
+    means: tuple[Expr, ...] = ()  # with a weight, its posterior mean and that of its product with the target
 
 
 _Best = tuple[Expr, Expr, BayesStep]  # with the least and the greatest of the best estimates
@@ -117,7 +118,7 @@ def _best(target: Expr, loss: Expr, slopes: tuple[Expr, Expr] | None, setting: S
             total, mean = posterior.mean(weight, facts), posterior.mean(weight * target, facts)
             if is_finite(total) and is_finite(mean):
                 best = mean / total if "integral" in mean.ops else reduced(mean / total)
-                return best, best, BayesStep(weight)
+                return best, best, BayesStep(weight, means=(total, mean))
         risk = piecewise(cell.inside(ESTIMATE, facts), partial(posterior.mean, loss), ESTIMATE.free)
     except Undefined:
         raise Absent("the posterior has no such mean, so there is no Bayes estimate") from None

@@ -7,7 +7,7 @@ from symlik.kernel.expr import HALF, INF, ONE, ZERO, Expr
 from symlik.kernel.expr.conditions import all_of, lt
 from symlik.models.problem import ESTIMATE
 from symlik.models.statement import Statement
-from symlik.simplify.moments import term_by_term
+from symlik.simplify.moments import shown, term_by_term
 from symlik.simplify.tidy import textbook
 from symlik.writeup.document import Paragraph
 from symlik.writeup.notation import verbatim
@@ -50,7 +50,7 @@ def state(section: Section) -> None:
         elif step and isinstance(formula.general, Expr):
             section.averages(step.weight * (formula.general - target), statement, ZERO, formula.guard, theorem=BAYES)
             briefly = "the posterior mean is" if step.weight is ONE else briefly
-            lead = _state_weighted(section, name, step.weight, statement) if page.is_full else ""
+            lead = _state_weighted(section, name, step.weight, step.means, statement) if page.is_full else ""
         state_estimators(section, [name], lead, briefly)
         if step and step.weight is ONE and isinstance(marginal, Marginal) and marginal.variance is INF:
             page.say("The posterior variance is infinite, and so is the posterior mean loss of every estimate.")
@@ -66,7 +66,9 @@ def _within(section: Section, target: Expr) -> Expr:
     return all_of(lt(low, ESTIMATE), lt(ESTIMATE, high))
 
 
-def _state_weighted(section: Section, name: str, weight: Expr, statement: Statement | None) -> str:
+def _state_weighted(
+    section: Section, name: str, weight: Expr, means: tuple[Expr, ...], statement: Statement | None
+) -> str:
     page, target = section.page, section.properties.targets[name]
     parts = (target if e is target else textbook(e, section.setting.interior) for e in (weight * target, weight))
     top, bottom = (rf"\operatorname{{E}}[{given_the_data(section, e)}]" if e.free else page.tex(e) for e in parts)
@@ -83,7 +85,15 @@ def _state_weighted(section: Section, name: str, weight: Expr, statement: Statem
     loss = page.tex.naming({ESTIMATE: guess}).inline(section.problem.loss_of(name))
     page.say("For an estimate $@$ the loss is $@$, whose posterior mean is a quadratic in $@$.", guess, loss, guess)
     page.say("Its derivative is $2(@\\,@ - @)$.", guess, bottom, top)
-    return "the Bayes estimate is where that is $0$:"
+    lines = []
+    for left, g, mean in zip((bottom, top), (weight, weight * target), means, strict=False):
+        if g.free and mean.ops.isdisjoint(("integral", "cases")):
+            section.averages(g, statement, value := shown(mean, section.setting.after), formula.guard, theorem=BAYES)
+            lines.append(page.formula("@ = @", left, value))
+    if lines:
+        page.say("@", section.on(formula.guard, "under the posterior,"))
+        page.lines(lines)
+    return "the Bayes estimate is where the derivative is $0$:"
 
 
 def _state_risk(section: Section, name: str, risk: Expr) -> str:

@@ -267,7 +267,11 @@ def _state_listing(page: "Context", statements: Sequence[Statement]) -> None:
         page.say("The sample starts from the known @.", listed([f"${value}$" for value in values]))
     if listing.total is not None and any(s.size for s in statements) and page.is_new("weights"):
         page.aside("The data are a frequency table.")
-        page.say("Each row counts @ times in a sum, and in the total @.", sym(listing.weights), listing.total.high)
+        page.say(
+            "In a sum, and in the total @, each row counts as often as @ says.",
+            listing.total.high,
+            sym(listing.weights),
+        )
 
 
 def _state_censored(page: "Context", statement: Statement, event: Expr, subscript: str) -> None:

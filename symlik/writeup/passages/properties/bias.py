@@ -171,7 +171,7 @@ def added_variances(section: Section, record: Accuracy) -> str:
     terms = []
     for own in record.summands:
         size, square = own.statement.size, tidy(own.weight**2, section.setting.interior)
-        if own.statement.index and (own.weight * own.variance).has(own.statement.index):
+        if own.statement.index and any(e.has(own.statement.index) for e in (own.weight, own.variance)):
             return ""
         factors = [e for e in (square, size or ONE, own.variance) if e is not ONE] or [ONE]
         texts = [fenced(section.page.tex(e)) if e.op == "add" else section.page.tex(e) for e in factors]

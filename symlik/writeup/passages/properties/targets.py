@@ -39,6 +39,6 @@ def mark_of(page: Context, method: str) -> str:
     """The subscript of an estimate. In an exercise, the first method that is used keeps the plain hat."""
     is_taken = any(("plain hat", other) in EARLIER.get() for other in METHODS if other != method)
     if is_taken or method == "map":
-        return METHODS[method].mark
+        return METHODS[method].mark or "A"
     page.was_shown("plain hat", method)
     return ""

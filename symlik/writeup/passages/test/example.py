@@ -81,7 +81,10 @@ def _state_verdict(page: CompositePage, own: Evaluation) -> None:
         verdict = ", so <<$H_0$ is rejected>>" if own.rejects else ", so <<$H_0$ is not rejected>>"
     except InputError:  # no size is given
         verdict = ""
-    page.say("Here $@ @$, with $p$-value $@$@.", page.value, value, p_value, verdict)
+    if own.statistic.op == "sym":  # which has just been given
+        page.say("The $p$-value is $@$@.", p_value, verdict)
+    else:
+        page.say("Here $@ @$, with $p$-value $@$@.", page.value, value, p_value, verdict)
 
 
 def _state_power(page: CompositePage, own: Evaluation) -> None:
