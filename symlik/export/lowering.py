@@ -13,7 +13,7 @@ from symlik.export.doubles import Doubles
 from symlik.export.doubles.forms import ROUTINES, is_digamma, is_near_one
 from symlik.export.naming import name_for
 from symlik.export.printers.base import identifier
-from symlik.export.program import Fail, Procedure, Term, call, name, number, operation, unused_name
+from symlik.export.program import NO_VALUE, Fail, Procedure, Term, call, name, number, operation, unused_name
 from symlik.export.routines import routines
 from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.algebra.rewrite import substitute
@@ -257,6 +257,8 @@ class Block(Arithmetic):
         value = self._with(lambda: Arithmetic.term(self, e), bound=frozenset(), entry=None, is_lazy=False)
         key = e if self.outer is None else node("local", (e,))  # a closure may also capture it under the outer name
         self.known[e] = self.assign(self.module.name_of(key, name_for(e)), value)
+        if e.op == "root" and self.outer is None:  # a comparison with NaN would quietly be false
+            self.fail_if(call("isnan", self.known[e]), NO_VALUE)
         return self.known[e]
 
     def _lazily(self, e: Expr) -> Term:

@@ -99,6 +99,9 @@ class Fail:
     message: str
 
 
+NO_VALUE = Fail("not_covered", "a formula has no value at these data, or none in the range of doubles")
+
+
 @dataclass(frozen=True)
 class Remark:
     text: str

@@ -61,3 +61,16 @@ def test_a_point_at_a_jump_is_not_called_a_local_maximum():
     text = symlik.estimate("x[i] ~ Normal(t + sign(t), 1)", "t").to_text()
     assert "candidate " in text
     assert "local max" not in text
+
+
+def test_completeness_is_not_denied_where_a_constant_makes_a_count_zero():
+    result = symlik.derive({"model": ["x ~ Poisson(t)", "y ~ Poisson(c*t)"], "find": "complete(x, y)", "unknown": "t"})
+    assert result.at(c=2).found[0] is False
+    with pytest.raises(symlik.Unsolved):
+        result.at(c=0).found[0]
+
+
+def test_a_standard_error_is_not_taken_outside_the_parameter_space():
+    result = symlik.derive({"model": "x[i] ~ Uniform(0, t)", "estimate": "t", "estimator": "c*max(x) + min(x)"})
+    with pytest.raises(symlik.Unsolved):
+        result.at(x=[1, 2], c=-2).standard_error["t"]

@@ -162,7 +162,8 @@ class Cancellation:
         if not is_balanced and (not may_be_extreme(a / b) or _excess(share) is None):
             return None
         form = weight_b * self._less(b, a * share)
-        return self._where(e, [(form, all_of(*positive, gt(share, 0)))])
+        are_opposed = TRUE if is_balanced else gt(-weight_a * weight_b, 0)  # a quotient would hide a weight of 0
+        return self._where(e, [(form, all_of(*positive, are_opposed))])
 
     def _less(self, a: Expr, b: Expr) -> Expr:
         """a - b, for positive a and b."""

@@ -9,9 +9,9 @@ from symlik.analysis.maxima.records import Choice, Peak, Search
 from symlik.export.description import statement_text, text_of
 from symlik.export.interface import Interface, refuse_unproved
 from symlik.export.kinds.properties import add_properties
-from symlik.export.kinds.searches import NO_ESTIMATE, NO_VALUE, Contender, Scan
+from symlik.export.kinds.searches import NO_ESTIMATE, Contender, Scan
 from symlik.export.lowering import Block
-from symlik.export.program import Fail, Procedure, Program, Remark, Term, call, name, number, operation
+from symlik.export.program import NO_VALUE, Fail, Procedure, Program, Remark, Term, call, name, number, operation
 from symlik.inference.estimate.closure import with_closed_ends
 from symlik.inference.estimate.estimators import equation, estimator
 from symlik.inference.estimate.record import Case, Estimation

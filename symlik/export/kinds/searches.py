@@ -13,7 +13,7 @@ from symlik.analysis.maxima.records import Choice, Search
 from symlik.export.doubles.forms import routine, size_of
 from symlik.export.doubles.ranges import Ranges
 from symlik.export.lowering import Block
-from symlik.export.program import Fail, Term, call, number, operation
+from symlik.export.program import NO_VALUE, Fail, Term, call, number, operation
 from symlik.kernel.algebra.calculus import derivative
 from symlik.kernel.algebra.rational import coefficients
 from symlik.kernel.algebra.rewrite import substitute
@@ -26,7 +26,6 @@ from symlik.kernel.prover.cases import attempt
 
 _STEP = ONE / 2**20  # of a numerical derivative, relative to the point
 NO_ESTIMATE = Fail("no_estimate", "no estimate exists for these data")
-NO_VALUE = Fail("not_covered", "a formula has no value at these data, or none in the range of doubles")
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,8 @@ def ladder(v: float, low: float, high: float) -> float:
 def bisect(f: Curve, negative: float, positive: float) -> float:
     """Where f changes sign, between a point at which it is negative and one at which it is positive.
 
-    It steps around one point at which f has no value, and gives NaN if there is a stretch of them.
+    It steps around one point at which f has no value. It gives NaN if there is a stretch of them, or if rounding makes
+    f vanish on a stretch.
     """
     middle = negative / 2 + positive / 2
     while middle != negative and middle != positive:
@@ -35,6 +36,9 @@ def bisect(f: Curve, negative: float, positive: float) -> float:
         if isnan(value):
             return nan
         if value == 0:
+            step = min(1e-7 * max(1, abs(middle)), abs(positive - negative) / 2)
+            if step > 1e-8 * abs(middle) and (probe(f, middle - step, nan) == 0 or probe(f, middle + step, nan) == 0):
+                return nan
             return middle
         if value < 0:
             negative = middle

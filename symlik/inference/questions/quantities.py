@@ -10,7 +10,7 @@ from symlik.inference.questions.working import as_independent_terms, explained, 
 from symlik.kernel.algebra.rational import collect
 from symlik.kernel.algebra.rewrite import substitute, transform
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import ONE, ZERO, Expr, Undefined, fresh, is_finite, partition, split_power, sym
+from symlik.kernel.expr import ONE, ZERO, Expr, Undefined, fresh, is_finite, num, partition, split_power, sym
 from symlik.kernel.expr.conditions import (
     CONDITIONS,
     FALSE,
@@ -40,6 +40,7 @@ from symlik.models.laws import conditioning, distribution, law_of, probability
 from symlik.models.laws.densities import IMPOSSIBLE, almost_surely, interior, positive_total, reweighted
 from symlik.models.laws.finite import Finite
 from symlik.models.laws.joint import Average
+from symlik.models.laws.law import Law
 from symlik.models.laws.moments import simplest
 from symlik.models.laws.statistics import range_of
 from symlik.models.laws.terms import observed
@@ -152,7 +153,9 @@ class Asker:
         """Of a value that is given, as far as `where` has not settled that."""
         statements = ancestors(statistic.free, self.statements)
         law = attempt(lambda: law_of(statistic, statements, self.facts))
-        if any(s.variables == (statistic,) for s in statements) or (law and (law.continuous or law.lattice)):
+        if any(s.variables == (statistic,) for s in statements) or (
+            law and (law.continuous or law.lattice) and not _has_gaps(law)
+        ):
             return
         if all(s.discrete for s in statements):
             positive_total(probability(eq(statistic, value), statements, facts), facts)
@@ -225,6 +228,12 @@ class Asker:
             return self._lets.get(g, g)
         stated = [e for s in self.statements for e in s.formulas]
         return fresh("t", *self.formulas, *self.facts.stated, *stated, *[value for _, value in self.seen])
+
+
+def _has_gaps(law: Law) -> bool:
+    """Whether it lacks a value of its lattice, between its least and its greatest."""
+    steps = (law.range.high - law.range.low) / law.lattice[1] if law.entries and law.lattice else ZERO
+    return bool(law.entries) and steps + 1 is not num(len(law.entries))
 
 
 def _without_its_zeros(e: Expr) -> Expr:

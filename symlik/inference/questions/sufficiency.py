@@ -252,6 +252,9 @@ class SufficientFor:
 
     def complete(self, statistics: Sequence[Expr], facts: Facts) -> Reply:
         found, model = self.factorisation(facts), Model(self.statements, facts)
+        bounds = [difference(c) for c in conjuncts(self.space) if c.op in ("le", "ge")]
+        if not all(facts.sign(c) for gap in bounds for c in partition(gap.factors, self.unknowns)[0]):
+            raise Unsolved("a constant leaves the parameter space no interior")
         if found.is_complete and determines(found.statistics, statistics, model, facts.given(self.space)):
             return Reply(ONE, (found, Reason("is determined")))
         if (zero := self._with_mean_zero(statistics, facts.given(interior(self.space)))) is not None:

@@ -123,7 +123,8 @@ class Properties:
             return from_the_information(self.targets[name], self.information, setting)
         exact = self.accuracy[name].variance if not is_normal and method != "moments" else None
         if exact and isinstance(exact.general, Expr) and exact.general.ops.isdisjoint(("inf", "integral")):
-            return StandardError(shown(sqrt(exact.general), setting.interior.given(exact.guard)), exact.guard, "exact")
+            value = shown(sqrt(exact.general), setting.interior.given(exact.guard))
+            return StandardError(value, all_of(exact.guard, setting.space), "exact")
         limit = self.quantity("asymptotic_variance", name)
         value = sqrt(present(limit.general) / (setting.size or ONE))
         for x in setting.parameters if is_normal and method == "own" else ():

@@ -43,7 +43,9 @@ def equalise(page: DecisionPage, case: RuleCase, line: Line) -> str:
             page.say("This holds at $@$.", solution)
         page.explain()
     elif level.unknown is not None and (points := crossings(page, case, line, level.ratio)):
-        page.say("The risks are equal when the region ends at @.", listed([f"${point}$" for point in points]))
+        unknown = listed([page.prose("@", root) for root in page.roots if root.free])
+        how = f", for a value of {unknown} that is found numerically" if unknown else ""
+        page.say("The risks are equal when the region ends at @@.", listed([f"${point}$" for point in points]), how)
     elif half is not None and (region := by_its_size(page, case)) and case.argument.named:
         sides = risks(page, page.chance(region, 0), page.chance(case.argument.named.events[1], 1))
         extreme = "least" if half.side > 0 else "greatest"

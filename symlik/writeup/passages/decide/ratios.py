@@ -6,7 +6,8 @@ from symlik.inference.decide.criteria import GIVEN, MINIMAX, ML, NEYMAN_PEARSON,
 from symlik.inference.decide.record import Line, Outcome, RatioPiece, Reduction
 from symlik.kernel.claims import Claim, Equal, Holds
 from symlik.kernel.expr import INF, ONE, ZERO, Expr
-from symlik.kernel.expr.conditions import TRUE, cases, conjuncts, negate
+from symlik.kernel.expr.conditions import TRUE, all_of, cases, conjuncts, negate
+from symlik.kernel.prover.facts import Facts
 from symlik.models.statement import SHARED
 from symlik.simplify.lengths import length
 from symlik.writeup.notation import ratio
@@ -46,6 +47,9 @@ def state_ratio(page: DecisionPage, argument: Reduction, is_recorded: bool) -> N
 def _is_founded(page: DecisionPage, pieces: Sequence[RatioPiece], line: Line | None) -> bool:
     """With a line, the engine has derived the ratio and where it is 0 or infinite, and only its form is in question."""
     h0, h1 = page.record.likelihoods
+    is_left_out = all_of(page.possible, *[negate(condition) for condition, _ in pieces])
+    if page.problem.is_single and page.problem.h0[0].discrete and Facts.of(page.given).is_seen(is_left_out):
+        return False  # they are those of one of the cases that have this rule
     for condition, form in pieces:
         claim: Claim = Equal(h1.formula / h0.formula, form)
         if form in (ZERO, INF):

@@ -136,7 +136,9 @@ def _state_bound(section: Section, name: str, bound: Bound, fisher: Matrix) -> N
     hat = section.hat(bound.target)
     if bound.variance is None:
         if not accuracy.correction and _is_biased(section, accuracy):
-            page.aside("As $@$ is biased, the bound does not apply to it.", hat)
+            bias, own = accuracy.bias.general, section.setting.names | (section.setting.size or ZERO).free
+            is_always = isinstance(bias, Expr) and bias.free <= own  # another constant may make the bias vanish
+            page.aside("@ $@$ is biased, the bound does not apply to it.", "As" if is_always else "Where", hat)
         return
     page.say(
         "@ $@$",
