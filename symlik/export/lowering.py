@@ -288,7 +288,7 @@ class Block(Arithmetic):
             return call("select", self.term(condition), self._lazily(value), self._lazily(cases(*others)))
         if e.op == "root":
             summary = f"Negative below the {e.index.value} that is sought, and positive above it."
-            return call("find_root", self._curve("equation", e.index, e.body, summary), *self._ends(e))
+            return call("only_root", self._curve("equation", e.index, e.body, summary), *self._ends(e))
         if e.op == "integral" and e.body.op == "peak":
             return call("peak", self._curve("exponent", e.index, e.body.argument), *self._ends(e))
         if e.op == "integral":

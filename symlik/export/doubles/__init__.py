@@ -70,7 +70,8 @@ class Doubles:
 
     def inside(self, binder: Expr) -> Doubles:
         if binder.op in ("root", "integral"):
-            return self.given(gt(binder.index, binder.low), gt(binder.high, binder.index))
+            inner = self.given(gt(binder.index, binder.low), gt(binder.high, binder.index))
+            return replace(inner, keeps_terms=self.for_readers) if binder.op == "root" else inner
         return replace(self, facts=attempt(lambda: term_facts(binder, self.facts)) or Facts.of())
 
     def value(self, e: Expr) -> Expr:

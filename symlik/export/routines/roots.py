@@ -22,8 +22,7 @@ def ladder(v: float, low: float, high: float) -> float:
 def bisect(f: Curve, negative: float, positive: float) -> float:
     """Where f changes sign, between a point at which it is negative and one at which it is positive.
 
-    It steps around one point at which f has no value. It gives NaN if there is a stretch of them, or if rounding makes
-    f vanish on a stretch.
+    It steps around one point at which f has no value, and gives NaN if there is a stretch of them.
     """
     middle = negative / 2 + positive / 2
     while middle != negative and middle != positive:
@@ -36,9 +35,6 @@ def bisect(f: Curve, negative: float, positive: float) -> float:
         if isnan(value):
             return nan
         if value == 0:
-            step = min(1e-7 * max(1, abs(middle)), abs(positive - negative) / 2)
-            if step > 1e-8 * abs(middle) and (probe(f, middle - step, nan) == 0 or probe(f, middle + step, nan) == 0):
-                return nan
             return middle
         if value < 0:
             negative = middle
@@ -93,3 +89,12 @@ def find_root(rising: Curve, low: float, high: float) -> float:
     if positive == high:
         return high
     return bisect(rising, negative, positive)
+
+
+def only_root(rising: Curve, low: float, high: float) -> float:
+    """As find_root, for a function with one root. It is NaN if rounding makes the function vanish on a stretch."""
+    found = find_root(rising, low, high)
+    step = min(1e-7 * max(1, abs(found)), min(found - low, high - found) / 2)
+    if step > 1e-8 * abs(found) and (probe(rising, found - step, nan) == 0 or probe(rising, found + step, nan) == 0):
+        return nan
+    return found
