@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from symlik.kernel.errors import InputError
-from symlik.kernel.expr import ONE
+from symlik.kernel.expr import ONE, Expr
 from symlik.latex.tokens import SourceFile
 from symlik.problems.data.sources import is_table
 from symlik.problems.description import Description
@@ -44,6 +44,15 @@ _NUMERALS = dict(zip("abcdefghijkl", "i ii iii iv v vi vii viii ix x xi xii".spl
 
 def _letters_in(shown: frozenset[Hashable]) -> frozenset[Hashable]:
     return frozenset(thing for thing in shown if isinstance(thing, tuple) and thing[0] == "plain hat")
+
+
+def _definitions(result: Result) -> dict[str, Expr]:
+    return {**result.problem.sheet.lets, **dict(getattr(result.problem, "functions", ()))}
+
+
+def _role(result: Result) -> Hashable:
+    """A later part with the same role takes over the letters of an earlier one: its null, its rule or its estimator."""
+    return type(result), getattr(result.problem, "method", None)
 
 
 def as_set(description: Description) -> Any:
@@ -155,14 +164,17 @@ class Exercise(WrittenUp):
         """A part does not say again what an earlier one has said."""
         found: dict[str, tuple[d.Block, ...]] = {}
         earlier: list[Result] = []
-        shown, setting = frozenset[Hashable](), dict[str, Any]()
+        shown, setting, letters = frozenset[Hashable](), dict[str, Any](), dict[str, Expr]()
         for piece in self.pieces:
             blocks: list[d.Block] = []
             if piece.problem:
                 result, own = self.parts[piece.letter], piece.source.keys.keys()
                 last, setting = setting, {key: piece.problem.keys.get(key) for key in _SETTING}
-                if setting != last:  # what the last part began with still stands, and so do the estimates' letters
-                    earlier, shown = earlier[-1:], _letters_in(shown)
+                defined = _definitions(result)
+                if setting != last or any(letters.get(name, e) is not e for name, e in defined.items()):
+                    # What the last part began with still stands, and so do the estimates' letters.
+                    earlier, shown, last = earlier[-1:], _letters_in(shown), {}
+                letters |= defined
                 if piece.letter and "find" in own and own <= _ONLY_QUESTIONS and piece.problem.kind != "questions":
                     earlier.append(solved(piece.problem.with_keys({"find": None})))
                 # All are written as if they came here, so that they leave out the same things.
@@ -172,7 +184,8 @@ class Exercise(WrittenUp):
                 steps, shown = _steps(document), shown | document.shown
                 blocks = steps[max([_shared(steps, _steps(past)) for past in pasts], default=0) :]
                 blocks = blocks or steps * (result.status != "proved")
-                earlier = [*(earlier if setting == last else earlier[1:]), result]
+                earlier = [r for r in (earlier if setting == last else earlier[1:]) if _role(r) != _role(result)]
+                earlier.append(result)
                 if blocks:
                     comments = [block for block in result.document(detail).blocks if isinstance(block, d.Comment)]
                     blocks = [*comments, *self._fitted(blocks, piece), *extras.get(piece.letter, ())]
@@ -251,8 +264,8 @@ def _shared(steps: list[d.Block], past: list[d.Block]) -> int:
     """How many blocks both begin with, up to the end of a sentence."""
     count = 0
     for place, (block, other) in enumerate(zip(steps, past, strict=False), 1):
-        if block != other:
+        if block != other and not (isinstance(other, d.Display) and block == d.Display(other.lines)):  # or its box
             return count
         text = block.lines[-1] if isinstance(block, d.Display) else getattr(block, "text", ".")
-        count = place if text.rstrip().endswith(".") else count
+        count = place if text.rstrip().endswith((".", "dots")) else count
     return min(len(steps), len(past))

@@ -410,10 +410,15 @@ def _tidy_atom(e: Expr, facts: Facts) -> Expr:
 
 
 def _in_one_power(e: Expr, facts: Facts) -> Expr:
-    """(u^a)^b as u^(ab), where u is positive."""
-    if e.op != "pow" or e.base.op != "pow" or e.base.base is E or facts.signs(e.base.base) != POSITIVE:
+    """(u^a)^b as u^(ab), and (u^2/v^2)^n as (u/v)^(2n), where u and v are positive."""
+    if e.op != "pow" or e.base.op not in ("pow", "mul") or (e.base.op == "mul" and not e.exponent.free):
         return e
-    return power(tidy(e.base.base, facts), tidy(e.base.exponent * e.exponent, facts))
+    powers = [split_power(factor) for factor in e.base.factors]
+    k = -powers[0][1] if powers[1:] and is_negative(powers[0][1]) else powers[0][1]
+    is_shared = k is not ONE and all(base is not E and own in (k, -k) for base, own in powers)
+    if not is_shared or any(facts.signs(base) != POSITIVE for base, _ in powers):
+        return e
+    return power(tidy(mul(*[base ** (own / k) for base, own in powers]), facts), tidy(k * e.exponent, facts))
 
 
 def _tidy_square_root(e: Expr, facts: Facts) -> Expr:

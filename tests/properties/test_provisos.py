@@ -103,3 +103,17 @@ def test_what_is_said(problem, said, unsaid):
     found = text(problem)
     assert said in found
     assert unsaid not in found
+
+
+@pytest.mark.parametrize(
+    ("null", "space", "rule"),
+    [("t < 1", "t <= 0 or t >= 1", None), ("t <= 0", "abs(t) >= 1", None), ("t = 0", "t = 0 or t >= 1", "wald")],
+)
+def test_a_null_is_not_judged_at_a_point_that_the_space_leaves_out_or_isolates(null, space, rule):
+    problem = {"model": "x[i] ~ Normal(t, 1)", "null": null, "assume": space, "alpha": 0.1}
+    assert symlik.derive(problem | ({"rule": rule} if rule else {})).status == "unproved"
+
+
+def test_a_weighted_loss_needs_a_finite_risk():
+    problem = {"model": "x[i] ~ Uniform(0, t)", "prior": "t ~ improper(1/t, t > 0)", "estimate": "t", "method": "bayes"}
+    assert "If n ≤ 3, the posterior risk is infinite" in text(problem | {"loss": "(t_hat - t)^2*t"})

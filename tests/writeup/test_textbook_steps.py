@@ -52,3 +52,21 @@ def test_a_second_method_in_an_exercise_does_not_take_the_first_ones_letter():
     found = symlik.derive({"model": "x[i] ~ Uniform(0, t)", "estimate": "t", "parts": parts}).to_text()
     assert "t̂ = maxᵢ xᵢ" in found
     assert "t̂_MM = 2x̄" in found
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "last", "said"),
+    [
+        (
+            {"let": "T = sum(x)", "find": "E[T]"},
+            {"let": "T = min(x)", "find": "E[T]"},
+            {"find": "Var(T)"},
+            "Write T = Σᵢ Xᵢ",
+        ),
+        ({"null": "t <= 0", "alpha": 0.05}, {"null": "t >= 5", "alpha": 0.05}, {"data": {"x": [0, 0]}}, "H₀ : t ≤ 0"),
+    ],
+)
+def test_a_part_states_again_what_the_one_before_it_has_redefined(first, second, last, said):
+    parts = [{"statement": "Go on."} | keys for keys in (first, second, first | last)]
+    found = symlik.derive({"model": "x[i] ~ Normal(t, 1)", "parts": parts}).to_text()
+    assert " ".join(found.split()).count(said) == 2

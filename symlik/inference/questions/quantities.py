@@ -10,7 +10,19 @@ from symlik.inference.questions.working import as_independent_terms, explained, 
 from symlik.kernel.algebra.rational import collect
 from symlik.kernel.algebra.rewrite import substitute, transform
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import ONE, ZERO, Expr, Undefined, fresh, is_finite, num, partition, split_power, sym
+from symlik.kernel.expr import (
+    AGGREGATES,
+    ONE,
+    ZERO,
+    Expr,
+    Undefined,
+    fresh,
+    is_finite,
+    num,
+    partition,
+    split_power,
+    sym,
+)
 from symlik.kernel.expr.conditions import (
     CONDITIONS,
     FALSE,
@@ -170,6 +182,8 @@ class Asker:
         for need in partition(conjuncts(self._in_variables(self.quantity.written)), self.random)[1]:
             counts = [s for s in self.statements if s.discrete and need.free & names_of([s])]
             is_smooth = not counts and need.ops.isdisjoint(BREAKS)  # then it is 0 with probability 0
+            totals = {part for part in need.walk() if part.op in AGGREGATES}  # of one term, two may agree surely
+            is_smooth = is_smooth and not (len(totals) > 1 and any(facts.decide(eq(t.high, 1)) for t in totals))
             if inside.proves(transform(need, _without_its_zeros) if is_smooth else need):
                 continue
             if facts.decide(gt(self.mean(indicator(negate(need)), facts, []), 0)):

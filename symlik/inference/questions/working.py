@@ -49,7 +49,7 @@ def explained(averages: Sequence[Average], facts: Facts, is_alone: bool) -> list
     model = Model(first.statements, facts)
     rules = (
         _by_its_family,
-        _by_its_squares,
+        _as_a_quadratic,
         partial(_by_a_law, is_alone=is_alone),
         _given_one_statistic,
         _by_linearity,
@@ -194,20 +194,23 @@ def of_squares(g: Expr, statements: Sequence[Statement], facts: Facts) -> Distri
     return found if found.rule == "squares" else None
 
 
-def _by_its_squares(average: Average, model: Model, facts: Facts) -> list[Working] | None:
-    """For a quadratic in a sum of squares, whose mean and variance are known."""
-    e, totals = average.formula, outermost(average.formula, frozenset({"sum"}))
-    powers = coefficients(substitute(e, {totals[0]: VALUE}), VALUE) if len(totals) == 1 else None
+def _as_a_quadratic(average: Average, model: Model, facts: Facts) -> list[Working] | None:
+    """In a sum of squares, whose mean and variance are known, or in an extreme."""
+    e, found = average.formula, outermost(average.formula, frozenset({"sum", "greatest", "least"}))
+    powers = coefficients(substitute(e, {found[0]: VALUE}), VALUE) if len(found) == 1 else None
     if not powers or max(powers) > 2 or any(map(model.is_random, powers.values())):
         return None
-    if (law := of_squares(total := totals[0], average.statements, facts)) is None:
+    statistic, statements, steps = found[0], average.statements, list[Working]()
+    means = {statistic**k: expectation(statistic**k, statements, facts) for k in range(1, max(powers) + 1)}
+    if statistic.op != "sum" and len(powers) > 1 and all(map(is_finite, means.values())):
+        steps += explained([replace(average, formula=g, value=mean) for g, mean in means.items()], facts, True)
+    elif law := of_squares(statistic, statements, facts):
+        steps.append(law)
+        steps += [Expected(g, mean, square_of=None if g is statistic else statistic) for g, mean in means.items()]
+    else:
         return None
-    steps = [
-        Expected(total**k, expectation(total**k, average.statements, facts), square_of=total if k == 2 else None)
-        for k in range(1, max(powers) + 1)
-    ]
-    terms = tuple((c, total**k) for k, c in powers.items())
-    return [law, *steps, *([] if e is steps[-1].formula else [Expected(e, average.value, terms=terms)])]
+    terms = tuple((c, statistic**k) for k, c in powers.items())
+    return steps if e in means else [*steps, Expected(e, average.value, terms=terms)]
 
 
 def _given_one_statistic(average: Average, model: Model, facts: Facts) -> list[Working] | None:

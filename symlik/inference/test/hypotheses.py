@@ -14,10 +14,11 @@ from symlik.inference.estimate.record import Estimation, Requirement
 from symlik.inference.estimate.solving import solve
 from symlik.kernel.algebra.calculus import derivative
 from symlik.kernel.algebra.rational import cancel, is_zero
-from symlik.kernel.algebra.rewrite import substitute
+from symlik.kernel.algebra.rewrite import substitute, transform
 from symlik.kernel.errors import Unsolved
 from symlik.kernel.expr import ZERO, Expr, add, partition
 from symlik.kernel.expr.conditions import (
+    FALSE,
     MASKS,
     NIL,
     NONZERO,
@@ -66,6 +67,10 @@ def model_at(model: Sequence[Statement], values: Mapping[Expr, Expr]) -> tuple[S
     return tuple(replace(s.substituted(values), written=substitute(s.written, values)) for s in model)
 
 
+def _without_points(condition: Expr) -> Expr:
+    return FALSE if condition.op == "eq" else condition
+
+
 class Hypotheses:
     def __init__(self, problem: CompositeProblem) -> None:
         self.problem, self.unknowns = problem, names(problem.parameters)
@@ -97,6 +102,9 @@ class Hypotheses:
             raise Unsolved("the null is neither a list of equations nor one inequality")
         self.null, self.gaps = all_of(*conditions), tuple(map(difference, conditions))
         self.restriction = _solved(self.gaps, self.parameters, self.constants.given(interior(self.space)))
+        has_gaps = not self.space.ops.isdisjoint(("or", "abs", "pow"))
+        if has_gaps and not self.is_equation and not self.constants.possible(self.inside):
+            raise Unsolved("the boundary of the null does not lie inside the parameter space")
         self.null_model = model_at(self.model, self.restriction)  # for an inequality, on its boundary
         left = [x for x in (*self.parameters, *self.extras) if x not in self.restriction]
         self.free = tuple(x for x in left if any(x.value in s.names for s in self.null_model))
@@ -132,7 +140,8 @@ class Hypotheses:
     @property
     def inside(self) -> Expr:
         """That the null, or its boundary, is not on the edge of the space."""
-        return substitute(interior(self.space), self.restriction)
+        space = all_of(*[transform(c, _without_points) if c.op == "or" else c for c in conjuncts(self.space)])
+        return substitute(interior(space), self.restriction)
 
     def null_facts(self, facts: Facts) -> Facts:
         own = partition(conjuncts(self.null_space), self.observed)[0]

@@ -116,7 +116,8 @@ def _best(target: Expr, loss: Expr, slopes: tuple[Expr, Expr] | None, setting: S
     try:
         if not weight.has(ESTIMATE) and setting.interior.proves(gt(weight, 0)):
             total, mean = posterior.mean(weight, facts), posterior.mean(weight * target, facts)
-            if is_finite(total) and is_finite(mean):
+            has_a_risk = weight is ONE or is_finite(posterior.mean(weight * target**2, facts))
+            if is_finite(total) and is_finite(mean) and has_a_risk:
                 best = mean / total if "integral" in mean.ops else reduced(mean / total)
                 return best, best, BayesStep(weight, means=(total, mean))
         risk = piecewise(cell.inside(ESTIMATE, facts), partial(posterior.mean, loss), ESTIMATE.free)

@@ -23,7 +23,7 @@ from symlik.inference.estimate.properties.record import (
     always,
     present,
 )
-from symlik.inference.estimate.properties.setting import Absent, Setting, by_cases
+from symlik.inference.estimate.properties.setting import Absent, Setting, by_cases, strictly
 from symlik.inference.estimate.record import Case
 from symlik.kernel.algebra.calculus import derivative, domain
 from symlik.kernel.algebra.gammas import reduced
@@ -246,7 +246,8 @@ def from_the_information(target: Expr, information: Information, setting: Settin
 def _at_a_stationary_point(information: Information, setting: Setting, facts: Facts) -> Iterator[dict[Expr, Expr]]:
     """Each sum in the score of a lone parameter, in terms of the rest, since the score is 0 at the estimate."""
     score, *others = information.score
-    for total in () if others else outermost(score, frozenset({"sum"})):
+    is_open = strictly(setting.objective.space, setting.names) is setting.objective.space
+    for total in () if others or not is_open else outermost(score, frozenset({"sum"})):
         line = linear_in(score, total)
         if line and setting.names.isdisjoint(total.free) and facts.proves(ne(line[0], 0)):
             yield {total: cancel(-line[1] / line[0])}

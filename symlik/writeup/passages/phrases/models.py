@@ -266,12 +266,8 @@ def _state_listing(page: "Context", statements: Sequence[Statement]) -> None:
         values = [" = ".join(dict.fromkeys(map(page.tex.inline, pair))) for pair in starts.items()]
         page.say("The sample starts from the known @.", listed([f"${value}$" for value in values]))
     if listing.total is not None and any(s.size for s in statements) and page.is_new("weights"):
-        page.aside("The data are a frequency table.")
-        page.say(
-            "In a sum, and in the total @, each row counts as often as @ says.",
-            listing.total.high,
-            sym(listing.weights),
-        )
+        page.say("The data are a table, with the frequencies in @.", sym(listing.weights))
+        page.say("Every sum, and the total @, counts each row that often.", listing.total.high)
 
 
 def _state_censored(page: "Context", statement: Statement, event: Expr, subscript: str) -> None:

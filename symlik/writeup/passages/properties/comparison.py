@@ -107,6 +107,8 @@ def _compare(section: Section, other: Section, name: str, lead: str) -> None:
         elif len(found) == 3 and not sign and where.op != "eq" and all(r.mse.guard is TRUE for r in (own, rival)):
             page.say("Elsewhere inside the parameter space, @.", clause)
         else:
+            has_edges = setting.names.isdisjoint(where.free) and not setting.before.proves(guard) and sign
+            clause += " inside the parameter space" * bool(has_edges)
             page.say("@.", section.on(_as_a_distance(section, where, guard), clause))
     for where in [where for where, sign in found if sign < 0 and not where.free.isdisjoint(section.setting.names)]:
         section.example(partial(_on_the_constants, section, where, f"${hats[0]}$ {better}"))

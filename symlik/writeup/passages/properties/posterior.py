@@ -137,7 +137,7 @@ def _state_kernel(section: Section, belief: Belief, left: str, others: str, foll
         page.say("The posterior is")
     else:
         page.say("By Bayes' rule the posterior is proportional to the likelihood times the prior.")
-        page.say("Without the factors that are free of @,", x)
+        page.say("Dropping the factors that are free of @,", x)
         gap = mul(*factors) / belief.kernel
         if factors and page.proves(Constant(gap, (x,)), strictly(belief.statement.support, x.free), domain(gap)):
             forms.insert(0, ordered_product(*factors))

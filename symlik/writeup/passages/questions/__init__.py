@@ -99,5 +99,9 @@ def _work_example(page: QuestionPage, solution: Solution, point: Point) -> None:
             values = {name: value for name, value in point.values.items() if name in names}
             relation, _, value = page.equals(number).partition(" ")
             page.say(
-                "With @, this is @$@$.", data_in_words(values, page.tex), "" if relation == "=" else "about ", value
+                "With @, @ is @$@$.",
+                data_in_words(values, page.tex),
+                "the answer" if page.worth_stating(solution.answers[-1].replies)[1:] else "this",
+                "" if relation == "=" else "about ",
+                value,
             )

@@ -122,6 +122,8 @@ def _derive(page: QuestionPage, answer: Answer, reply: Reply, value: Expr, name:
         elif isinstance(step, Distributed) and (_is_new(page, step) or (step is last and kind == "law")):
             _flush(page, lines)
             state_law(page, step, boxed=kind == "law" and step is last)
+            if step.rule == "squares" and kind in ("E", "Var") and page.is_new("the moments of chi-squared"):
+                page.aside(r"A $\chi^2_\nu$ variable has mean $\nu$ and variance $2\nu$.")
     _flush(page, lines)
     if kind == "law":
         return
@@ -243,9 +245,15 @@ def state_law(page: QuestionPage, step: Distributed, boxed: bool = False) -> Non
     if not _is_shown(page, step.statistic, own, *[e for _, e in statement.arguments]):
         return
     subject, lead = page.random.inline(step.statistic), _REASONS.get(step.rule, "")
-    if _was_derived(page, step) and statement.arguments and not boxed:
+    is_known = _was_derived(page, step) and not boxed
+    if is_known and statement.arguments:
         page.defines(statement.density, statement.support, domain(statement.density))
         page.say(r"We have seen that@ $@ \sim @$.", given and f", given ${given}$,", subject, law(statement, page.tex))
+        return
+    if is_known and step.rule == "extreme" and not statement.discrete:
+        page.defines(statement.density, statement.support, domain(statement.density))
+        page.say("We have seen that $@$ has the density", subject)
+        _state_density(page, statement, boxed)
         return
     match step.rule, step.formula:
         case "symmetry", Expr() as fewer:
@@ -323,8 +331,7 @@ def _state_chi_squared(page: QuestionPage, step: Distributed) -> None:
     scaled = ratio(verbatim(page.random(step.statistic)), cancel(1 / (2 * rate)))
     page.say("@", page.if_(TRUE, _REASONS["squares"]))
     page.display(r"@ \sim @.", scaled, upper_point(CHI, expand(2 * shape)))
-    if page.is_new("the moments of chi-squared"):
-        page.aside(r"A $\chi^2_\nu$ variable has mean $\nu$ and variance $2\nu$.")
+    page.is_new("chi-squared")  # which then needs no explaining
 
 
 def _density(page: QuestionPage, x: Expr, given: str = "") -> str:

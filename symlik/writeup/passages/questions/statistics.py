@@ -5,10 +5,14 @@ from symlik.kernel.algebra.calculus import domain
 from symlik.kernel.claims import Constant
 from symlik.kernel.expr import ONE, ZERO, Expr, add, partition, sym
 from symlik.kernel.expr.conditions import all_of, conjuncts
+from symlik.kernel.prover.facts import Facts
 from symlik.models.laws.conditioning import Distributed
 from symlik.models.questions import Quantity
+from symlik.simplify.lengths import length
+from symlik.simplify.moments import shown
 from symlik.writeup.document import literal
 from symlik.writeup.notation import Notation, ordered_product, ordered_sum
+from symlik.writeup.notation.ordering import is_negative
 from symlik.writeup.passages.context import Context
 from symlik.writeup.passages.phrases import listed, unproved
 from symlik.writeup.passages.questions.page import QuestionPage
@@ -108,7 +112,12 @@ def _state_witness(page: QuestionPage, witness: Witness, minimal: str, is_about_
         page.say("but the log-likelihood rises by @ from @ to @.", values, *ends)
         page.say("A sufficient statistic would determine that.")
         return
-    page.say("but $@$ takes the values @.", page.random.inline(witness.statistic), values)
+    gap = shown(witness.values[0] - witness.values[1], Facts.of(page.given))
+    gap = -gap if is_negative(gap) else gap
+    if length(gap) < min(map(length, witness.values)):
+        page.say("but the two values of $@$ differ by @.", page.random.inline(witness.statistic), page.defines(gap))
+    else:
+        page.say("but $@$ takes the values @.", page.random.inline(witness.statistic), values)
     if is_about_sufficiency:
         page.say("A sufficient statistic would determine the minimal one, @.", minimal)
     else:
@@ -127,7 +136,7 @@ def _sample(page: QuestionPage, sample: Sample) -> str:
 
 
 def _state_reason(page: QuestionPage, reason: Reason, asked: str, found: str) -> None:
-    shown = [page.random.inline(e) for e in reason.formulas]
+    texts = [page.random.inline(e) for e in reason.formulas]
     match reason.kind:
         case "determines" if asked != found and page.is_new((found, asked)):
             page.say("We can compute @ from @.", found, asked)
@@ -145,8 +154,8 @@ def _state_reason(page: QuestionPage, reason: Reason, asked: str, found: str) ->
             page.say("They are jointly normal, and their covariance is $0$.")
         case "Basu":
             change = "Multiply every variable by" if reason.formulas[2] is ONE else "Add to every variable"
-            page.say("@ an unknown constant. Then $@$ is a function", change, shown[0])
-            page.say("of a complete sufficient statistic for it, while $@$ does not change.", shown[1])
+            page.say("@ an unknown constant. Then $@$ is a function", change, texts[0])
+            page.say("of a complete sufficient statistic for it, while $@$ does not change.", texts[1])
             page.say("Basu's theorem applies.")
         case "correlated":
             value = page.defines(reason.formulas[2], domain(reason.formulas[2]))
