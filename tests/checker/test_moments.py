@@ -32,3 +32,11 @@ def test_the_right_value_is_proved_and_the_wrong_one_is_not(given, moment, right
 
     assert right is None or verdict(right) == "proved"
     assert verdict(wrong) not in ("proved", "tested")
+
+
+@pytest.mark.parametrize(("value", "is_right"), [("3/4", True), ("1/2", False)])
+def test_every_count_of_a_multinomial_is_random(tmp_path, value, is_right):
+    path = tmp_path / "counts.tex"
+    problem = '% symlik: model = "(a, b, c) ~ Multinomial(2, [1/4, 1/4, 1/2])"\n% symlik: find = "E[a]"\n'
+    path.write_text(problem + rf"\[ P(A + B \ge 1) = {value} \]")
+    assert [finding.verdict in ("proved", "tested") for finding in symlik.check(path).findings] == [is_right]

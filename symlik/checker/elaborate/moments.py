@@ -84,6 +84,10 @@ def by_law(scope: DocumentScope, statements: Statements, e: Expr, rule: Rule) ->
         s = s.substituted({sym(n): at_face_value(sym(n)) for n in s.names - symbols_of(*s.formulas)})
         if s.index is not None and not e.has(x):  # X is any one observation. Beside others, it may be a further one
             e = substitute(e, dict.fromkeys(map(sym, (scalar(name), name.upper())), item(name, ONE)))
+        if s.variables[1:] and s.index is None:
+            e = substitute(e, {sym(own.value.upper()): own for own in s.variables if not e.has(own)})
+            if any(own.value.upper() in e.free for own in s.variables):
+                return None  # a component stands beside its value
         exact.append(s.of(sym(name.upper())) if s.index is None and name.upper() in e.free else s)  # as in P(K >= k)
     random = names_of(exact)
     is_mixed = any(
