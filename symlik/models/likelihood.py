@@ -131,10 +131,12 @@ def likelihood_of(problem: EstimationProblem) -> Likelihood:
 
 def _require_distinct_values(problem: EstimationProblem, names: frozenset[str]) -> None:
     """A table that was derived must not narrow the parameter space: the maximum may be just where values coincide."""
-    for s in (s for s in problem.model if s.origin and s.entries):
-        apart = [eq(a, b) for (a, _), (b, _) in combinations(s.entries, 2) if not names.isdisjoint((a - b).free)]
-        stated = [part.space for part in s.origin.parts] if s.origin else []
-        if any(map(Facts.of(*problem.assume, *stated).possible, apart)):
+    for s in problem.model:
+        if not (s.origin and s.entries):
+            continue
+        ties = [eq(a, b) for (a, _), (b, _) in combinations(s.entries, 2) if not names.isdisjoint((a - b).free)]
+        stated = [part.space for part in s.origin.parts]
+        if any(map(Facts.of(*problem.assume, *stated).possible, ties)):
             raise InputError(
                 f"values of `{s.variables[0].value}` coincide for some parameters: rule those out with `assume`"
             )

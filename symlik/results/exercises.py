@@ -171,9 +171,10 @@ class Exercise(WrittenUp):
                 result, own = self.parts[piece.letter], piece.source.keys.keys()
                 last, setting = setting, {key: piece.problem.keys.get(key) for key in _SETTING}
                 defined = _definitions(result)
-                if setting != last or any(letters.get(name, e) is not e for name, e in defined.items()):
+                is_new = setting != last or any(letters.get(name, e) is not e for name, e in defined.items())
+                if is_new:
                     # What the last part began with still stands, and so do the estimates' letters.
-                    earlier, shown, last = earlier[-1:], _letters_in(shown), {}
+                    earlier, shown = earlier[-1:], _letters_in(shown)
                 letters |= defined
                 if piece.letter and "find" in own and own <= _ONLY_QUESTIONS and piece.problem.kind != "questions":
                     earlier.append(solved(piece.problem.with_keys({"find": None})))
@@ -184,7 +185,7 @@ class Exercise(WrittenUp):
                 steps, shown = _steps(document), shown | document.shown
                 blocks = steps[max([_shared(steps, _steps(past)) for past in pasts], default=0) :]
                 blocks = blocks or steps * (result.status != "proved")
-                earlier = [r for r in (earlier if setting == last else earlier[1:]) if _role(r) != _role(result)]
+                earlier = [r for r in (earlier[1:] if is_new else earlier) if _role(r) != _role(result)]
                 earlier.append(result)
                 if blocks:
                     comments = [block for block in result.document(detail).blocks if isinstance(block, d.Comment)]

@@ -56,12 +56,12 @@ def plainer(e: Expr, facts: Facts) -> Expr:
         for mean in (f for f in part.factors if f.op == "mean" and f.body.op != "item" and f.low is ONE):
             if not (part / mean).free.isdisjoint(mean.high.free):
                 return part / mean * aggregate("sum", mean.body, mean.index, mean.high) / mean.high
-        return _in_one_power(part)
+        return _with_its_base_absorbed(part)
 
     return restate(e, transform(e, rule), facts)
 
 
-def _in_one_power(e: Expr) -> Expr:
+def _with_its_base_absorbed(e: Expr) -> Expr:
     """u^(n - 1) rather than u^n/u, where the two are written differently."""
     for power in e.args if e.op == "mul" else ():
         if power.op == "pow" and power.base.op == "add" and power.exponent.free:

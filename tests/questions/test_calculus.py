@@ -64,5 +64,5 @@ def test_a_question_with_no_answer(question, cause):
 
 @pytest.mark.parametrize("question", ["sup(E[x])", "sup(E[c*x], x)", "solve(E[c*x] < 1, c)", "smallest(E[n*x], n)"])
 def test_a_malformed_question_shows_an_example(question):
-    with pytest.raises(symlik.InputError):
+    with pytest.raises(symlik.InputError, match=r"as in `|such as `"):
         symlik.derive(WAIT | {"find": question})

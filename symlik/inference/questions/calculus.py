@@ -35,18 +35,17 @@ from symlik.kernel.expr.conditions import (
 )
 from symlik.kernel.prover.cases import attempt, briefly
 from symlik.kernel.prover.facts import Facts
-from symlik.kernel.prover.limits import limit
+from symlik.kernel.prover.limits import eventually, limit
 from symlik.kernel.prover.numbers import Point
 from symlik.simplify.piecewise import in_its_case, resolved
 from symlik.simplify.tidy import textbook
 
-_LARGE = 1000  # a case that holds from this value on is the one that a limit is taken in
 SIDES = {"sup": 1, "argmax": 1, "inf": -1, "argmin": -1}
 
 
 def in_the_limit(formula: Expr, n: Expr, facts: Facts) -> Reply:
     """As n grows, of the case that holds in the end."""
-    large = facts.given(ge(n, _LARGE))
+    large = facts.given(eventually(n))
     if not large.possible():
         raise Undefined(f"`{n.value}` cannot grow")
 

@@ -164,10 +164,10 @@ class Asker:
     def _require_possible(self, statistic: Expr, value: Expr, facts: Facts) -> None:
         """Of a value that is given, as far as `where` has not settled that."""
         statements = ancestors(statistic.free, self.statements)
+        if any(s.variables == (statistic,) for s in statements):
+            return
         law = attempt(lambda: law_of(statistic, statements, self.facts))
-        if any(s.variables == (statistic,) for s in statements) or (
-            law and (law.continuous or law.lattice) and not _has_gaps(law)
-        ):
+        if law and (law.continuous or law.lattice) and not _has_gaps(law):
             return
         if all(s.discrete for s in statements):
             positive_total(probability(eq(statistic, value), statements, facts), facts)

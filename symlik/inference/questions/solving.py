@@ -249,6 +249,6 @@ def _tidy_step(step: Working, facts: Facts) -> Working:
     arguments = tuple((role, _tidied(e, facts)) for role, e in own.arguments)
     entries = tuple((value, _tidied(p, facts)) for value, p in own.entries)
     density = own.density if arguments or entries else _tidied(own.density, facts.given(almost_surely(own)))
-    is_a_tail = step.formula and step.rule in ("derivative", "extreme")
+    is_a_tail = step.rule in ("derivative", "extreme")
     below = _tidied(step.formula, facts.given(almost_surely(own))) if step.formula and is_a_tail else step.formula
     return replace(step, statement=replace(own, arguments=arguments, entries=entries, density=density), formula=below)

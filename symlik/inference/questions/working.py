@@ -227,9 +227,9 @@ def _given_one_statistic(average: Average, model: Model, facts: Facts) -> list[W
 def _by_linearity(average: Average, model: Model, facts: Facts) -> list[Working]:
     """With the moments of one observation, which those of sums are made of."""
     e, steps = model.normal(average.formula, facts), list[Working]()
-    terms = collect(e, model.names)
-    if all(m is ONE or m.op in (*_ONE_VALUE, "mean") for m in collect(average.formula, model.names)):
-        e, terms = average.formula, collect(average.formula, model.names)  # as the author wrote it
+    terms, as_written = collect(e, model.names), collect(average.formula, model.names)
+    if all(m is ONE or m.op in (*_ONE_VALUE, "mean") for m in as_written):
+        e, terms = average.formula, as_written
     powers = [split_power(factor) for monomial in terms if monomial is not ONE for factor in monomial.factors]
     for total in (atom for atom in model.atoms(e) if atom.op == "sum" and all(is_count(k) for _, k in powers)):
         one = substitute(total.body, {x: item(x.value, 1) for x in model.atoms(total.body)})

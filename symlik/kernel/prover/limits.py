@@ -32,13 +32,19 @@ from symlik.kernel.expr import (
     num,
     sym,
 )
-from symlik.kernel.expr.conditions import conjuncts, eq, gt, indicator
+from symlik.kernel.expr.conditions import conjuncts, eq, ge, gt, indicator
 from symlik.kernel.functions import JUMPS, RECORDS, aggregate, by_definition, call
 from symlik.kernel.functions.catalogue.gamma import stirling
 from symlik.kernel.prover import aggregates
 from symlik.kernel.prover.facts import Facts
 
 _W, _T = sym("w→∞"), sym("t→0")
+_LARGE = 1000
+
+
+def eventually(n: Expr) -> Expr:
+    """As n grows, a limit is taken in the case that holds under this condition."""
+    return ge(n, _LARGE)
 
 
 def limit(e: Expr, x: Expr, point: Expr, side: int, facts: Facts) -> Expr:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from symlik.kernel.expr import AGGREGATES, MINUS_ONE, ONE, E, Expr, mul, split_coefficient, split_power
+from symlik.kernel.expr import AGGREGATES, ARITHMETIC, MINUS_ONE, ONE, E, Expr, mul, split_coefficient, split_power
 from symlik.kernel.functions import FUNCTIONS
 from symlik.kernel.memo import memo
 from symlik.writeup.notation.symbols import name_parts
@@ -87,7 +87,7 @@ def _is_per_observation(e: Expr) -> bool:
 
 
 def _is_a_count(e: Expr) -> bool:
-    return bool(e.free) and e.free <= {"m", "n", "N"} and e.ops <= {"add", "mul", "num", "pow", "sym"}
+    return bool(e.free) and e.free <= {"m", "n", "N"} and e.ops <= ARITHMETIC
 
 
 def _is_counted(factor: Expr) -> bool:

@@ -29,7 +29,7 @@ from symlik.kernel.claims import restate
 from symlik.kernel.claims.equality import are_same
 from symlik.kernel.effort import fallible
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import ONE, ZERO, Expr, Undefined, add, is_finite, log, mul, partition, sym
+from symlik.kernel.expr import ONE, ZERO, Expr, Undefined, add, is_finite, log, mul, sym
 from symlik.kernel.expr.conditions import (
     TRUE,
     all_of,
@@ -85,7 +85,7 @@ def derive(setting: Setting) -> Estimator:
     sufficient = SufficientFor(problem.model, problem.parameters, problem.assume)
 
     def work(name: str, facts: Facts) -> Unbiased:
-        if not facts.decide(all_of(*partition(conjuncts(general.guard), setting.observed)[0])):
+        if not facts.decide(all_of(*setting.on_constants(general.guard))):
             raise Unsolved("these constants leave the maximum-likelihood estimate no one formula")
         known, target = sufficient.factorisation(facts), setting.targets[name]
         if not known.is_complete:

@@ -18,11 +18,11 @@ from symlik.kernel.algebra.rational import collect
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.effort import Seconds, budget
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import INF, ONE, UNDEFINED, ZERO, Expr, Undefined, add, is_finite, mul, partition
-from symlik.kernel.expr.conditions import TRUE, all_of, any_of, conjuncts, ge
+from symlik.kernel.expr import INF, ONE, UNDEFINED, ZERO, Expr, Undefined, add, is_finite, mul
+from symlik.kernel.expr.conditions import TRUE, all_of, any_of
 from symlik.kernel.prover.cases import FAILURES, explore, without_splits
 from symlik.kernel.prover.facts import Facts
-from symlik.kernel.prover.limits import limit
+from symlik.kernel.prover.limits import eventually, limit
 from symlik.models.laws import expectation, variance
 from symlik.models.laws.model import Model
 from symlik.models.laws.terms import observed
@@ -32,8 +32,6 @@ from symlik.simplify.lengths import shortest
 from symlik.simplify.moments import shown, shown_as_a_product
 from symlik.simplify.piecewise import piecewise
 from symlik.simplify.tidy import tidy
-
-_LARGE = 1000  # a case that holds from this size on is the one that a limit is taken in
 
 
 def accuracy_of(estimator: Estimator, name: str, setting: Setting) -> Accuracy:
@@ -73,7 +71,7 @@ def accuracy_of(estimator: Estimator, name: str, setting: Setting) -> Accuracy:
         found = replace(found, consistent_in=setting.size if _vanishes(found.mse, setting) else None)
         formulas, case = {branch.result for branch in explore(facts, surely)}, TRUE
         if len(formulas) > 1 and not (found.mean.parts[1:] or found.variance.parts[1:]):
-            case = all_of(*partition(conjuncts(estimator.formulas[name].guard), setting.observed)[0])
+            case = all_of(*setting.on_constants(estimator.formulas[name].guard))
             facts = facts.given(case)
             formulas = {branch.result for branch in explore(facts, surely)}
         if len(formulas) == 1:
@@ -124,7 +122,7 @@ def _vanishes(mse: Parts[Expr], setting: Setting) -> bool:
     n, error = setting.size, mse.general
     if n is None or isinstance(error, Lack) or not is_finite(error) or not error.has(n):
         return False
-    large = setting.before.given(ge(n, _LARGE))
+    large = setting.before.given(eventually(n))
     return large.proves(mse.guard) and without_splits(large, lambda known: limit(error, n, INF, -1, known)) is ZERO
 
 

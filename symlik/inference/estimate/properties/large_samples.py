@@ -31,12 +31,12 @@ from symlik.kernel.algebra.rational import cancel, expand, linear_in
 from symlik.kernel.algebra.rewrite import outermost, substitute, transform
 from symlik.kernel.claims import restate
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import HALF, INF, ONE, ZERO, Expr, add, is_finite, partition, sqrt, sym
-from symlik.kernel.expr.conditions import MASKS, conjuncts, difference, ge, gt, indicator, le, lt, mask_of, ne, truth
+from symlik.kernel.expr import HALF, INF, ONE, ZERO, Expr, add, is_finite, sqrt, sym
+from symlik.kernel.expr.conditions import MASKS, TRUE, conjuncts, difference, gt, indicator, le, lt, mask_of, ne, truth
 from symlik.kernel.functions import BREAKS, aggregate
 from symlik.kernel.prover.cases import without_splits
 from symlik.kernel.prover.facts import Facts
-from symlik.kernel.prover.limits import limit
+from symlik.kernel.prover.limits import eventually, limit
 from symlik.kernel.prover.sums import multiplied_out
 from symlik.models.laws import expectation, variance
 from symlik.models.laws.model import Model
@@ -48,7 +48,6 @@ from symlik.simplify.lengths import shortest
 from symlik.simplify.moments import shown
 from symlik.simplify.tidy import one_fraction, tidy
 
-_LARGE = 1000  # a case that holds from this size on is the one that a limit is taken in
 EXTREMES = ("greatest", "least")
 
 
@@ -90,7 +89,7 @@ def limit_law(
         return LimitLaw(law.variance and shown(law.variance, facts), parts, shown(law.shift, facts))
 
     target = setting.targets[name]
-    return by_cases(setting.interior.given(ge(setting.size or _LARGE, _LARGE)), work, show)
+    return by_cases(setting.interior.given(eventually(setting.size) if setting.size else TRUE), work, show)
 
 
 def require_consistent(x: Expr, estimator: Estimator, setting: Setting) -> None:
@@ -101,13 +100,13 @@ def require_consistent(x: Expr, estimator: Estimator, setting: Setting) -> None:
         return facts.equal(_Expansion(formula, n, setting, facts, has_spreads=False).centre, x)
 
     n = setting.size or ONE
-    if not without_splits(setting.interior.given(ge(n, _LARGE)), tends_to_it):
+    if not without_splits(setting.interior.given(eventually(n)), tends_to_it):
         raise Unsolved(f"its standard error needs an estimate of {x.value} that is shown to be consistent")
 
 
 def _may_hold(guard: Expr, setting: Setting, facts: Facts) -> bool:
     """As far as that depends on the constants alone. It may split."""
-    return all(map(facts.decide, partition(conjuncts(guard), setting.observed)[0]))
+    return all(map(facts.decide, setting.on_constants(guard)))
 
 
 def _is_repeated(statement: Statement, n: Expr) -> bool:

@@ -12,7 +12,7 @@ from symlik.inference.estimate.record import Estimation, Objective, Requirement
 from symlik.kernel.algebra.rewrite import descend
 from symlik.kernel.effort import Exhausted, Seconds, budget, fallible
 from symlik.kernel.errors import Unsolved
-from symlik.kernel.expr import Expr, Undefined, by_key, is_finite
+from symlik.kernel.expr import Expr, Undefined, by_key, is_finite, partition
 from symlik.kernel.expr.conditions import (
     MASKS,
     NONZERO,
@@ -74,6 +74,10 @@ class Setting:
     @classmethod
     def of(cls, record: Estimation) -> "Setting":
         return cls(record.problem, record.objective, record.requirements, record.integers)
+
+    def on_constants(self, guard: Expr) -> list[Expr]:
+        """Those of its conditions that do not depend on the observations."""
+        return partition(conjuncts(guard), self.observed)[0]
 
     @cached_property
     def constants(self) -> Facts:

@@ -7,12 +7,9 @@ from symlik.inference.questions.record import Solved, Traced
 from symlik.kernel.algebra.calculus import derivative, domain
 from symlik.kernel.algebra.rewrite import substitute
 from symlik.kernel.claims import Derivative, Holds, Monotonic
-from symlik.kernel.effort import Seconds
 from symlik.kernel.expr import ONE, Expr, is_finite
 from symlik.kernel.expr.conditions import TRUE, all_of, gt, lt
-from symlik.kernel.prover.cases import attempt
 from symlik.kernel.prover.facts import Facts
-from symlik.kernel.prover.numbers import Point
 from symlik.models.questions import Quantity
 from symlik.simplify.lengths import length
 from symlik.simplify.tidy import one_fraction, textbook
@@ -46,8 +43,8 @@ def conclude(page: QuestionPage, asked: Quantity, step: Traced | Solved, name: s
         )
         page.say(at.strip() if step.place and asked.kind in ("sup", "inf") else "Hence")
     page.defines(value, domain(value))
-    number = attempt(lambda: Point().number(value), Seconds.number) if value.args and not value.free else None
-    digits = f" {page.equals(number, decimals=True)}" if number is not None and is_finite(value) else ""
+    number = page.evaluated(value)
+    digits = f" {page.equals(number, decimals=True)}" if number is not None else ""
     if "root" in value.ops and not digits:
         page.say("found numerically.")
         return

@@ -10,7 +10,7 @@ from symlik.kernel.effort import Seconds
 from symlik.kernel.expr import Expr, is_finite, item, sym
 from symlik.kernel.expr.conditions import CONDITIONS, TRUE, any_of, conjuncts
 from symlik.kernel.prover.cases import attempt
-from symlik.kernel.prover.numbers import Point
+from symlik.kernel.prover.numbers import Number, Point
 from symlik.latex.layout.escaping import as_text
 from symlik.models.problem import Problem
 from symlik.models.questions import Quantity
@@ -70,12 +70,16 @@ class QuestionPage(Context):
             return self.operator("P", self.random(e.argument), conditions=conditions)
         return self.operator("E", self.random(e), conditions=conditions)
 
+    def evaluated(self, value: Expr) -> Number | None:
+        """Of a finite formula that holds no name."""
+        is_a_constant = value.args and not value.free and is_finite(value)
+        return attempt(lambda: Point().number(value), Seconds.number) if is_a_constant else None
+
     def with_digits(self, value: Expr, name: str = "") -> str:
         """LaTeX for an answer, or this name for it, and its digits if it is a number that is hard to judge by eye."""
         text = name or self.tex(value)
         self.defines(value, domain(value))
-        is_a_constant = value.args and not value.free and is_finite(value)
-        number = attempt(lambda: Point().number(value), Seconds.number) if is_a_constant else None
+        number = self.evaluated(value)
         if number is None or number.rational is not None:
             return text
         return rf"{text} \approx {self.rounded(number)}"
